@@ -1,0 +1,26 @@
+# Each target sets up what it needs, in an environment inside this folder.
+PYTHON ?= python3
+DATA ?= ../shared/data
+
+.PHONY: demo test bench
+
+demo: .venv-demo/ready
+	.venv-demo/bin/protogrove demo --force
+
+test: .venv/ready
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/pytest --numprocesses auto --dist worksteal
+
+bench: .venv-bench/ready
+	.venv-bench/bin/python benchmarks/speed.py --data $(DATA)
+
+.venv-demo/ready: EXTRAS =
+.venv/ready: EXTRAS = [dev]
+.venv-bench/ready: EXTRAS = [bench]
+
+%/ready: pyproject.toml
+	$(PYTHON) -m venv $*
+	$*/bin/pip install --quiet --editable '.$(EXTRAS)'
+	touch $@

@@ -1,0 +1,61 @@
+"""Find the groups in a table, pick the few rows worth labelling, and label the rest."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from . import metrics
+    from ._classify.class_gas import ClassNeuralGas
+    from ._classify.fuzzy import FuzzyNeuralGas
+    from ._classify.hesitant import HesitantNeuralGas
+    from ._classify.lvq import LVQ
+    from ._classify.wta import WTANeuralGas
+    from ._cluster.neural_gas import NeuralGas
+    from ._cluster.scent import CENT, SCENT
+    from ._cluster.som import SelfOrganizingMap
+    from ._tables.encoder import TableEncoder
+    from ._tree.tree import Tree
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "CENT",
+    "LVQ",
+    "SCENT",
+    "ClassNeuralGas",
+    "FuzzyNeuralGas",
+    "HesitantNeuralGas",
+    "NeuralGas",
+    "SelfOrganizingMap",
+    "TableEncoder",
+    "Tree",
+    "WTANeuralGas",
+    "metrics",
+]
+
+# Names load on first use, so that `protogrove --help` waits for neither numba nor scikit-learn.
+_HOMES = {
+    "CENT": "._cluster.scent",
+    "ClassNeuralGas": "._classify.class_gas",
+    "FuzzyNeuralGas": "._classify.fuzzy",
+    "HesitantNeuralGas": "._classify.hesitant",
+    "LVQ": "._classify.lvq",
+    "NeuralGas": "._cluster.neural_gas",
+    "SCENT": "._cluster.scent",
+    "SelfOrganizingMap": "._cluster.som",
+    "TableEncoder": "._tables.encoder",
+    "Tree": "._tree.tree",
+    "WTANeuralGas": "._classify.wta",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("metrics", "plots", "distributed"):
+        return import_module(f".{name}", __name__)
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name], __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""Compiled loops: arrays in, arrays out. They check no bounds, so callers validate first."""

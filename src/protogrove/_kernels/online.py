@@ -1,0 +1,258 @@
+"""One pass of each online method. All share `_measure`, `_rank` and `_move`.
+
+Neurons lie sixteen to a block, column by column, so that distances and updates run across
+neurons. A rank is found without sorting: a neuron's number replaces the lowest bits of its
+distance, and the next nearest is then the least key above the last one. Distances that agree
+in all the remaining bits (15 of them with 256 neurons) rank in the order of the neurons.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .jit import kernel, step
+from .lanes import WIDTH, if_less, load, padded, smallest, splat, store
+
+_LEFT_OUT = 0x7F800000  # The bits of infinity: a key from here up takes no part.
+_DRAWS = 2**24  # Chances are whole numbers out of this many.
+_FAINTEST = 2.0**-24  # A pull below this share of the winner's is lost in float32.
+
+
+class _Scratch(NamedTuple):
+    distance: np.ndarray
+    key: np.ndarray  # the same memory as `distance`, read as integers
+    number: np.ndarray  # each neuron's own number, and `_LEFT_OUT` in spare lanes
+    pull: np.ndarray
+    mask: int  # the bits of a key that hold the number
+
+
+class Neurons:
+    """float32 weights in the layout of the kernels, with the room that a pass needs."""
+
+    def __init__(self, weights: np.ndarray) -> None:
+        self.count, columns = weights.shape
+        lanes = padded(self.count)
+        flat = np.zeros((lanes, columns), np.float32)
+        flat[: self.count] = weights
+        self._blocks = flat.reshape(-1, WIDTH, columns).transpose(0, 2, 1).copy()
+        number = np.arange(lanes, dtype=np.uint32)
+        number[self.count :] = _LEFT_OUT
+        distance, pull = np.zeros((2, lanes), np.float32)
+        mask = 2 ** (self.count - 1).bit_length() - 1
+        self._scratch = _Scratch(distance, distance.view(np.uint32), number, pull, mask)
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self._blocks.transpose(0, 2, 1).reshape(-1, self._blocks.shape[1])[: self.count]
+
+    def gas(self, X: np.ndarray, rate: float, reach: float) -> None:
+        """Equations 1 and 2: every neuron moves, by its rank."""
+        _gas(X, self._blocks, self._scratch, rank_pulls(reach, self.count), rate)
+
+    def selective_gas(
+        self, X: np.ndarray, y: np.ndarray, chance: np.ndarray, rate: float, reach: float, seed: int
+    ) -> tuple[np.ndarray, int]:
+        """Equations 10 and 11: neuron j takes part in a row of class c with `chance[j, c]`.
+
+        Every neuron takes part in an unlabelled row (y = -1). Returns the pull that each
+        neuron gathered from each class, and how many times a neuron joined a labelled row.
+        """
+        odds = np.zeros((chance.shape[1], padded(self.count)), np.uint32)
+        odds[:, : self.count] = np.rint(chance.T * _DRAWS)
+        gathered = np.zeros(odds.shape, np.float32)
+        joined = np.zeros(WIDTH, np.uint32)
+        pulls = rank_pulls(reach, self.count)
+        _selective_gas(X, y, self._blocks, self._scratch, pulls, rate, odds, seed, gathered, joined)
+        return gathered.T[: self.count].astype(np.float64), int(joined.sum())
+
+    def fuzzy_gas(
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        classes: "Neurons",
+        shares: tuple[float, float, float],
+        rate: float,
+        reach: float,
+    ) -> None:
+        """Equations 4 to 6. `shares` are gamma, 1 - gamma, and the class distance's unit."""
+        targets = np.eye(classes._blocks.shape[1], dtype=np.float32)
+        pulls = rank_pulls(reach, self.count)
+        _fuzzy_gas(X, y, self._blocks, self._scratch, pulls, rate, classes._blocks, targets, shares)
+
+    def lvq(self, X: np.ndarray, y: np.ndarray, labels: np.ndarray, rate: float) -> None:
+        """LVQ1: the winner moves towards a row of its class and away from any other."""
+        _lvq(X, y, self._blocks, self._scratch, labels, rate)
+
+    def som(self, X: np.ndarray, place: np.ndarray, influence: np.ndarray, rate: float) -> None:
+        """Kohonen's rule. Unit j feels winner w by `influence[middle + place[j] - place[w]]`."""
+        influence = np.where(influence < _FAINTEST, 0, influence).astype(np.float32)
+        _som(X, self._blocks, self._scratch, place.astype(np.uintp), influence, rate)
+
+
+def rank_pulls(reach: float, count: int) -> np.ndarray:
+    """exp(-rank / reach), for the ranks whose pull can still be felt."""
+    ranks = min(count, int(-np.log(_FAINTEST) * reach) + 1)
+    return np.exp(-np.arange(ranks) / reach).astype(np.float32)
+
+
+@step
+def _measure(
+    X: np.ndarray, i: int, blocks: np.ndarray, s: _Scratch, keep: float, share: float
+) -> None:
+    """distance = keep * distance + share * |x - w|^2. Two sums hide the multiplier's delay."""
+    columns = X.shape[1]
+    for b in range(blocks.shape[0]):
+        at = b * columns * WIDTH
+        even = odd = splat(0.0)
+        for f in range(0, columns - 1, 2):
+            one = splat(X[i, f]) - load(blocks, at + f * WIDTH)
+            two = splat(X[i, f + 1]) - load(blocks, at + (f + 1) * WIDTH)
+            even, odd = even + one * one, odd + two * two
+        if columns % 2:
+            last = splat(X[i, columns - 1]) - load(blocks, at + (columns - 1) * WIDTH)
+            even = even + last * last
+        total = splat(share) * (even + odd)
+        if keep:
+            total = total + splat(keep) * load(s.distance, b * WIDTH)
+        store(s.distance, b * WIDTH, total)
+
+
+@step
+def _winner(s: _Scratch) -> int:
+    """Turn the distances into keys, and return the least."""
+    least = splat(_LEFT_OUT)
+    for at in range(0, len(s.key), WIDTH):
+        key = (load(s.key, at) & splat(~s.mask)) | load(s.number, at)
+        store(s.key, at, key)
+        least = if_less(key, least, key, least)
+    return smallest(least)
+
+
+@step
+def _rank(s: _Scratch, pulls: np.ndarray) -> None:
+    """Give each neuron that takes part the pull of its rank, and the others none."""
+    for at in range(0, len(s.pull), WIDTH):
+        store(s.pull, at, splat(0.0))
+    key = _winner(s) + 0
+    for rank in range(len(pulls)):
+        if key >= _LEFT_OUT:
+            break
+        s.pull[key & s.mask] = pulls[rank]
+        floor, least = splat(key + 1), splat(_LEFT_OUT)
+        for at in range(0, len(s.key), WIDTH):
+            above = load(s.key, at) - floor  # Keys that are ranked wrap round to the top.
+            least = if_less(above, least, above, least)
+        key += smallest(least) + 1
+
+
+@step
+def _move(X: np.ndarray, i: int, blocks: np.ndarray, s: _Scratch, rate: float) -> None:
+    columns = X.shape[1]
+    for b in range(blocks.shape[0]):
+        pull = splat(rate) * load(s.pull, b * WIDTH)
+        for f in range(columns):
+            at = (b * columns + f) * WIDTH
+            weight = load(blocks, at)
+            store(blocks, at, weight + pull * (splat(X[i, f]) - weight))
+
+
+@step
+def _select(s: _Scratch, odds: np.ndarray, c: int, seed: int, joined: np.ndarray) -> None:
+    """Equation 10. A hash of the row's seed and the neuron's number stands for the draw."""
+    count = load(joined, 0)
+    for at in range(0, len(s.key), WIDTH):
+        draw = (splat(seed) + load(s.number, at)) * splat(0x9E3779B1)
+        draw = (draw ^ (draw >> splat(15))) * splat(0x85EBCA6B)
+        draw = ((draw ^ (draw >> splat(13))) * splat(0xC2B2AE35)) >> splat(8)
+        chance = load(odds, c * len(s.key) + at)
+        store(s.key, at, if_less(draw, chance, load(s.key, at), splat(_LEFT_OUT)))
+        count = count + if_less(draw, chance, splat(1), splat(0))
+    store(joined, 0, count)
+
+
+@kernel
+def _gas(X: np.ndarray, blocks: np.ndarray, s: _Scratch, pulls: np.ndarray, rate: float) -> None:
+    for i in range(X.shape[0]):
+        _measure(X, i, blocks, s, 0.0, 1.0)
+        _rank(s, pulls)
+        _move(X, i, blocks, s, rate)
+
+
+@kernel
+def _selective_gas(
+    X: np.ndarray,
+    y: np.ndarray,
+    blocks: np.ndarray,
+    s: _Scratch,
+    pulls: np.ndarray,
+    rate: float,
+    odds: np.ndarray,
+    seed: int,
+    gathered: np.ndarray,
+    joined: np.ndarray,
+) -> None:
+    lanes = len(s.pull)
+    for i in range(X.shape[0]):
+        _measure(X, i, blocks, s, 0.0, 1.0)
+        if y[i] >= 0:
+            _select(s, odds, y[i], seed + i * lanes, joined)
+        _rank(s, pulls)
+        _move(X, i, blocks, s, rate)
+        if y[i] >= 0:
+            for at in range(0, lanes, WIDTH):
+                cell = y[i] * lanes + at
+                store(gathered, cell, load(gathered, cell) + load(s.pull, at))
+
+
+@kernel
+def _fuzzy_gas(
+    X: np.ndarray,
+    y: np.ndarray,
+    blocks: np.ndarray,
+    s: _Scratch,
+    pulls: np.ndarray,
+    rate: float,
+    class_blocks: np.ndarray,
+    targets: np.ndarray,
+    shares: tuple[float, float, float],
+) -> None:
+    gamma, rest, unit = shares
+    for i in range(X.shape[0]):
+        _measure(X, i, blocks, s, 0.0, 1.0)
+        if y[i] >= 0:
+            _measure(targets, y[i], class_blocks, s, gamma, rest * unit)
+        _rank(s, pulls)
+        _move(X, i, blocks, s, rate * gamma)
+        if y[i] >= 0:
+            _move(targets, y[i], class_blocks, s, rate * rest)
+
+
+@kernel
+def _lvq(
+    X: np.ndarray, y: np.ndarray, blocks: np.ndarray, s: _Scratch, labels: np.ndarray, rate: float
+) -> None:
+    for i in range(X.shape[0]):
+        _measure(X, i, blocks, s, 0.0, 1.0)
+        winner = _winner(s) & s.mask
+        signed = rate if labels[winner] == y[i] else -rate
+        b, lane = winner // WIDTH, winner % WIDTH
+        for f in range(X.shape[1]):
+            blocks[b, f, lane] += signed * (X[i, f] - blocks[b, f, lane])
+
+
+@kernel
+def _som(
+    X: np.ndarray,
+    blocks: np.ndarray,
+    s: _Scratch,
+    place: np.ndarray,
+    influence: np.ndarray,
+    rate: float,
+) -> None:
+    middle = np.uintp(len(influence) // 2)
+    for i in range(X.shape[0]):
+        _measure(X, i, blocks, s, 0.0, 1.0)
+        origin = middle - place[_winner(s) & s.mask]
+        for j in range(len(place)):
+            s.pull[j] = influence[origin + place[j]]
+        _move(X, i, blocks, s, rate)
