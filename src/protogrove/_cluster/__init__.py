@@ -1,0 +1,1 @@
+"""The clusterers, one to a file."""

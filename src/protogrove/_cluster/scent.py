@@ -1,0 +1,166 @@
+"""SCENT and CENT: competitive evolutionary neural trees."""
+
+from dataclasses import fields
+from functools import partial
+
+import numpy as np
+
+from .._base import Seed
+from .._kernels.branch import descend
+from .._kernels.frame import Frame
+from .._rows import Rows
+from .._tree.growth import EPOCH_ROWS, Grower, Rules
+from .._tree.sapling import flatten, to_tree
+from .base import Assign, Clusterer, census
+
+_SAMPLE_CELLS = 4_000_000
+_EPOCHS = 100
+
+
+class _NeuralTree(Clusterer):
+    n_epochs: int | None
+
+    def _learn(self, rows: Rows, rng: np.random.Generator) -> None:
+        names = {field.name for field in fields(Rules)}
+        rules = Rules(**{name: value for name, value in self.get_params().items() if name in names})
+        sample = rows.sample(max(EPOCH_ROWS[1], _SAMPLE_CELLS // self.n_features_in_), rng).X
+        frame = Frame.around(sample)
+        grower = Grower((sample - frame.center) * frame.scale, rules, rng)
+        root = grower.grow(self._track(range(self.n_epochs or _EPOCHS), "Growing the tree"))
+        while True:
+            nodes, parent, position = flatten(root)
+            position = frame.leave(position)
+            n_leaves = len(root.leaves())
+            assign = partial(descend, parent=parent, position=position)
+            moments, labels = census(rows, assign, position[:n_leaves])
+            if moments.weight.all():
+                break
+            nodes[int(moments.weight.argmin())].remove()
+        self.tree_ = to_tree(parent, position, moments)
+        self.prototypes_ = position[:n_leaves]
+        if labels is not None:
+            self.labels_ = labels
+
+    def _assigner(self) -> Assign:
+        return partial(descend, parent=self.tree_.parent, position=self.tree_.prototype)
+
+
+class SCENT(_NeuralTree):
+    """The stochastic competitive evolutionary neural tree of Pensuwon, Adams and Davey.
+
+    Each row descends to a leaf and pulls its winning branch towards it. A busy leaf grows two
+    children if its rows are dense, and a sibling if they are not; growth that does not help is
+    pruned. The leaves quantize the data. To find the groups in it, use `TreeClustering`.
+
+    Parameters
+    ----------
+    growth_threshold : float
+        A leaf may grow once it wins more than this share of its parent's rows.
+    max_attempts : int
+        How often a leaf may fail to grow.
+    tolerance_ratio : float
+        A child's tolerance, as a share of its parent's root mean squared distance. Lower values
+        give more siblings and flatter trees.
+    min_gain, min_total_gain : float
+        Growth is kept if it removes these shares of the leaf's error and of the whole tree's.
+    min_activity : float
+        A leaf that wins no more than this share of the rows is pruned.
+    min_rows_to_grow : int
+        A leaf also needs more than this many rows to grow, or a quarter of a smaller table.
+    learning_rate : float
+        How far a node moves towards a row at the start of an epoch. It falls to a tenth by the end.
+    temperature : float
+        How soft the decisions to grow, which way, and to prune are.
+    noise : float
+        The relative standard deviation of new nodes' tolerances and offsets.
+    max_leaves : int or None
+        A limit on the number of leaves.
+    n_epochs : int or None
+        A limit on the rounds of growth; None means 100. Growth usually ends well before.
+    random_state : int, NumPy generator or None
+    n_jobs : int or None
+        Threads. None means every core that joblib and threadpoolctl allow.
+    verbose : bool
+        Show progress on standard error.
+
+    Attributes
+    ----------
+    labels_ : array of shape (n_rows,)
+        The leaf of each training row.
+    prototypes_ : array of shape (n_leaves, n_features)
+    tree_ : Tree
+    """
+
+    def __init__(
+        self,
+        *,
+        growth_threshold: float = 0.02,
+        max_attempts: int = 4,
+        tolerance_ratio: float = 0.25,
+        min_gain: float = 0.25,
+        min_total_gain: float = 0.03,
+        min_activity: float = 0.005,
+        min_rows_to_grow: int = 40,
+        learning_rate: float = 0.1,
+        temperature: float = 0.1,
+        noise: float = 0.1,
+        max_leaves: int | None = None,
+        n_epochs: int | None = None,
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.growth_threshold = growth_threshold
+        self.max_attempts = max_attempts
+        self.tolerance_ratio = tolerance_ratio
+        self.min_gain = min_gain
+        self.min_total_gain = min_total_gain
+        self.min_activity = min_activity
+        self.min_rows_to_grow = min_rows_to_grow
+        self.learning_rate = learning_rate
+        self.temperature = temperature
+        self.noise = noise
+        self.max_leaves = max_leaves
+        self.n_epochs = n_epochs
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+
+class CENT(_NeuralTree):
+    """The competitive evolutionary neural tree: `SCENT` at zero temperature and zero noise.
+
+    Its other parameters and its attributes are those of `SCENT`. The order of the rows and the
+    places of new nodes are still drawn from `random_state`.
+    """
+
+    def __init__(
+        self,
+        *,
+        growth_threshold: float = 0.02,
+        max_attempts: int = 4,
+        tolerance_ratio: float = 0.25,
+        min_gain: float = 0.25,
+        min_total_gain: float = 0.03,
+        min_activity: float = 0.005,
+        min_rows_to_grow: int = 40,
+        learning_rate: float = 0.1,
+        max_leaves: int | None = None,
+        n_epochs: int | None = None,
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.growth_threshold = growth_threshold
+        self.max_attempts = max_attempts
+        self.tolerance_ratio = tolerance_ratio
+        self.min_gain = min_gain
+        self.min_total_gain = min_total_gain
+        self.min_activity = min_activity
+        self.min_rows_to_grow = min_rows_to_grow
+        self.learning_rate = learning_rate
+        self.max_leaves = max_leaves
+        self.n_epochs = n_epochs
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose

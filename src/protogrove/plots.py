@@ -1,0 +1,166 @@
+"""Figures of fitted models. They need matplotlib, which the extra `plot` installs.
+
+Each function draws on `ax`, or on a new figure, and returns the axes. Data of more than two
+columns is shown on its first two principal components.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ._projection import COLORS, Projection
+from ._rows import subset
+from ._tree.tree import Tree
+
+try:
+    from matplotlib import pyplot
+    from matplotlib.axes import Axes
+    from matplotlib.collections import LineCollection, PolyCollection
+except ImportError as error:
+    raise ImportError("protogrove.plots needs matplotlib: install the extra `plot`.") from error
+
+__all__ = ["plot_dendrogram", "plot_prototypes", "plot_tree", "plot_u_matrix"]
+
+_MOST_ROWS = 5_000
+_LEVEL_MARKERS = "os^Dv"
+_INK = "#222222"
+
+
+def plot_prototypes(
+    model: Any, X: ArrayLike, y: ArrayLike | None = None, ax: Axes | None = None
+) -> Axes:
+    """The prototypes over the rows, which take their colors from `y` or else from the model."""
+    ax, project, color_of = _draw_rows(model, X, y, ax)
+    points = project(model.prototypes_)
+    if hasattr(model, "positions_"):
+        adjacent = model._adjacent()
+        ax.add_collection(LineCollection(list(points[adjacent]), colors=_INK, linewidths=0.6))
+    labels = getattr(model, "prototype_labels_", [None] * len(points))
+    ax.scatter(
+        *points.T,
+        s=70 if len(points) < 30 else 24,
+        c=[color_of.get(label, "white") for label in labels],
+        edgecolors=_INK,
+        linewidths=1.3,
+        zorder=3,
+    )
+    return ax
+
+
+def plot_tree(
+    model: Any,
+    X: ArrayLike,
+    y: ArrayLike | None = None,
+    ax: Axes | None = None,
+    *,
+    max_depth: int | None = None,
+) -> Axes:
+    """The tree over the rows, down to `max_depth`, with a marker for each level."""
+    tree = _tree_of(model)
+    ax, project, _ = _draw_rows(model, X, y, ax)
+    points = project(tree.prototype)
+    depth = np.array([path.count("/") + bool(path) for path in tree.paths()])
+    for level in range(min(depth.max(), depth.max() if max_depth is None else max_depth) + 1):
+        nodes = np.flatnonzero(depth == level)
+        if level:
+            edges = np.stack([points[nodes], points[tree.parent[nodes]]], axis=1)
+            ax.add_collection(LineCollection(list(edges), colors=_INK, linewidths=1.6 / level**0.7))
+        ax.scatter(
+            *points[nodes].T,
+            s=max(90 - 18 * level, 16),
+            marker=_LEVEL_MARKERS[min(level, 4)],
+            c="white" if level else _INK,
+            edgecolors=_INK,
+            zorder=10 - min(level, 7),
+            label=["root", "level 1", "level 2", "level 3", "deeper", None][min(level, 5)],
+        )
+    ax.legend(fontsize="small", framealpha=0.8)
+    return ax
+
+
+def plot_dendrogram(model: Any, ax: Axes | None = None) -> Axes:
+    """The tree by height. `model` is a `Tree` or an estimator that has one."""
+    tree, ax = _tree_of(model), ax or _new_axes()
+    cluster = np.full(tree.n_nodes, -1)
+    if hasattr(model, "n_clusters_"):
+        cluster[: tree.n_leaves] = tree.cut(model.n_clusters_)
+    children, order, pending = tree.children(), [], [tree.root]
+    while pending:
+        node = pending.pop()
+        pending += children[node][::-1]
+        order += [] if children[node] else [node]
+    x = np.concatenate([np.argsort(order), np.zeros(tree.n_nodes - tree.n_leaves)])
+    lines, colors = [], []
+    for node in range(tree.n_leaves, tree.n_nodes):
+        below, top = children[node], tree.height[node]
+        x[node] = (x[below].min() + x[below].max()) / 2
+        cluster[node] = cluster[below[0]] if np.ptp(cluster[below]) == 0 else -1
+        for child in below:
+            lines.append([(x[child], tree.height[child]), (x[child], top), (x[node], top)])
+            colors.append(COLORS[cluster[child] % len(COLORS)] if cluster[child] >= 0 else _INK)
+    ax.add_collection(LineCollection(lines, colors=colors, linewidths=1.3))
+    named = order if len(order) <= 30 else []
+    ax.set_xticks(range(len(named)), [f"{leaf}\n({tree.weight[leaf]:,.0f})" for leaf in named])
+    ax.set_xlabel("leaf (rows)" if named else f"{len(order):,} leaves")
+    ax.set(xlim=(-0.7, len(order) - 0.3), ylim=(0, 1.05 * tree.height[-1] or 1), ylabel="height")
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def plot_u_matrix(som: Any, ax: Axes | None = None) -> Axes:
+    """A `SelfOrganizingMap`'s units, darker where their neighbors are farther away."""
+    distances, ax = som.u_matrix().ravel(), ax or _new_axes()
+    sides, radius = (6, 3**-0.5) if som.topology == "hexagonal" else (4, 2**-0.5)
+    angles = np.pi * (2 * np.arange(sides) + 1) / sides
+    corners = som.positions_[:, None] + radius * np.column_stack([np.cos(angles), np.sin(angles)])
+    units = PolyCollection(list(corners), array=distances, cmap="cividis_r", edgecolors="white")
+    ax.add_collection(units)
+    ax.autoscale()
+    ax.invert_yaxis()
+    ax.set_aspect("equal")
+    ax.set_axis_off()
+    ax.figure.colorbar(units, ax=ax, label="mean distance to adjacent units", shrink=0.8)
+    return ax
+
+
+def _new_axes() -> Axes:
+    return pyplot.subplots(layout="constrained")[1]
+
+
+def _tree_of(model: Any) -> Tree:
+    if isinstance(model, Tree):
+        return model
+    check_is_fitted(model)
+    if not hasattr(model, "tree_"):
+        raise TypeError(f"{type(model).__name__} has no tree. Use TreeClustering, SCENT or CENT.")
+    return model.tree_
+
+
+def _draw_rows(
+    model: Any, X: Any, y: Any, ax: Axes | None
+) -> tuple[Axes, Callable[[np.ndarray], np.ndarray], dict[Any, str]]:
+    check_is_fitted(model)
+    table = validate_data(model, X, reset=False)
+    labels = np.asarray(model.predict(X) if y is None else y)
+    if labels.shape != (len(table),):
+        raise ValueError(f"y has shape {labels.shape}, but X has {len(table)} rows.")
+    shown = subset(len(table), _MOST_ROWS, np.random.default_rng(0))
+    table, labels, ax = table[shown], labels[shown], ax or _new_axes()
+    project = Projection.of(table, getattr(model, "feature_names_in_", None))
+    points, groups = (
+        project(table),
+        sorted(set(labels.tolist()), key=lambda v: (len(str(v)), str(v))),
+    )
+    color_of = {label: COLORS[number % len(COLORS)] for number, label in enumerate(groups)}
+    is_named = len(groups) <= len(COLORS) and (y is not None or hasattr(model, "classes_"))
+    for label, color in color_of.items():
+        name = str(label) if is_named else None
+        ax.scatter(*points[labels == label].T, s=12, c=color, alpha=0.6, linewidths=0, label=name)
+    if is_named:
+        ax.legend(fontsize="small", framealpha=0.8)
+    ax.set(xlabel=project.titles[0], ylabel=project.titles[1])
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax, project, color_of
