@@ -1,0 +1,132 @@
+"""How cells spell numbers, missing values and formulas."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+# In lower case. Excel's error values count as missing too.
+MISSING = frozenset(
+    {"", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "nat", "null", "\\n", "none", "missing", "?"}
+    | {".", "..", "...", "-", "--", "---", "\u2013", "\u2014", "*", "**", "***", "****"}
+    | {"#n/a", "#na", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
+)
+_GAPS = " '\u2019\u00a0\u202f\u2009"  # which may part thousands
+_UNITS = "$€£¥%"
+_SPACE = "[ \u00a0\u202f]?"
+
+
+def _number(point: str, mark: str) -> str:
+    """A pattern for numbers with this decimal point and this, or any usual, thousands mark."""
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{mark}{_GAPS}]\d{{3}})+|[1-9]\d?(?:[{mark}]\d\d)+[{mark}]\d{{3}})"
+    digits = rf"(?:{whole}(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][-+]?\d+)?"
+    sign, unit = "[-+\u2212]?", f"[{_UNITS}]"
+    amount = rf"(?:{sign}(?:{unit}{_SPACE})?|{unit}{_SPACE}{sign}){digits}(?:{_SPACE}{unit})?"
+    return rf"(?:{amount}|\({amount}\))"
+
+
+_BOUND = "[<>≤≥]=? ?"
+WITH_POINT = rf"^\s*(?:{_BOUND})?{_number('.', ',')}\s*$"
+WITH_COMMA = rf"^\s*(?:{_BOUND})?{_number(',', '.')}\s*$"
+_NUMBER = f"{WITH_POINT}|{WITH_COMMA}"
+_FORMULA = r"(?s)^'*(?:[=@\t\r]|[-+].*[^-])"
+is_number = re.compile(_NUMBER, re.ASCII).match
+
+
+class Numbers(NamedTuple):
+    values: np.ndarray  # NaN where there is no number
+    odd: np.ndarray  # cells that are neither a number nor missing; "<5" is odd, with the value 5
+
+
+def is_word(cell: str) -> bool:
+    return cell.strip().lower() not in MISSING and not is_number(cell)
+
+
+def as_text(column: pd.Series) -> Any:
+    """A column of any type as Arrow strings, with "" for what is missing."""
+    text = pa.array(column.astype("str"), pa.large_string(), from_pandas=True)
+    return pc.fill_null(text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text, "")
+
+
+def matches(text: Any, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(text, pattern).to_numpy(zero_copy_only=False)
+
+
+def is_missing(text: Any, also: Iterable[Any] = (), usual: Iterable[str] = MISSING) -> np.ndarray:
+    spellings = pa.array([*usual, *(str(code).strip().lower() for code in also)], text.type)
+    found = pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(text)), spellings)
+    return found.to_numpy(zero_copy_only=False)
+
+
+def numbers(column: pd.Series, na_values: Iterable[Any] = ()) -> Numbers:
+    """Read a column as numbers with a decimal point. `na_values` are further missing codes."""
+    odd = np.zeros(len(column), bool)
+    if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
+        values = column.to_numpy(np.float64, copy=True, na_value=np.nan)
+    elif (plain := _plain(text := as_text(column))) is not None:
+        values = plain
+    else:
+        missing = is_missing(text, na_values)
+        valid = matches(text, WITH_POINT) & ~missing
+        bare = pc.replace_substring_regex(text.filter(valid), r"[^\d.eE(\x{2212}-]", "")
+        bare = pc.replace_substring_regex(bare, r"^[(\x{2212}-]+", "-")
+        values = np.full(len(column), np.nan)
+        values[valid] = pc.cast(bare, pa.float64()).to_numpy()
+        odd = ~missing & (~valid | matches(text, rf"^\s*{_BOUND}"))
+    odd |= np.isinf(values)
+    values[np.isinf(values) | np.isin(values, _numeric_codes(na_values))] = np.nan
+    return Numbers(values, odd)
+
+
+def _plain(text: Any) -> np.ndarray | None:
+    """The quick way, for a column of nothing but plain numbers and empty cells."""
+    with suppress(pa.ArrowInvalid):
+        filled = pc.not_equal(text, "")
+        given = text if filled.true_count == len(text) else pc.if_else(filled, text, None)
+        return pc.cast(given, pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+    return None
+
+
+def _numeric_codes(na_values: Iterable[Any]) -> list[float]:
+    codes = []
+    for code in na_values:
+        with suppress(ValueError):
+            codes.append(float(str(code).replace(",", ".")))
+    return codes
+
+
+def with_decimal_point(text: Any) -> Any:
+    """Respell the numbers that have a decimal comma; leave all other cells."""
+    respelled = pc.replace_substring(pc.replace_substring(text, ".", ""), ",", ".")
+    return pc.if_else(matches(text, WITH_COMMA), respelled, text)
+
+
+def _runs_as_formula(text: Any) -> np.ndarray:
+    return matches(text, _FORMULA) & ~matches(text, _NUMBER)
+
+
+def csv_fields(text: Any) -> Any:
+    """Cells as CSV fields: formulas behind an apostrophe, and quotes where they are needed."""
+    if _plain(text) is not None:
+        return text
+    guarded = pc.utf8_replace_slice(text, 0, 0, "'")
+    text = pc.if_else(_runs_as_formula(text), guarded, text)
+    quoted = pc.replace_substring_regex(
+        pc.replace_substring(text, '"', '""'), "(?s)^(.+)$", r'"\1"'
+    )
+    # A spreadsheet may split at semicolons or tabs, so those are quoted too.
+    return pc.if_else(matches(text, '[",;\t\r\n]'), quoted, text)
+
+
+def unguarded(text: Any) -> Any:
+    """Take off the apostrophes that `csv_fields` put before formulas."""
+    guarded = pc.starts_with(text, "'")
+    if not guarded.true_count:
+        return text
+    rest = pc.utf8_slice_codeunits(text, 1)
+    return pc.if_else(pc.and_(guarded, _runs_as_formula(rest)), rest, text)

@@ -1,0 +1,99 @@
+"""Which columns are measurements, and why the others are not."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from . import cells
+
+TEXT = "text"
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE = (
+    rf"(?i)^\s*(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}([ t].*)?|\d{{4}}-\d\d|\d\d?:\d\d.*"
+    rf"|([a-z]+,? )?(\d\d?[a-z.]*[ -])?{_MONTH}[ ,.-]+\d.*)\s*$"
+)
+_COMPACT_DATE = r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\.0)?$"
+_ID_NAME = re.compile(r"(?i:(^|[\W_])id([\W_]|$)|^unnamed: 0$|^__index_level_)|[a-z](Id|ID)$")
+_COUNTER_NAME = re.compile(r"(?i)(index|idx|row|no\.?|nr\.?|#|key)$")
+
+
+def vector_width(column: pd.Series) -> int:
+    """The length of the vectors in a column of embeddings; 0 for any other column."""
+    if column.dtype != object and not _is_nested(column):
+        return 0
+    first = next(iter(column.dropna().head(1)), None)
+    if not isinstance(first, list | tuple | np.ndarray):
+        return 0
+    vector = np.asarray(first, dtype=object)
+    return len(vector) if all(isinstance(v, float | int | np.number) for v in vector) else 0
+
+
+def _is_nested(column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.ArrowDtype) and pa.types.is_nested(
+        column.dtype.pyarrow_dtype
+    )
+
+
+def vectors(column: pd.Series, width: int) -> np.ndarray:
+    given = column.notna().to_numpy()
+    lists = pa.array(column[given])
+    lengths = pa.compute.list_value_length(lists).to_numpy() if given.any() else np.empty(0)
+    if (lengths != width).any():
+        at = (lengths != width).argmax()
+        raise ValueError(
+            f"Column {column.name!r} holds vectors of {width} numbers, but the one in row "
+            f"{column.index[given][at]} has {lengths[at]}."
+        )
+    values = np.full((len(column), width), np.nan)
+    if given.any():
+        values[given] = np.asarray(pa.compute.list_flatten(lists), np.float64).reshape(-1, width)
+    values[np.isinf(values)] = np.nan
+    return values
+
+
+def why_not_numeric(column: pd.Series, read: cells.Numbers) -> str | None:
+    """The reason, unless at least half of the cells that hold anything are numbers."""
+    count = np.count_nonzero(~np.isnan(read.values))
+    words = np.count_nonzero(read.odd & np.isnan(read.values))
+    if count and count >= words:
+        return None
+    if not words:
+        return "empty"
+    if cells.matches(cells.as_text(column[read.odd].head(200)), _DATE).mean() > 0.8:
+        return "dates or times"
+    return TEXT
+
+
+def why_no_measurement(column: pd.Series, read: cells.Numbers) -> str | None:
+    """The reason to leave a numeric column out, if there is one."""
+    given = ~np.isnan(read.values)
+    values, name = read.values[given], str(column.name)
+    if values.min() == values.max():
+        return "constant"
+    if (values % 1).any():
+        return None
+    text = cells.as_text(column[given].head(10_000))
+    if cells.matches(text, r"^\s*0\d+\s*$").any():
+        return "identifier (zero-padded codes)"
+    if cells.matches(text, _COMPACT_DATE).all():
+        return "dates or times"
+    if _ID_NAME.search(name):
+        return "identifier"
+    if _counts_rows(values, column.index[given], name):
+        return "identifier (counts the rows)"
+    return None
+
+
+def _counts_rows(values: np.ndarray, index: pd.Index, name: str) -> bool:
+    if len(np.unique(values)) < len(values):
+        return False
+    steps = np.diff(values)
+    if _COUNTER_NAME.match(name) and (steps > 0).all():
+        return True
+    if len(values) < 10:
+        return len(values) > 2 and values[0] in (0, 1) and bool((steps == 1).all())
+    # A counter may be shuffled, may have lost some rows, or may be seen through a sample.
+    in_step = index.dtype.kind in "iu" and (steps == np.diff(index)).mean() > 0.9
+    return bool(np.ptp(values) == len(values) - 1 or (steps == 1).mean() > 0.7 or in_step)

@@ -1,0 +1,16 @@
+"""How large an input may be. docs/tables.md lists these figures."""
+
+COLUMNS = 20_000
+LINE_CHARACTERS = 2_000_000
+WORKBOOK_BYTES = 2**30  # unpacked
+WORKBOOK_CELLS = 50_000_000  # in the rectangle from A1 to the last cell in use
+# Past its first bytes, a gzip file may grow at most this many times. Real tables grow 2 to 100.
+GZIP_FREE_BYTES = 2**24
+GZIP_RATIO = 400
+PARQUET_ROW_BYTES = 2**24  # unpacked
+CATEGORIES = 1_000  # of a text column that is one-hot encoded
+
+
+def check_columns(count: int) -> None:
+    if count > COLUMNS:
+        raise ValueError(f"The table has {count:,} columns; the limit is {COLUMNS:,}.")

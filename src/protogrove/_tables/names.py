@@ -1,0 +1,67 @@
+"""Names of columns, as users type them and as protogrove adds them."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+CLUSTER_COLUMNS = ("cluster", "leaf", "path")
+LABEL_COLUMNS = ("predicted", "confidence")
+SUGGEST_COLUMNS = ("row", "suggested")
+
+
+def folded(name: str) -> str:
+    """What is left of a name when case and spacing do not count."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def lookup(name: str, names: Sequence[str]) -> str | None:
+    if name in names:
+        return name
+    alike = [other for other in names if folded(other) == folded(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def find(name: str, names: Sequence[str], what: str = "column") -> str:
+    """The one of `names` that is meant: by name, or else by its place, counted from 1."""
+    if found := lookup(name, names):
+        return found
+    if name.isdecimal() and 1 <= int(name) <= len(names):
+        return names[int(name) - 1]
+    by_fold = {folded(other): other for other in names}
+    if near := difflib.get_close_matches(folded(name), by_fold, 1, 0.5):
+        raise ValueError(f"There is no {what} {name!r}. Did you mean {by_fold[near[0]]!r}?")
+    raise ValueError(f"There is no {what} {name!r}. The {what}s are {listed(map(repr, names))}.")
+
+
+def listed(items: Iterable[object], most: int = 12) -> str:
+    words = list(map(str, items))
+    return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if words[most:] else "")
+
+
+def unused(wanted: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """The wanted names, each with a numbered suffix if it is taken."""
+    used, names = set(taken), []
+    for stem in wanted:
+        name, number = stem, 1
+        while name in used:
+            number += 1
+            name = f"{stem}_{number}"
+        used.add(name)
+        names.append(name)
+    return names
+
+
+def runs(names: Sequence[str], group: Sequence[str]) -> list[int]:
+    """Where a group of protogrove's columns stands. One such name alone is the user's own."""
+    stems = [re.sub(r"_\d+$", "", folded(name)) for name in names]
+    return [at for at in range(len(names)) if stems[at : at + len(group)] == list(group)]
+
+
+def added(names: Sequence[str]) -> set[str]:
+    """The columns that protogrove wrote."""
+    found: set[str] = set()
+    for group in (CLUSTER_COLUMNS, LABEL_COLUMNS, SUGGEST_COLUMNS):
+        for at in runs(names, group):
+            found.update(names[at : at + len(group)])
+    return found
