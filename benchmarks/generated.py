@@ -1,0 +1,121 @@
+"""Generated data for the benchmarks. Each function gives the same rows for the same seed."""
+
+import numpy as np
+from scipy.stats import ortho_group
+from sklearn.datasets import make_circles, make_moons
+
+
+def nested_blobs(groups, subgroups, columns, seed, rows=100, ratio=8):
+    """Groups of subgroups of rows; each level is `ratio` times tighter than the one above."""
+    rng = np.random.default_rng(seed)
+
+    def corners(count):
+        angles = 2 * np.pi * np.arange(count) / count
+        plane = ortho_group.rvs(columns, random_state=rng)[:2]
+        return np.column_stack([np.cos(angles), np.sin(angles)]) @ plane
+
+    centers = np.concatenate([top + corners(subgroups) / ratio for top in corners(groups)])
+    fine = np.arange(len(centers)).repeat(rows)
+    noise = rng.normal(size=(len(fine), columns)) / ratio**2 / np.sqrt(columns)
+    return centers[fine] + noise, fine // subgroups, fine
+
+
+def structureless(seed):
+    rng = np.random.default_rng(seed)
+    return {
+        f"{name} {rows}x{columns}": sample(size=(rows, columns))
+        for name, sample in [("normal", rng.normal), ("uniform", rng.uniform)]
+        for rows in (200, 5_000)
+        for columns in (1, 2, 5, 20, 50)
+    }
+
+
+def rounded(seed):
+    rng = np.random.default_rng(seed)
+    kinds = {
+        "rounded normal": lambda size: rng.normal(0, 2, size).round(),
+        "ratings": lambda size: rng.integers(1, 6, size),
+        "counts": lambda size: rng.poisson(3, size),
+    }
+    return {
+        f"{name} {rows}x{columns}": sample((rows, columns)).astype(np.float64)
+        for name, sample in kinds.items()
+        for rows in (500, 5_000)
+        for columns in (3, 10)
+    }
+
+
+def skewed(seed):
+    """One group each, but far from normal."""
+    rng = np.random.default_rng(seed)
+    kinds = {
+        "exponential": lambda size: rng.exponential(size=size),
+        "lognormal": lambda size: rng.lognormal(0, 0.7, size),
+        "t": lambda size: rng.normal(size=size) / np.sqrt(rng.chisquare(4, (size[0], 1)) / 4),
+        "correlated": lambda size: rng.normal(size=size) @ rng.normal(size=(size[1], size[1])),
+    }
+    return {
+        f"{name} {rows}x{columns}": sample((rows, columns))
+        for name, sample in kinds.items()
+        for rows in (300, 5_000)
+        for columns in (2, 10)
+    }
+
+
+def mixture(kind, rng):
+    """Groups of unequal size and spread, in 2 to 100 columns."""
+    count, columns = rng.integers(2, 13), rng.choice([2, 3, 5, 10, 30, 100])
+    shares = rng.dirichlet(np.full(count, 1.5))
+    sizes = np.maximum(shares * rng.choice([400, 1_500, 6_000]), 25).astype(int)
+    spreads = rng.lognormal(0, 0.4, count)
+    distance = rng.uniform(2.2, 4) * (1 + np.log10(columns / 2) / 3)
+    centers = np.zeros((1, columns))
+    while len(centers) < count:
+        step = rng.normal(size=columns)
+        beside = rng.integers(len(centers))
+        needed = distance * (spreads[: len(centers)] + spreads[len(centers)])
+        center = centers[beside] + step / np.linalg.norm(step) * needed[beside] * rng.uniform(
+            1, 1.4
+        )
+        if (np.linalg.norm(centers - center, axis=1) >= needed).all():
+            centers = np.vstack([centers, center])
+    groups = []
+    for center, size, spread in zip(centers, sizes, spreads):
+        rows = rng.normal(size=(size, columns))
+        if kind == "heavy tails":
+            rows /= np.sqrt(rng.chisquare(3, (size, 1)) / 3) * 1.2
+        if kind == "skewed":
+            rows = (rng.gamma(2, size=rows.shape) - 2) / np.sqrt(2)
+        if kind in ("stretched", "skewed"):
+            rows = rows * rng.lognormal(-0.2, 0.55, columns)
+            rows = rows @ ortho_group.rvs(columns, random_state=rng)
+        groups.append(center + spread * rows)
+    X = np.concatenate(groups)
+    return X.round() if kind == "rounded" else X, np.arange(count).repeat(sizes)
+
+
+def curves(rng):
+    """Moons, rings, waves or linked rings, in 2 to 20 columns."""
+    rows, seed = rng.choice([400, 1_500, 6_000]), rng.integers(2**31)
+    shape, along = rng.integers(4), rng.uniform(0, 2 * np.pi, rows)
+    y = np.arange(rows) % 2
+    if shape == 0:
+        X, y = make_moons(rows, random_state=seed)
+    elif shape == 1:
+        X, y = make_circles(rows, factor=0.4, random_state=seed)
+    elif shape == 2:
+        y = np.arange(rows) % 3
+        X = np.column_stack([along / 2, 0.4 * np.sin(along) + 0.8 * y])
+    else:
+        X = np.column_stack([np.cos(along) + y, np.sin(along) * y, np.sin(along) * (1 - y)])
+    X = X + rng.normal(0, rng.uniform(0.03, 0.08), X.shape)
+    columns = max(X.shape[1], rng.choice([2, 2, 5, 20]))
+    X = X @ ortho_group.rvs(columns, random_state=rng)[: X.shape[1]]
+    return X + rng.normal(0, 0.01, X.shape), y
+
+
+def grouped(seed, each=10):
+    rng = np.random.default_rng(seed)
+    kinds = ["unequal", "stretched", "heavy tails", "skewed", "rounded"]
+    sets = {f"{kind} {i}": mixture(kind, rng) for kind in kinds for i in range(each)}
+    return sets | {f"curved {i}": curves(rng) for i in range(each)}

@@ -1,0 +1,1 @@
+"""Finding the real groups in a sample: the steps of `TreeClustering`."""
