@@ -1,0 +1,68 @@
+"""Everything that a report is made from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._tables.encoder import TableEncoder
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """A fitted model and what is known about the table that it describes.
+
+    Attributes
+    ----------
+    model
+        A fitted clusterer or classifier of this package.
+    encoder
+        What turns `rows` into the model's features. None if they are the features already.
+    rows
+        A fair sample of the table with all its columns, as the encoder takes them, or the whole of
+        a small table. `sample_size` says how many are of use. The index holds the number by which
+        the reader knows each row, with no repeats. Rows with no feature at all are passed over.
+    n_rows
+        How many rows of the whole table got a result.
+    title
+        Usually the file's name.
+    notes
+        Plain sentences on what was read and what was left out, shown as they are.
+    place
+        What the index counts: "row" or "line".
+    sizes
+        Over the whole table, the rows of each of a clusterer's `prototypes_`, or of each of a
+        classifier's `classes_` (given or else predicted). None means `tree_.weight` where there is
+        a tree, and otherwise the sample's counts, scaled up to `n_rows`.
+    standouts
+        Rows like `rows` that a fair sample may miss, such as the table's worst outliers, its least
+        certain rows or the rows of a tiny cluster. They are shown, and count towards no figure.
+    target
+        The name of the column of labels.
+    given
+        For a classifier, the labels as in `classes_`, indexed like `rows`, of labelled rows only.
+        It may hold rows that the sample does not.
+    checked
+        Cross-validated predictions for some or all of `given`, indexed alike. Without them, the
+        confusion matrix shows the model's own predictions, and says so.
+    """
+
+    model: Any
+    encoder: TableEncoder | None
+    rows: pd.DataFrame
+    n_rows: int
+    title: str
+    notes: Sequence[str] = ()
+    place: str = "row"
+    sizes: np.ndarray | None = None
+    standouts: pd.DataFrame | None = None
+    target: str = "label"
+    given: pd.Series | None = None
+    checked: pd.Series | None = None
+
+
+def sample_size(n_features: int) -> int:
+    """How many rows a report can put to use. More only cost time."""
+    return int(np.clip(2_000_000 // n_features, 1_000, 20_000))

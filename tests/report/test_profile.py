@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+
+from protogrove._profile import Profiler, describe, number, told_apart
+
+
+def test_a_case_worked_by_hand():
+    values = np.array([[10, 1], [12, 2], [14, 3], [1000, 1], [2000, 2], [3000, 3]], float)
+    profiler, first = Profiler(values, ["mass", "age"]), np.arange(6) < 3
+    assert describe(profiler.traits(first)) == "low mass (12 vs 2,000)"
+    assert describe(profiler.traits(~first)) == "high mass (2,000 vs 12)"
+    assert profiler.traits(first)[0].strength == pytest.approx(1)
+
+
+def test_a_group_between_the_others_is_mid():
+    values = np.arange(300.0)[:, None]
+    (trait,) = Profiler(values, ["x"]).traits((values[:, 0] >= 100) & (values[:, 0] < 200))
+    assert str(trait) == "mid x (110 to 189)"
+
+
+def test_a_wild_value_and_gaps_do_not_hide_a_difference():
+    values = np.random.default_rng(0).normal(size=(200, 3))
+    group = np.arange(200) < 50
+    values[group, 1] += 5
+    values[-1, 1], values[:5, 1], values[:, 2] = 1e12, np.nan, np.nan
+    assert [(t.name, t.level) for t in Profiler(values, "abc").traits(group)] == [("b", "high")]
+
+
+def test_siblings_are_told_apart_by_what_differs_between_them():
+    values = np.random.default_rng(0).normal(size=(10_000, 2))
+    place = np.arange(10_000)
+    left, right = place < 20, (place >= 20) & (place < 40)
+    values[left | right] += 100
+    values[left, 1] += 50
+    (trait,) = Profiler(values, "ab").traits(left, against=right)
+    assert (trait.name, trait.level) == ("b", "high")
+
+
+def test_flags_are_shares_and_mostly_zero_columns_are_means():
+    group = np.arange(20) < 10
+    values = np.column_stack([np.arange(20) < 9, np.where(np.arange(20) < 4, 5, 0)]).astype(float)
+    profiler = Profiler(values, ["color=red", "rain"])
+    assert describe(profiler.traits(group)) == "high color=red (90% vs 0%)"
+    assert describe(Profiler(values[:, 1:], ["rain"]).traits(group)) == "high rain (2 vs 0)"
+
+
+@pytest.mark.parametrize("size", [0, 100, 200])
+def test_no_rows_a_random_half_and_all_rows_have_no_traits(size):
+    profiler = Profiler(np.random.default_rng(0).normal(size=(200, 3)), "abc")
+    assert profiler.traits(np.arange(200) < size) == []
+
+
+def test_numbers_read_as_people_write_them():
+    values = [0, -0.0, 5076.4, 47.512, 0.003123, -1.5, 100, 2e20]
+    assert list(map(number, values)) == ["0", "0", "5,076", "47.5", "0.00312", "-1.5", "100", "2e+20"]
+    assert told_apart(0.99612, 0.99648) == ("0.9961", "0.9965")
