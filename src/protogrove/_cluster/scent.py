@@ -11,6 +11,7 @@ from .._kernels.frame import Frame
 from .._rows import Rows
 from .._tree.growth import EPOCH_ROWS, Grower, Rules
 from .._tree.sapling import flatten, to_tree
+from .._tree.strays import without_strays
 from .base import Assign, Clusterer, census
 
 _SAMPLE_CELLS = 4_000_000
@@ -25,7 +26,8 @@ class _NeuralTree(Clusterer):
         rules = Rules(**{name: value for name, value in self.get_params().items() if name in names})
         sample = rows.sample(max(EPOCH_ROWS[1], _SAMPLE_CELLS // self.n_features_in_), rng).X
         frame = Frame.around(sample)
-        grower = Grower((sample - frame.center) * frame.scale, rules, rng)
+        inside = without_strays((sample - frame.center) * frame.scale, rules.min_activity)
+        grower = Grower(inside, rules, rng)
         root = grower.grow(self._track(range(self.n_epochs or _EPOCHS), "Growing the tree"))
         while True:
             nodes, parent, position = flatten(root)
@@ -96,11 +98,11 @@ class SCENT(_NeuralTree):
         *,
         growth_threshold: float = 0.02,
         max_attempts: int = 4,
-        tolerance_ratio: float = 0.25,
-        min_gain: float = 0.25,
-        min_total_gain: float = 0.03,
+        tolerance_ratio: float = 0.22,
+        min_gain: float = 0.1,
+        min_total_gain: float = 0.02,
         min_activity: float = 0.005,
-        min_rows_to_grow: int = 40,
+        min_rows_to_grow: int = 44,
         learning_rate: float = 0.1,
         temperature: float = 0.1,
         noise: float = 0.1,
@@ -139,11 +141,11 @@ class CENT(_NeuralTree):
         *,
         growth_threshold: float = 0.02,
         max_attempts: int = 4,
-        tolerance_ratio: float = 0.25,
-        min_gain: float = 0.25,
-        min_total_gain: float = 0.03,
+        tolerance_ratio: float = 0.22,
+        min_gain: float = 0.1,
+        min_total_gain: float = 0.02,
         min_activity: float = 0.005,
-        min_rows_to_grow: int = 40,
+        min_rows_to_grow: int = 44,
         learning_rate: float = 0.1,
         max_leaves: int | None = None,
         n_epochs: int | None = None,

@@ -104,25 +104,20 @@ class Grower:
     # Growth
 
     def is_candidate(self, leaf: Node) -> bool:
-        return (
-            leaf.parent is not None
-            and leaf.attempts < self.rules.max_attempts
-            and leaf.error > 0
-            and leaf.age >= 1
-        )
+        is_mature = leaf.age >= 1
+        return is_mature and leaf.attempts < self.rules.max_attempts and leaf.error > 0
 
     def has_spread(self, leaf: Node) -> bool:
         rows = self.shown[leaf.rows]
         return bool((rows != rows[:1]).any())
 
     def may_grow(self, leaf: Node) -> bool:
-        assert leaf.parent is not None
-        return self.exceeds(
-            leaf.wins, max(self.rules.growth_threshold * leaf.parent.wins, self.crowd)
-        )
+        share = self.rules.growth_threshold * leaf.parent.wins if leaf.parent else 0
+        return self.exceeds(leaf.wins, max(share, self.crowd))
 
     def is_dense(self, leaf: Node) -> bool:
-        return self.exceeds(leaf.inner, leaf.outer)
+        """A root that pruning has left alone counts as dense, since it can have no sibling."""
+        return leaf is self.root or self.exceeds(leaf.inner, leaf.outer)
 
     def attempt_growth(self) -> list[Trial]:
         """Let the leaves try, the largest error first.
@@ -135,7 +130,7 @@ class Grower:
         trials: list[Trial] = []
         growing: dict[Node | None, bool] = {}  # for each family, whether it gains a sibling
         for leaf in sorted(filter(self.is_candidate, leaves), key=lambda leaf: -leaf.error):
-            if growing.get(leaf.parent) or any(growing.get(node) for node in _ancestors(leaf)):
+            if any(growing.get(node) for node in _ancestors(leaf)):
                 continue
             if len(trials) >= room or not (self.may_grow(leaf) and self.has_spread(leaf)):
                 leaf.attempts += 1

@@ -55,7 +55,8 @@ class Node:
 
 def flatten(root: Node) -> tuple[list[Node], np.ndarray, np.ndarray]:
     """The nodes, leaves first and each before its parent, with their parents and positions."""
-    nodes = sorted(reversed(list(root.walk())), key=lambda node: bool(node.children))
+    upwards = list(root.walk())[::-1]
+    nodes = sorted(upwards, key=lambda node: bool(node.children))
     place: dict[Node | None, int] = {node: i for i, node in enumerate(nodes)}
     parent = np.array([place.get(node.parent, -1) for node in nodes])
     return nodes, parent, np.array([node.position for node in nodes])
