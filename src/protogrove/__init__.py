@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ._cluster.neural_gas import NeuralGas
     from ._cluster.scent import CENT, SCENT
     from ._cluster.som import SelfOrganizingMap
+    from ._model_file.models import load, save
     from ._tables.encoder import TableEncoder
     from ._tree.tree import Tree
 
@@ -30,7 +31,9 @@ __all__ = [
     "TableEncoder",
     "Tree",
     "WTANeuralGas",
+    "load",
     "metrics",
+    "save",
 ]
 
 # Names load on first use, so that `protogrove --help` waits for neither numba nor scikit-learn.
@@ -46,6 +49,8 @@ _HOMES = {
     "TableEncoder": "._tables.encoder",
     "Tree": "._tree.tree",
     "WTANeuralGas": "._classify.wta",
+    "load": "._model_file.models",
+    "save": "._model_file.models",
 }
 
 

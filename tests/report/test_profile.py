@@ -52,5 +52,5 @@ def test_no_rows_a_random_half_and_all_rows_have_no_traits(size):
 
 def test_numbers_read_as_people_write_them():
     values = [0, -0.0, 5076.4, 47.512, 0.003123, -1.5, 100, 2e20]
-    assert list(map(number, values)) == ["0", "0", "5,076", "47.5", "0.00312", "-1.5", "100", "2e+20"]
+    assert " ".join(map(number, values)) == "0 0 5,076 47.5 0.00312 -1.5 100 2e+20"
     assert told_apart(0.99612, 0.99648) == ("0.9961", "0.9965")
