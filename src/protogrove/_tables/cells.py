@@ -23,7 +23,9 @@ _SPACE = "[ \u00a0\u202f]?"
 
 def _number(point: str, mark: str) -> str:
     """A pattern for numbers with this decimal point and this, or any usual, thousands mark."""
-    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{mark}{_GAPS}]\d{{3}})+|[1-9]\d?(?:[{mark}]\d\d)+[{mark}]\d{{3}})"
+    thousands = rf"[1-9]\d{{0,2}}(?:[{mark}{_GAPS}]\d{{3}})+"
+    lakhs = rf"[1-9]\d?(?:[{mark}]\d\d)+[{mark}]\d{{3}}"
+    whole = rf"(?:\d+|{thousands}|{lakhs})"
     digits = rf"(?:{whole}(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][-+]?\d+)?"
     sign, unit = "[-+\u2212]?", f"[{_UNITS}]"
     amount = rf"(?:{sign}(?:{unit}{_SPACE})?|{unit}{_SPACE}{sign}){digits}(?:{_SPACE}{unit})?"

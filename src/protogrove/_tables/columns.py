@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from . import cells
 
@@ -17,40 +16,6 @@ _DATE = (
 _COMPACT_DATE = r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\.0)?$"
 _ID_NAME = re.compile(r"(?i:(^|[\W_])id([\W_]|$)|^unnamed: 0$|^__index_level_)|[a-z](Id|ID)$")
 _COUNTER_NAME = re.compile(r"(?i)(index|idx|row|no\.?|nr\.?|#|key)$")
-
-
-def vector_width(column: pd.Series) -> int:
-    """The length of the vectors in a column of embeddings; 0 for any other column."""
-    if column.dtype != object and not _is_nested(column):
-        return 0
-    first = next(iter(column.dropna().head(1)), None)
-    if not isinstance(first, list | tuple | np.ndarray):
-        return 0
-    vector = np.asarray(first, dtype=object)
-    return len(vector) if all(isinstance(v, float | int | np.number) for v in vector) else 0
-
-
-def _is_nested(column: pd.Series) -> bool:
-    return isinstance(column.dtype, pd.ArrowDtype) and pa.types.is_nested(
-        column.dtype.pyarrow_dtype
-    )
-
-
-def vectors(column: pd.Series, width: int) -> np.ndarray:
-    given = column.notna().to_numpy()
-    lists = pa.array(column[given])
-    lengths = pa.compute.list_value_length(lists).to_numpy() if given.any() else np.empty(0)
-    if (lengths != width).any():
-        at = (lengths != width).argmax()
-        raise ValueError(
-            f"Column {column.name!r} holds vectors of {width} numbers, but the one in row "
-            f"{column.index[given][at]} has {lengths[at]}."
-        )
-    values = np.full((len(column), width), np.nan)
-    if given.any():
-        values[given] = np.asarray(pa.compute.list_flatten(lists), np.float64).reshape(-1, width)
-    values[np.isinf(values)] = np.nan
-    return values
 
 
 def why_not_numeric(column: pd.Series, read: cells.Numbers) -> str | None:

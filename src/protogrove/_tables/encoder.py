@@ -1,6 +1,7 @@
 """From a raw DataFrame to features."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,7 +11,8 @@ from sklearn.utils.validation import check_array, check_is_fitted
 
 from .. import _parameters
 from . import cells, limits, names
-from .columns import vector_width, vectors, why_no_measurement, why_not_numeric
+from .columns import why_no_measurement, why_not_numeric
+from .vectors import vector_width, vectors
 
 _QUANTILES = np.linspace(0, 1, 257)
 
@@ -68,9 +70,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         _parameters.check(scale=self.scale)
         frame = _as_frame(X)
         self.n_features_in_ = frame.shape[1]
-        vars(self).pop("feature_names_in_", None)
         if _has_names(X):
             self.feature_names_in_ = np.array(frame.columns, dtype=object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         self._choose_columns(frame)
         values = self._read(X).values
         self.medians_ = np.array([_median(column) for column in values.T])
@@ -141,7 +144,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         if width := vector_width(column):
             self._widths[name] = width
             return None
-        read = cells.numbers(column, _listed(self.na_values))
+        read = cells.numbers(column, self._missing_codes())
         reason = why_not_numeric(column, read)
         if reason is None:
             return None if insist else why_no_measurement(column, read)
@@ -158,7 +161,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def _categories(self, column: pd.Series) -> pd.Series:
         text = cells.as_text(column)
-        missing = cells.is_missing(text, _listed(self.na_values), cells.MISSING - {"none"})
+        missing = cells.is_missing(text, self._missing_codes(), cells.MISSING - {"none"})
         return text.to_pandas().str.strip().str.lower().mask(missing)
 
     def _read(self, X: Any) -> Reading:
@@ -173,7 +176,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             elif name in self._widths:
                 parts.append(vectors(column, self._widths[name]))
             else:
-                read = cells.numbers(column, _listed(self.na_values))
+                read = cells.numbers(column, self._missing_codes())
                 parts.append(read.values[:, None])
                 if read.odd.any():
                     odd[name] = column[read.odd]
@@ -189,14 +192,19 @@ class TableEncoder(TransformerMixin, BaseEstimator):
                     f"{self.n_features_in_} features as input."
                 )
             frame = frame.set_axis(getattr(self, "feature_names_in_", _places(frame)), axis=1)
-        present = list(frame.columns)
+        return [frame[name] for name in self._names_in(list(frame.columns))]
+
+    def _names_in(self, present: list[str]) -> list[str]:
         known = set(present)
         found = [name if name in known else names.lookup(name, present) for name in self.columns_]
         if absent := [repr(name) for name, match in zip(self.columns_, found) if match is None]:
             raise ValueError(
                 f"The table lacks columns that the model needs: {names.listed(absent)}."
             )
-        return [frame[name] for name in found]
+        return [name for name in found if name is not None]
+
+    def _missing_codes(self) -> list[Any]:
+        return _listed(self.na_values)
 
     def _filled(self, values: np.ndarray) -> np.ndarray:
         return np.where(np.isnan(values), self.medians_, values)
@@ -217,10 +225,18 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             self._center = np.where(measured, center, 0)
             self._spread = np.where(measured & (np.ptp(values, axis=0) > 0), spread, 1)
 
+    def _spans(self) -> dict[str, slice]:
+        """Where each column's features stand."""
+        widths = [len(self.categories_.get(n, ())) or self._widths.get(n, 1) for n in self.columns_]
+        edges = pairwise(accumulate(widths, initial=0))
+        return {name: slice(*span) for name, span in zip(self.columns_, edges)}
+
     def _is_measured(self) -> np.ndarray:
         """Which features are not one-hot. Scaling those would blow up rare categories."""
-        widths = [len(self.categories_.get(n, ())) or self._widths.get(n, 1) for n in self.columns_]
-        return np.repeat([name not in self.categories_ for name in self.columns_], widths)
+        measured, spans = np.ones(len(self.medians_), bool), self._spans()
+        for name in self.categories_:
+            measured[spans[name]] = False
+        return measured
 
     def _ranked(self) -> np.ndarray:
         return np.flatnonzero(self._is_measured() & (self._marks.shape[1] > 0))

@@ -8,8 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from . import cells
+from .decimals import decimal_commas
+from .footer import footer
 from .grid import Grid, Piece, ReadOptions
-from .locate import decimal_commas, footer, locate
+from .locate import locate
 from .table import Table, Tally
 from .text import SPACES
 

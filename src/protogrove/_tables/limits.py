@@ -9,6 +9,7 @@ GZIP_FREE_BYTES = 2**24
 GZIP_RATIO = 400
 PARQUET_ROW_BYTES = 2**24  # unpacked
 CATEGORIES = 1_000  # of a text column that is one-hot encoded
+CLASSES = 2_000
 
 
 def check_columns(count: int) -> None:

@@ -22,15 +22,20 @@ def lookup(name: str, names: Sequence[str]) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
+def nearest(name: str, names: Sequence[str], likeness: float = 0.8) -> str | None:
+    by_fold = {folded(other): other for other in names}
+    near = difflib.get_close_matches(folded(name), by_fold, 1, likeness)
+    return by_fold[near[0]] if near else None
+
+
 def find(name: str, names: Sequence[str], what: str = "column") -> str:
     """The one of `names` that is meant: by name, or else by its place, counted from 1."""
     if found := lookup(name, names):
         return found
     if name.isdecimal() and 1 <= int(name) <= len(names):
         return names[int(name) - 1]
-    by_fold = {folded(other): other for other in names}
-    if near := difflib.get_close_matches(folded(name), by_fold, 1, 0.5):
-        raise ValueError(f"There is no {what} {name!r}. Did you mean {by_fold[near[0]]!r}?")
+    if near := nearest(name, names, 0.5):
+        raise ValueError(f"There is no {what} {name!r}. Did you mean {near!r}?")
     raise ValueError(f"There is no {what} {name!r}. The {what}s are {listed(map(repr, names))}.")
 
 
@@ -58,10 +63,15 @@ def runs(names: Sequence[str], group: Sequence[str]) -> list[int]:
     return [at for at in range(len(names)) if stems[at : at + len(group)] == list(group)]
 
 
+def suggest_columns(names: Sequence[str]) -> Sequence[str]:
+    """`row`, `suggested` and the target column after them, if `suggest` wrote this table."""
+    return next((names[at : at + 3] for at in runs(names, SUGGEST_COLUMNS)), [])
+
+
 def added(names: Sequence[str]) -> set[str]:
     """The columns that protogrove wrote."""
-    found: set[str] = set()
-    for group in (CLUSTER_COLUMNS, LABEL_COLUMNS, SUGGEST_COLUMNS):
+    found = set(suggest_columns(names))
+    for group in (CLUSTER_COLUMNS, LABEL_COLUMNS):
         for at in runs(names, group):
             found.update(names[at : at + len(group)])
     return found

@@ -92,7 +92,7 @@ class TextFile:
                     first = False
             except UnicodeError as error:
                 raise ValueError(
-                    f"The file is not {self.encoding} throughout. Name its encoding with --encoding."
+                    f"The file is not {self.encoding} throughout. Give its --encoding."
                 ) from error
 
 

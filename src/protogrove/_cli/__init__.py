@@ -1,0 +1,123 @@
+"""The `protogrove` command.
+
+This module and `options` only declare the commands, so that `--help` loads no numerical library.
+Each command's work is in the module of its name.
+"""
+
+from pathlib import Path
+
+import click
+
+from .. import __version__
+from .options import Settings, with_settings
+from .running import Commands, command
+
+CLUSTERERS = ("tree", "scent", "cent", "gas", "som")
+CLASSIFIERS = ("prototype", "hesitant", "class", "fuzzy", "wta", "lvq")
+
+_file = click.argument("file", type=click.Path(path_type=Path, allow_dash=True, readable=False))
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="protogrove")
+def main() -> None:
+    """Find the groups in a table, pick the few rows worth labelling, and label the rest.
+
+    FILE is CSV or other delimited text (gzipped or not), xlsx, Parquet, a folder of Parquet files,
+    .npy or ARFF, or - for standard input.
+    """
+
+
+@main.command()
+@with_settings("output")
+def demo(settings: Settings) -> None:
+    """Cluster scikit-learn's wine data, to see what protogrove does."""
+    command("demo")(settings)
+
+
+@main.command()
+@_file
+@click.option(
+    "--clusters",
+    type=click.IntRange(min=1),
+    metavar="K",
+    help="Make exactly K clusters, instead of finding their number.",
+)
+@click.option(
+    "--method",
+    type=click.Choice(CLUSTERERS),
+    default="tree",
+    show_default=True,
+    help="TreeClustering, SCENT, CENT, Neural Gas or a self-organizing map.",
+)
+@click.option("--leaves", is_flag=True, help="Print every cluster, with its leaves.")
+@with_settings("output", "features", "file", "workers")
+def cluster(
+    file: Path, clusters: int | None, method: str, leaves: bool, settings: Settings
+) -> None:
+    """Find the groups in a table, and how they nest.
+
+    Writes labels.csv (the table with each row's cluster), report.html and model.npz.
+    """
+    if clusters and method in ("scent", "cent"):
+        raise ValueError(f"--method {method} chooses its own size, so it takes no --clusters.")
+    command("cluster")(file, settings, method, clusters, leaves)
+
+
+@main.command()
+@_file
+@click.option(
+    "-n",
+    "count",
+    type=click.IntRange(min=1),
+    default=20,
+    show_default=True,
+    metavar="ROWS",
+    help="How many rows to suggest.",
+)
+@click.option(
+    "--target",
+    metavar="COLUMN",
+    help="The column of labels, which is added if the table lacks it.  [default: label]",
+)
+@with_settings("output", "features", "file")
+def suggest(file: Path, count: int, target: str | None, settings: Settings) -> None:
+    """Pick the few rows that are most worth labelling.
+
+    Writes to-label.csv: the table with those rows on top and a column to fill in. Give that file
+    to `label`, or to `suggest` for another round.
+    """
+    command("suggest")(file, settings, count, target)
+
+
+@main.command()
+@_file
+@click.option(
+    "--target", required=True, metavar="COLUMN", help="The column of labels, blank where unknown."
+)
+@click.option(
+    "--method",
+    type=click.Choice(CLASSIFIERS),
+    default="prototype",
+    show_default=True,
+    help="PrototypeClassifier, one of the four neural gases, or LVQ.",
+)
+@with_settings("output", "features", "file", "workers")
+def label(file: Path, target: str, method: str, settings: Settings) -> None:
+    """Learn from the labelled rows of a table, and label the rest.
+
+    Writes labels.csv (the table with each row's label and confidence), report.html and model.npz.
+    """
+    command("label")(file, settings, target, method)
+
+
+@main.command()
+@click.argument("model", type=click.Path(path_type=Path, readable=False))
+@_file
+@with_settings("output", "file", "workers")
+def predict(model: Path, file: Path, settings: Settings) -> None:
+    """Apply a saved model to new rows.
+
+    MODEL is the model.npz of `cluster` or `label`. Columns are matched by name. Writes labels.csv.
+    """
+    command("predict")(model, file, settings)

@@ -1,0 +1,138 @@
+"""The options that commands share."""
+
+import codecs
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+
+@dataclass(frozen=True)
+class Settings:
+    out: Path | None = None
+    force: bool = False
+    json: bool = False
+    seed: int = 0
+    columns: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    scale: str = "standard"
+    sep: str | None = None
+    decimal: str | None = None
+    header: int | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    na: tuple[str, ...] = ()
+    workers: int | None = None
+    scheduler: str | None = None
+
+
+def _separator(text: str) -> str:
+    words = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+    mark = words.get(text.lower(), text)
+    if len(mark) != 1 or mark in '"\r\n':
+        raise ValueError("give one character, or 'tab' or 'space'.")
+    return mark
+
+
+def _decimal(text: str) -> str:
+    mark = {"point": ".", "comma": ","}.get(text.lower(), text)
+    if mark not in (".", ","):
+        raise ValueError("give 'point' or 'comma'.")
+    return mark
+
+
+def _header(text: str) -> int:
+    if text.lower() == "none":
+        return 0
+    if not text.isdecimal() or not int(text):
+        raise ValueError("give the header's line, counted from 1, or 'none'.")
+    return int(text)
+
+
+def _encoding(text: str) -> str:
+    try:
+        "a".encode(text)
+    except LookupError:
+        raise ValueError(f"there is no text encoding {text!r}.") from None
+    return codecs.lookup(text).name
+
+
+_GROUPS = {
+    "output": [
+        click.option(
+            "--out",
+            type=click.Path(path_type=Path),
+            metavar="DIR",
+            help="The folder for the results.  [default: the file's stem, a dash and the command]",
+        ),
+        click.option("--force", is_flag=True, help="Replace earlier results."),
+        click.option("--json", is_flag=True, help="Print one JSON object instead of the summary."),
+        click.option(
+            "--seed",
+            type=click.IntRange(min=0),
+            default=0,
+            metavar="N",
+            help="The same seed gives the same result.  [default: 0]",
+        ),
+    ],
+    "features": [
+        click.option(
+            "--columns",
+            multiple=True,
+            metavar="A,B",
+            help="Use only these columns. Text columns among them are one-hot encoded.",
+        ),
+        click.option("--ignore", multiple=True, metavar="A,B", help="Leave these columns out."),
+        click.option(
+            "--scale",
+            type=click.Choice(["standard", "robust", "quantile", "unit", "none"]),
+            default="standard",
+            show_default=True,
+            help="How to make columns comparable. 'unit' is for embeddings.",
+        ),
+    ],
+    "file": [
+        click.option(
+            "--sep", type=_separator, metavar="CHAR", help="The separator, or 'tab' or 'space'."
+        ),
+        click.option("--decimal", type=_decimal, metavar="point|comma", help="The decimal mark."),
+        click.option("--header", type=_header, metavar="N|none", help="The line of the header."),
+        click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+        click.option("--encoding", type=_encoding, metavar="NAME", help="The text's encoding."),
+        click.option(
+            "--na",
+            multiple=True,
+            metavar="CODE",
+            help="A code that means 'missing', such as -200. Repeat it for more.",
+        ),
+    ],
+    "workers": [
+        click.option(
+            "--workers",
+            type=click.IntRange(min=1),
+            metavar="N",
+            help="Share the work among N local Dask processes.",
+        ),
+        click.option("--scheduler", metavar="ADDRESS", help="Share it on this Dask cluster."),
+    ],
+}
+
+
+def with_settings(*groups: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Add these groups of options to a command, and pass them to it as `settings`."""
+
+    def decorate(function: Callable[..., None]) -> Callable[..., None]:
+        @wraps(function)
+        def gathering(**given: Any) -> None:
+            shared = {f.name: given.pop(f.name) for f in fields(Settings) if f.name in given}
+            function(settings=Settings(**shared), **given)
+
+        decorated: Callable[..., None] = gathering
+        for option in reversed([option for group in groups for option in _GROUPS[group]]):
+            decorated = option(decorated)
+        return decorated
+
+    return decorate

@@ -1,0 +1,110 @@
+"""What was read and what was left out: for the terminal, the report and JSON."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from .._tables.features import Features, OddCells
+from .._tables.names import listed
+from .._tables.table import Tally
+from .wording import counted, places, shortened
+
+_MOST_COLUMNS = 5  # that get a line each for their odd cells
+
+
+def facts(features: Features) -> dict[str, Any]:
+    table, flaws = features.table, features.flaws
+    found = {
+        "rows": features.survey.n_rows,
+        "features": features.names,
+        "ignored": features.encoder.ignored_,
+        "missing": flaws.missing.total(),
+        "missing_by_column": dict(+flaws.missing),
+        "odd_cells": [
+            {"column": name, "count": odd.count, "read_as": how, "examples": odd.examples}
+            for how, kind in [("number", flaws.bounds), ("missing", flaws.words)]
+            for name, odd in kind.items()
+        ],
+        "rows_without_features": flaws.empty_rows.count,
+        "rows_left_out": {reason: tally.count for reason, tally in table.left_out.items()},
+        "short_rows": table.short_rows.count,
+    }
+    if target := features.target:
+        found |= {"target": target.name, "labelled": int(target.counts.sum())}
+        found["merged_labels"] = target.merged
+    return found
+
+
+def notes(features: Features) -> list[tuple[str, str]]:
+    """Remarks, each under a heading."""
+    return [
+        *_on_columns(features),
+        *_on_cells(features),
+        *_on_rows(features),
+        *_on_labels(features),
+    ]
+
+
+def sentences(features: Features) -> list[str]:
+    """The same for the report."""
+    read = f"Read {counted(features.survey.n_rows, 'row')} from {features.table.form}."
+    return [read, *(f"{heading}: {text}." for heading, text in notes(features))]
+
+
+def _on_columns(features: Features) -> Iterator[tuple[str, str]]:
+    encoder = features.encoder
+    widths = {name: span.stop - span.start for name, span in encoder._spans().items()}
+    kinds = dict.fromkeys(encoder._widths, "numbers") | dict.fromkeys(encoder.categories_, "values")
+    used = (f"{n} ({widths[n]:,} {kinds[n]})" if n in kinds else n for n in encoder.columns_)
+    yield "Features", listed(used, 20)
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in encoder.ignored_.items():
+        by_reason.setdefault(reason, []).append(name)
+    for reason, columns in by_reason.items():
+        yield "Left out", f"{listed(columns)}: {reason}"
+
+
+def _on_cells(features: Features) -> Iterator[tuple[str, str]]:
+    flaws, place = features.flaws, features.table.place
+    if missing := +flaws.missing:
+        where = listed((f"{name} {count:,}" for name, count in missing.most_common()), 5)
+        cells = counted(missing.total(), "cell")
+        if missing.total() == flaws.empty_rows.count * len(features.encoder.columns_):
+            yield "Missing", f"{cells}, all in rows that get no result"
+        else:
+            yield "Missing", f"{cells}, given the column's median ({where})"
+    for kind, noun, outcome in [
+        (flaws.bounds, "bound", "read as the number"),
+        (flaws.words, "non-number", "taken as missing"),
+    ]:
+        for name, odd in list(kind.items())[:_MOST_COLUMNS]:
+            what = f"{counted(odd.count, noun)} in {name}"
+            yield "Odd cells", f"{what}, {outcome}: {_examples(odd, place)}"
+        if others := list(kind)[_MOST_COLUMNS:]:
+            yield "Odd cells", f"likewise in {listed(others)}"
+
+
+def _examples(odd: OddCells, place: str) -> str:
+    return ", ".join(f"{shortened(cell)!r} ({place} {at})" for cell, at in odd.examples.items())
+
+
+def _on_rows(features: Features) -> Iterator[tuple[str, str]]:
+    table = features.table
+
+    def where(tally: Tally) -> str:
+        return places(table.place, tally.first, tally.count)
+
+    for reason, tally in table.left_out.items():
+        yield "Skipped", f"{counted(tally.count, table.place)}: {reason} ({where(tally)})"
+    if (short := table.short_rows).count:
+        yield "Short rows", f"{short.count:,}, whose last cells count as empty ({where(short)})"
+    if (empty := features.flaws.empty_rows).count:
+        yield "No result", f"{counted(empty.count, 'row')} with no feature at all ({where(empty)})"
+
+
+def _on_labels(features: Features) -> Iterator[tuple[str, str]]:
+    if (target := features.target) and (labelled := int(target.counts.sum())):
+        classes = listed(f"{name} {n:,}" for name, n in zip(target.classes, target.counts))
+        kinds = counted(len(target.classes), "class", "classes")
+        yield "Labels", f"{labelled:,} in {kinds} ({classes})"
+        for name, spellings in list(target.merged.items())[:_MOST_COLUMNS]:
+            yield "Merged", f"{listed(map(repr, spellings))} are one class, {name!r}"

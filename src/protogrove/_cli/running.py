@@ -1,0 +1,86 @@
+"""Around every command: a quick start, and a one-line cause when it cannot go on."""
+
+import errno
+import gc
+import signal
+import sys
+import threading
+import warnings
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+import click
+
+from .wording import harmless
+
+_INTERRUPTED = 130  # as a shell reports Ctrl-C
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # In the order of use, not of the alphabet.
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with _plain_warnings(), _termination_as_interrupt():
+                return super().invoke(ctx)
+        except KeyboardInterrupt:
+            notice("Interrupted.")
+            ctx.exit(_INTERRUPTED)
+        except BrokenPipeError:
+            raise  # The reader of our output has left, and click ends quietly.
+        except (ValueError, OSError, EOFError, zlib.error, ImportError, MemoryError) as error:
+            raise click.ClickException(harmless(" ".join(_cause(error).splitlines()))) from error
+
+
+def command(name: str) -> Callable[..., None]:
+    """The `run` of a command's module."""
+    # The libraries make a million objects that live to the end. Searching those for garbage, while
+    # they load and again at exit, would take a fifth of a short run.
+    gc.disable()
+    try:
+        module = import_module(f".{name}", __package__)
+        gc.freeze()
+    finally:
+        gc.enable()
+    return module.run
+
+
+def notice(text: str) -> None:
+    # By way of sys.stderr, which a running progress bar takes over so as to print above itself.
+    print(harmless(text), file=sys.stderr, flush=True)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "There is not enough memory."
+    if isinstance(error, EOFError | zlib.error):
+        return f"The file is cut short or damaged ({error})."
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "The disk is full. Nothing was written, and earlier results are unchanged."
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    return str(error)
+
+
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: notice(f"Warning: {message}")
+        yield
+
+
+@contextmanager
+def _termination_as_interrupt() -> Iterator[None]:
+    """So that `kill` and `timeout` clear away the drafts, as Ctrl-C does."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
