@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ._cluster.scent import CENT, SCENT
     from ._cluster.som import SelfOrganizingMap
     from ._model_file.models import load, save
+    from ._report.from_python import write_report
     from ._tables.encoder import TableEncoder
     from ._tree.tree import Tree
 
@@ -34,6 +35,7 @@ __all__ = [
     "load",
     "metrics",
     "save",
+    "write_report",
 ]
 
 # Names load on first use, so that `protogrove --help` waits for neither numba nor scikit-learn.
@@ -51,6 +53,7 @@ _HOMES = {
     "WTANeuralGas": "._classify.wta",
     "load": "._model_file.models",
     "save": "._model_file.models",
+    "write_report": "._report.from_python",
 }
 
 

@@ -5,6 +5,7 @@ from math import floor, log10
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 _BINS = 64
 _NOTABLE = 0.3  # The least strength that is worth a mention.
@@ -122,11 +123,6 @@ def told_apart(first: float, second: float) -> tuple[str, str]:
 
 def _quantile_bins(values: np.ndarray) -> np.ndarray:
     """Each cell's place among its column's quantiles. Missing cells get the extra last bin."""
-    bins = np.full(values.shape, _BINS, np.uint8)
-    for feature, column in enumerate(np.ascontiguousarray(values.T)):
-        given = ~np.isnan(column)
-        ordered = np.sort(column[given])
-        # By the middle rank, which parts a value that fills the column from those either side.
-        ranks = sum(np.searchsorted(ordered, column[given], side) for side in ("left", "right"))
-        bins[given, feature] = ranks * _BINS // (2 * len(ordered) or 1)
-    return bins
+    ranks = pd.DataFrame(values).rank().to_numpy() - 0.5
+    missing = np.isnan(values)
+    return np.where(missing, _BINS, ranks * _BINS / (~missing).sum(axis=0).clip(1)).astype(np.uint8)

@@ -1,15 +1,81 @@
 """Put a study, the script and the style into one HTML file."""
 
-import html
+import base64
+import hashlib
 import os
+from html import escape
+from importlib.resources import files
+from string import Template
+from typing import Any
 
+from sklearn.base import is_classifier
+
+from .. import __version__
 from .._files import replacing
+from .._projection import COLORS
+from .classes import of_classes
+from .clusters import of_clusters
+from .columns import as_json, short
 from .study import Study
+from .wording import counted
+
+# In this order, they make up one module.
+_SCRIPTS = (
+    *("common", "model", "cards", "tree", "scatter", "profile"),
+    *("tables", "spread", "umatrix", "labels", "main"),
+)
+_NOTES = 40
+_NOTE_CHARACTERS = 1_000
 
 
 def write_page(study: Study, path: str | os.PathLike[str]) -> None:
     """Write the report. It appears whole or not at all."""
-    notes = "".join(f"<li>{html.escape(note)}" for note in study.notes)
+    finding, data = of_classes(study) if is_classifier(study.model) else of_clusters(study)
+    data |= {"colors": COLORS, "place": study.place, "nRows": int(study.n_rows)}
+    d3 = f"/*\n{_asset('vendor/d3-LICENSE')}*/\n{_asset('vendor/d3.min.js')}"
+    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    texts = finding._asdict() | {"title": short(study.title, 200), "held": _held(study, data)}
+    page = Template(_asset("page.html")).substitute(
+        {name: escape(text) for name, text in texts.items()},
+        notes="".join(f"<li>{escape(note)}</li>" for note in _notes(study)),
+        version=__version__,
+        style=_asset("style.css"),
+        data=as_json(data),
+        d3=d3,
+        script=script,
+        allowed_scripts=f"{_fingerprint(d3)} {_fingerprint(script)}",
+    )
     with replacing(path) as draft:
-        page = f"<!doctype html><title>{html.escape(study.title)}</title><ul>{notes}</ul>"
-        draft.write_text(page, encoding="utf-8")
+        # A file's name may hold bytes that are not text.
+        draft.write_bytes(page.encode(errors="replace"))
+
+
+def _notes(study: Study) -> list[str]:
+    notes = [short(note, _NOTE_CHARACTERS) for note in study.notes]
+    more = [f"And {counted(len(notes) - _NOTES, 'more note')}."] if notes[_NOTES:] else []
+    return notes[:_NOTES] + more
+
+
+def _held(study: Study, data: dict[str, Any]) -> str:
+    """What the file gives away, and what it leaves out to stay small."""
+    held, shown = len(data["ids"]), len(data["features"])
+    if held >= study.n_rows:
+        text = f"It holds all {counted(held, 'row')}, so share it only as you would share the data."
+    else:
+        text = (
+            f"It holds a sample of {held:,} of the {study.n_rows:,} rows, so share it only as you "
+            "would share the data. Sizes are those of the whole table; charts and typical values "
+            "come from the sample."
+        )
+    if shown < data["nFeatures"]:
+        text += f" Of {data['nFeatures']:,} features, it shows the {shown} that differ most."
+    return text
+
+
+def _asset(name: str) -> str:
+    return files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
+
+
+def _fingerprint(script: str) -> str:
+    """How the page's security policy names a script. The browser runs no other."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"

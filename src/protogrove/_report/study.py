@@ -47,6 +47,8 @@ class Study:
     checked
         Cross-validated predictions for some or all of `given`, indexed alike. Without them, the
         confusion matrix shows the model's own predictions, and says so.
+    cross_validated
+        False if `checked` holds the model's own predictions.
     """
 
     model: Any
@@ -61,6 +63,7 @@ class Study:
     target: str = "label"
     given: pd.Series | None = None
     checked: pd.Series | None = None
+    cross_validated: bool = True
 
 
 def sample_size(n_features: int) -> int:

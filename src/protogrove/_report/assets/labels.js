@@ -1,0 +1,84 @@
+// What only a classifier has: its mistakes, its features' weights, its doubts and its prototypes.
+
+const MISTAKE = "#d55e00";
+
+function drawQuality() {
+  const part = section("quality", "How far to trust the labels", "", "#explore");
+  const pair = add(part, "div.pair");
+  if (d3.sum(data.confusion.counts.flat())) drawConfusion(add(pair, "div.panel").attr("id", "confusion"));
+  else part.select("h2").text("What decides the labels");
+  drawImportances(add(pair, "div.panel").attr("id", "importances"));
+  pair.classed("stacked", data.confusion.classes.length > 10);
+}
+
+function drawConfusion(panel) {
+  const { classes, counts, heldOut } = data.confusion;
+  const name = (place) => data.classes[classes[place]] ?? "(others)";
+  add(panel, "h3", "Which classes get mixed up");
+  add(panel, "p.hint", `Each line holds the rows with one given label, and each column what the model said${heldOut ? " when that label was hidden" : ""}. Blue is right, orange is wrong.`);
+  const places = d3.range(classes.length);
+  const table = drawTable(panel, "Confusion matrix", places, [
+    { name: "Given ↓  Predicted →", draw: (box, given) => (classes[given] < 0 ? box.text(name(given)) : drawName(box, found[classes[given]])) },
+    ...places.map((said) => ({
+      name: name(said),
+      draw(box, given) {
+        const [count, all] = [counts[given][said], d3.sum(counts[given])];
+        const share = count / (all || 1);
+        box.text(count ? whole(count) : "·");
+        // The root makes a few mistakes visible. Among the others, a match may not be one.
+        if (given !== said) shade(box, Math.sqrt(share), MISTAKE);
+        else shade(box, share, classes[given] < 0 ? MUTED : ACCENT);
+        tooltip.attach(box, () => [`${counted(count, "row")} · ${percent(share)}`, [["Given", name(given)], ["Predicted", name(said)]]]);
+      },
+    })),
+  ]);
+  table.classed("heat", true);
+  d3.select(table.node().parentNode).style("max-height", "none");
+}
+
+function drawImportances(panel) {
+  const { learned, shares } = data.importances;
+  add(panel, "h3", "Which features matter");
+  add(panel, "p.hint", learned
+    ? "Each feature's share of the weight in the model's measure of similarity."
+    : "This method weighs all features alike. The bars show how well each one alone tells the classes apart.");
+  const bars = add(panel, "div.bars");
+  for (const [name, share] of shares) {
+    add(bars, "span", name).attr("title", name);
+    add(add(bars, "span"), "span.bar").style("width", `${(100 * share) / (shares[0][1] || 1)}%`);
+    add(bars, "span.numeric", percent(share));
+  }
+}
+
+function drawDoubts() {
+  const guess = (name, place) => ({
+    name,
+    draw(box, { guesses }) {
+      if (guesses[place]) add(drawName(box, found[guesses[place][0]]), "span.size", percent(guesses[place][1]));
+    },
+  });
+  const part = section("uncertain", "The least certain rows", "The model hesitates most over these, so they are the ones to check first.");
+  drawRows(add(part, "div.panel"), "The least certain rows", data.uncertain, [guess("Predicted", 0), guess("Runner-up", 1)]);
+  if (!data.disputed.length) return;
+  const disputed = section("disputed", "Given labels worth a second look", "The model would label these rows otherwise. Their labels were not changed.");
+  drawRows(add(disputed, "div.panel"), "Given labels worth a second look", data.disputed, [
+    groupColumn("Given", ({ row }) => state.groupOf(row)),
+    groupColumn("The model says", ({ guess }) => found[guess]),
+  ]);
+}
+
+function drawPrototypeTable() {
+  const { count, numbers, classes, values } = data.prototypes;
+  const some = numbers.length < count ? ` This page holds ${whole(numbers.length)} of them.` : "";
+  const part = section("prototypes", "The prototypes",
+    `The model is these ${counted(count, "made-up row")}, each standing for the real rows around it.${some} Choose a class above to see only its own.`);
+  const panel = add(part, "div.panel");
+  state.watch("prototypes", ["choose"], () => {
+    const shown = d3.range(numbers.length).filter((place) => within(found[classes[place]], state.chosen));
+    drawTable(emptied(panel), "Prototypes", shown, [
+      { name: "Prototype", text: (place) => numbers[place] },
+      groupColumn(data.target, (place) => found[classes[place]]),
+      ...data.features.map(({ name }, feature) => ({ name, numeric: true, text: (place) => cell(values[feature][place]) })),
+    ]);
+  });
+}

@@ -1,0 +1,122 @@
+// The nodes with their names and colors, and the state that links the views: the cut and the choice.
+
+const SHAPES = [
+  d3.symbolCircle, d3.symbolTriangle, d3.symbolSquare, d3.symbolCross, d3.symbolStar, d3.symbolWye,
+];
+
+// Children stand before their parents, and inner nodes in the order in which they were joined.
+const nodes = data.nodes.map((node, id) => ({ traits: [], ...node, id, children: [] }));
+const root = nodes.at(-1);
+const found = data.groups.map((id) => nodes[id]);
+const splits = [];
+const allRows = d3.range(data.ids.length);
+const fairRows = allRows.filter((row) => data.fair[row]);
+
+const holds = (node, row) => data.places[row] >= node.span[0] && data.places[row] < node.span[1];
+const within = (node, other) => node.span[0] >= other.span[0] && node.span[1] <= other.span[1];
+const sizeOf = (node) => `${counted(Math.round(node.size), "row")} · ${percent(node.size / root.size)}`;
+const rowName = (row) => `${capital(data.place)} ${data.ids[row]}`;
+
+function linkNodes() {
+  for (const node of nodes) {
+    node.parent = nodes[node.parent];
+    node.parent?.children.push(node);
+  }
+  for (const node of nodes) node.children.sort((a, b) => b.size - a.size);
+  // The splits that give the found groups come first, so that those are one stop of the cut.
+  const inner = d3.reverse(nodes).filter((node) => node.children.length);
+  const isAbove = (node) => !found.some((group) => within(node, group));
+  splits.push(...d3.sort(inner, (node) => !isAbove(node)));
+  return inner.filter(isAbove).length;
+}
+
+/** A node keeps its name and its look wherever the cut is: "2", above it "0+2", below it "2.1". */
+function nameNodes() {
+  const noun = capital(data.noun);
+  found.forEach((node, number) => {
+    const tag = data.classes ? data.classes[number] : `${number}`;
+    const name = data.classes ? tag : `${noun} ${tag}`;
+    Object.assign(node, { tag, name, look: number, numbers: [number], group: node, parts: 0 });
+  });
+  for (const node of d3.reverse(splits.slice(0, foundCut))) {
+    node.numbers = d3.sort(node.children.flatMap((child) => child.numbers));
+    node.look = node.children[0].look;
+    const few = node.numbers.length <= 3;
+    node.tag = few ? node.numbers.join("+") : `${node.look}+${node.numbers.length - 1} more`;
+    node.name = few ? `${plural(noun)} ${node.numbers.join(", ")}` : counted(node.numbers.length, data.noun);
+  }
+  let looks = found.length;
+  for (const { children, group, look } of splits.slice(foundCut)) {
+    children.forEach((child, place) => {
+      const tag = `${group.tag}.${++group.parts}`;
+      Object.assign(child, { tag, name: `Part ${tag}`, group, look: place ? looks++ : look });
+    });
+  }
+  if (found.length > 1 || !data.classes) root.name = "All rows";
+}
+
+const foundCut = linkNodes();
+nameNodes();
+
+// Past the palette, shapes tell the groups apart.
+const colorOf = (node) => data.colors[node.look % data.colors.length];
+const shapeOf = (node) => SHAPES[Math.floor(node.look / data.colors.length) % SHAPES.length];
+
+const state = {
+  events: d3.dispatch("cut", "choose"),
+  chosen: root,
+
+  /** Undo the first `count` splits. */
+  cutAt(count) {
+    this.cut = count;
+    this.open = new Set(splits.slice(0, count));
+    this.groups = d3.sort(
+      nodes.filter((node) => !this.open.has(node) && (node === root || this.open.has(node.parent))),
+      (node) => (count === foundCut && !data.classes ? node.look : -node.size),
+    );
+    this.groupAt = [];
+    for (const group of this.groups) {
+      for (let place = group.span[0]; place < group.span[1]; place++) this.groupAt[place] = group;
+    }
+    this.events.call("cut");
+  },
+
+  groupOf(row) {
+    return this.groupAt[data.places[row]];
+  },
+
+  /** The group whose color a node has. Above the cut it has none. */
+  groupAround(node) {
+    return this.open.has(node) ? null : this.groupAt[node.span[0]];
+  },
+
+  choose(node) {
+    this.chosen = node;
+    this.events.call("choose");
+  },
+
+  /** Choose the node, or all rows if it was chosen already. */
+  toggle(node) {
+    this.choose(node === this.chosen ? root : node);
+  },
+
+  /** Keep a view current. */
+  watch(view, events, draw) {
+    for (const event of events) this.events.on(`${event}.${view}`, draw);
+    draw();
+  },
+};
+state.cutAt(foundCut);
+
+/** A node's name behind its mark. */
+function drawName(parent, node, like = node) {
+  const name = add(parent, "span.name");
+  const mark = add(name, "svg.mark").attr("viewBox", "-7 -7 14 14").attr("aria-hidden", true);
+  mark.append("path")
+    .attr("d", d3.symbol(like ? shapeOf(like) : d3.symbolCircle, 80))
+    .attr("fill", like ? colorOf(like) : MUTED);
+  add(name, "span", node.name);
+  return name;
+}
+
+const traitText = ([feature, level, figures]) => `${level} ${data.features[feature].name} (${figures})`;

@@ -1,0 +1,50 @@
+// Tables, among them those of the data's own rows.
+
+const FIRST_OUTLIERS = 5;
+const UNUSUAL = 3;
+
+/** Each column has a `name`, and either `text(item)` or `draw(cell, item)`. */
+function drawTable(parent, label, items, columns) {
+  const table = add(scroller(parent, label), "table");
+  const head = add(add(table, "thead"), "tr");
+  for (const { name, numeric } of columns) {
+    add(head, "th", name).attr("scope", "col").attr("title", name).classed("numeric", numeric ?? false);
+  }
+  const body = add(table, "tbody");
+  for (const item of items) {
+    const line = add(body, "tr");
+    for (const { numeric, text, draw } of columns) {
+      const box = add(line, "td", text?.(item)).classed("numeric", numeric ?? false);
+      draw?.(box, item);
+    }
+  }
+  return table;
+}
+
+/** Rows of the data: their number, the `extra` columns, then their own cells. */
+function drawRows(parent, label, items, extra, first = []) {
+  const texts = data.columns.map(({ name, levels, codes }) => ({ name, text: ({ row }) => levels[codes[row]] ?? "–" }));
+  const numbers = [...d3.union(first, d3.range(data.features.length))].map((feature) => {
+    const { name, values } = data.features[feature];
+    return { name, numeric: true, text: ({ row }) => cell(values[row]) };
+  });
+  const number = { name: capital(data.place), text: ({ row }) => data.ids[row] };
+  return drawTable(parent, label, items, [number, ...extra, ...texts.slice(0, 2), ...numbers, ...texts.slice(2)]);
+}
+
+const groupColumn = (name, groupOf) => ({ name, draw: (box, item) => drawName(box, groupOf(item)) });
+
+function drawOutliers() {
+  const unusual = data.outliers.filter(({ score }) => score > UNUSUAL).length;
+  const verdict = unusual === data.outliers.length ? "All of these are"
+    : unusual > 1 ? `The first ${unusual} are` : unusual ? "The first is" : "None is";
+  const part = section("outliers", "Rows that stand out",
+    `The score says how far a row lies from rows like it: about 1 is typical, and above ${UNUSUAL} is unusual. ${verdict} unusual.`);
+  const panel = add(part, "div.panel");
+  const items = data.outliers.slice(0, Math.max(unusual, FIRST_OUTLIERS));
+  state.watch("outliers", ["cut"], () => drawRows(emptied(panel), "Outliers", items, [
+    { name: "Score", numeric: true, draw: (box, { score }) => add(box, score > UNUSUAL ? "b" : "span", d3.format(",.1f")(score)) },
+    { name: "Stands out in", text: ({ why }) => why },
+    ...(found.length > 1 || state.cut ? [groupColumn("Group", ({ row }) => state.groupOf(row))] : []),
+  ]));
+}

@@ -1,0 +1,126 @@
+// The collapsible tree, and the control that moves the cut through it.
+
+const TREE_ROW = 46;
+const MOST_SPLITS = 200;
+
+function drawCutControl() {
+  if (data.classes || !splits.length) return;
+  const box = d3.select("#cut");
+  const label = add(box, "label", "Fewer");
+  const slider = add(label, "input").attr("type", "range").attr("aria-label", "Number of groups")
+    .attr("max", Math.min(splits.length, Math.max(30, Math.min(3 * foundCut, foundCut + MOST_SPLITS))))
+    .on("input", (event) => state.cutAt(event.target.valueAsNumber));
+  add(label, "span", "More");
+  const output = add(box, "output");
+  const reset = add(box, "button.link", `Back to ${found.length}`).on("click", () => {
+    state.cutAt(foundCut);
+    slider.node().focus();
+  });
+  state.watch("control", ["cut"], () => {
+    const text = counted(state.groups.length, "group");
+    slider.property("value", state.cut).attr("aria-valuetext", text);
+    output.text(text);
+    reset.style("visibility", state.cut === foundCut ? "hidden" : null);
+  });
+}
+
+function drawTree() {
+  const panel = d3.select("#tree");
+  add(panel, "h3", data.classes ? "Classes" : "How the groups nest");
+  add(panel, "p.hint", data.classes
+    ? "Choose a class to see where it lies and what it is like."
+    : "Each branch says how it differs from its siblings. Choose one, or open it with +.");
+  const box = add(panel, "div.branches");
+  const lines = add(box, "svg").attr("aria-hidden", true);
+  const list = add(box, "div").attr("role", "tree").attr("aria-label", "Groups of rows");
+  let expanded, visible;
+
+  function fold(node) {
+    if (!expanded.delete(node)) expanded.add(node);
+    if (!expanded.has(node) && within(state.chosen, node)) state.choose(node);
+    draw();
+  }
+
+  function draw() {
+    visible = visibleNodes(expanded);
+    const indent = Math.min(20, 120 / d3.max(visible, (node) => node.depth));
+    const x = (node) => 18 + node.depth * indent;
+    const y = (node) => (node.line + 0.5) * TREE_ROW;
+    lines.attr("height", visible.length * TREE_ROW).selectAll("path").data(visible.slice(1)).join("path")
+      .attr("d", (node) => `M${x(node.parent)},${y(node.parent)}V${y(node) - 8}q0,8 ${Math.min(8, indent)},8H${x(node)}`);
+    list.selectAll(".branch").data(visible, (node) => node.id)
+      .join((enter) => enter.append("div").call(drawBranches, fold))
+      .style("padding-left", (node) => `${x(node) - 12}px`)
+      .style("--color", (node) => (state.groupAround(node) ? colorOf(state.groupAround(node)) : "#7b8794"))
+      .classed("group", (node) => state.groupAround(node) === node)
+      .attr("aria-level", (node) => node.depth + 1)
+      .attr("aria-expanded", (node) => (node.children.length ? expanded.has(node) : null))
+      .attr("aria-selected", (node) => node === state.chosen)
+      .attr("tabindex", (node) => (node === state.chosen ? 0 : -1));
+  }
+
+  function reveal() {
+    for (let node = state.chosen.parent; node; node = node.parent) expanded.add(node);
+    draw();
+    const { scrollTop, clientHeight } = box.node();
+    const top = state.chosen.line * TREE_ROW;
+    box.node().scrollTop = Math.min(top, Math.max(scrollTop, top + TREE_ROW - clientHeight));
+  }
+
+  list.on("keydown", (event) => {
+    const node = state.chosen;
+    const foldable = node.children.length > 0;
+    const go = (other) => other && state.choose(other);
+    const action = {
+      ArrowDown: () => go(visible[node.line + 1]),
+      ArrowUp: () => go(visible[node.line - 1]),
+      ArrowRight: () => (expanded.has(node) ? go(node.children[0]) : foldable && fold(node)),
+      ArrowLeft: () => (expanded.has(node) ? fold(node) : go(node.parent)),
+      Home: () => go(root),
+      End: () => go(visible.at(-1)),
+      Enter: () => foldable && fold(node),
+      " ": () => foldable && fold(node),
+    }[event.key];
+    if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    action();
+    list.select("[aria-selected=true]").node().focus();
+  });
+
+  state.watch("tree", ["cut"], () => {
+    // One group alone would leave nothing to look at.
+    expanded = new Set(state.cut || foundCut ? state.open : splits.slice(0, 3));
+    const group = state.groupAround(state.chosen);
+    if (group && group !== state.chosen) state.choose(group);
+    else reveal();
+  });
+  state.watch("tree", ["choose"], reveal);
+}
+
+/** The nodes in view from the top down, each with its `depth` and `line`. */
+function visibleNodes(expanded) {
+  const visible = [];
+  for (const pending = [root]; pending.length; ) {
+    const node = pending.pop();
+    node.depth = node.parent ? node.parent.depth + 1 : 0;
+    node.line = visible.push(node) - 1;
+    if (expanded.has(node)) pending.push(...d3.reverse(node.children));
+  }
+  return visible;
+}
+
+function drawBranches(branches, fold) {
+  branches.attr("class", "branch").attr("role", "treeitem").style("height", `${TREE_ROW}px`)
+    .on("click", (_, node) => state.choose(node))
+    .on("dblclick", (_, node) => node.children.length && fold(node));
+  add(branches, "span.knob").attr("aria-hidden", true)
+    .on("click", (_, node) => node.children.length && fold(node))
+    .on("dblclick", (event) => event.stopPropagation());
+  add(branches, "span.title", (node) => node.name);
+  add(branches, "span.count", (node) => whole(node.size));
+  add(branches, "span.split", (node) => (node.split ?? []).map(traitText).join());
+  tooltip.attach(branches, (node) => [node.name, [
+    ["Size", sizeOf(node)],
+    ...(node.split ?? []).map((trait) => ["Against siblings", traitText(trait)]),
+  ]]);
+}

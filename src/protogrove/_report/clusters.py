@@ -1,0 +1,83 @@
+"""The report on a clusterer."""
+
+from typing import Any
+
+import numpy as np
+
+from .._profile import told_apart
+from . import wording
+from .columns import rounded
+from .explorer import Explorer
+from .hierarchy import Hierarchy
+from .sample import Sample, highest
+from .study import Study
+from .wording import Finding
+
+
+def of_clusters(study: Study) -> tuple[Finding, dict[str, Any]]:
+    model, sample = study.model, Sample.of_study(study)
+    if not hasattr(model, "outlier_score"):
+        # On the scale of `outlier_score`, where a typical row has 1.
+        distances = sample.oddness[sample.fair & (sample.oddness > 0)]
+        sample = sample._replace(
+            oddness=sample.oddness / (np.median(distances) if len(distances) else 1)
+        )
+    hierarchy = Hierarchy.of_clusterer(model, _sizes(study, sample))
+    explorer = Explorer(study, sample, hierarchy, highest(sample.oddness))
+    is_map = hasattr(model, "u_matrix")
+    data: dict[str, Any] = explorer.data() | {
+        "noun": "region" if is_map else "cluster",
+        "leafNoun": "unit" if is_map else "leaf",
+        "outliers": _outliers(explorer),
+    }
+    count = len(hierarchy.groups)
+    if is_map:
+        data["map"] = {
+            "positions": [rounded(axis, 5) for axis in model.positions_.T],
+            "gaps": rounded(model.u_matrix().ravel(), 3),
+            "hexagonal": model.topology == "hexagonal",
+        }
+        return wording.of_map(study, count, hierarchy.leaf_sizes), data
+    if hasattr(model, "cluster_strength_"):
+        data["clarity"] = [wording.clarity(strength) for strength in model.cluster_strength_]
+        return wording.of_found_clusters(study, data["clarity"]), data
+    return wording.of_division(study, count, _explained(model, sample)), data
+
+
+def _sizes(study: Study, sample: Sample) -> np.ndarray:
+    if study.sizes is not None:
+        return np.asarray(study.sizes, np.float64)
+    count = len(study.model.prototypes_)
+    if hasattr(study.model, "tree_"):
+        return study.model.tree_.weight[:count]
+    return np.bincount(sample.leaf[sample.fair], minlength=count) * study.n_rows / sample.fair.sum()
+
+
+def _explained(model: Any, sample: Sample) -> float:
+    """The share of the variance that lies between the prototypes."""
+    X, leaf = sample.X[sample.fair], sample.leaf[sample.fair]
+    whole = ((X - X.mean(axis=0)) ** 2).sum()
+    return max(1 - float(((X - model.prototypes_[leaf]) ** 2).sum() / whole), 0) if whole else 0
+
+
+def _outliers(explorer: Explorer) -> list[dict[str, Any]]:
+    sample = explorer.sample
+    rows = highest(sample.oddness)
+    return [
+        {"row": row, "score": score, "why": _oddest_feature(explorer, row)}
+        for row, score in zip(rows.tolist(), rounded(sample.oddness[rows], 3))
+    ]
+
+
+def _oddest_feature(explorer: Explorer, row: int) -> str:
+    """The feature in which a row lies farthest from the others of its group."""
+    sample = explorer.sample
+    group = explorer.hierarchy.leaf_groups[sample.leaf]
+    peers = np.flatnonzero(group == group[row])
+    peers = peers if len(peers) > 2 else np.arange(len(group))
+    gaps = abs(sample.X[row] - np.median(sample.X[peers[:: len(peers) // 500 + 1]], axis=0))
+    feature = np.where(np.isnan(sample.values[row]), -1, gaps).argmax()
+    own, usual = told_apart(
+        sample.values[row, feature], np.nanmedian(sample.values[peers, feature])
+    )
+    return f"{explorer.names[feature]}: {own} (usually {usual})" if own != usual else ""

@@ -1,0 +1,85 @@
+"""The columns and cells that go into the page, which has room for only so many."""
+
+import json
+from math import isfinite
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._tables import cells
+from .._tables.encoder import _as_frame
+from .sample import Sample
+from .study import Study
+
+_FEATURES = 48
+_OTHER_COLUMNS = 16
+_CHARACTERS = 80
+_CATEGORIES = 60
+
+
+def short(text: Any, most: int = _CHARACTERS) -> str:
+    text = str(text)
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def as_json(data: Any) -> str:
+    """JSON with no "<", so that no text in it can end the element that holds it."""
+    return json.dumps(data, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def rounded(values: np.ndarray, digits: int = 8) -> list[float | None]:
+    """Numbers that are short in JSON, with None for a missing one. Whole parts stay exact."""
+    given = values[np.isfinite(values)]
+    if len(given) and (spread := np.ptp(given)) > 0:
+        # Values far from zero differ in their later digits only.
+        digits += int(np.log10(max(np.abs(given).min() / spread, 1)))
+    with np.errstate(invalid="ignore"):
+        whole = (values % 1 == 0) | (abs(values) >= 10.0**digits)
+    whole &= abs(values) < 2**53
+    return [
+        round(value) if is_whole else float(f"{value:.{digits}g}") if isfinite(value) else None
+        for value, is_whole in zip(values.tolist(), whole.tolist())
+    ]
+
+
+def chosen_features(scores: np.ndarray) -> np.ndarray:
+    """The features to show, in the table's order: each row of `scores` picks its best in turn."""
+    picks = np.argsort(-scores, axis=1, kind="stable")
+    return np.sort(pd.unique(picks.T.ravel())[:_FEATURES])
+
+
+def other_columns(study: Study, sample: Sample) -> list[dict[str, Any]]:
+    """The columns that are not numeric features, as text. Empty ones are of no interest."""
+    frame = _beside_features(study, sample)
+    found: list[dict[str, Any]] = []
+    for name in frame.columns:
+        if len(found) == _OTHER_COLUMNS:
+            break
+        text = cells.as_text(frame[name])
+        blank = cells.is_missing(text, usual=cells.MISSING - {"none"})
+        codes, levels = pd.factorize(text.to_pandas().mask(blank))
+        if len(levels):
+            found.append(
+                {
+                    "name": short(name),
+                    "levels": [short(level) for level in levels],
+                    "codes": codes.tolist(),
+                    "categorical": 1 < len(levels) <= min(_CATEGORIES, (~blank).sum() / 2),
+                }
+            )
+    return found
+
+
+def _beside_features(study: Study, sample: Sample) -> pd.DataFrame:
+    frame = pd.DataFrame(index=sample.rows.index)
+    if study.encoder is not None:
+        frame, encoder = _as_frame(sample.rows), study.encoder
+        used = zip(encoder.columns_, encoder._matched(sample.rows))
+        frame = frame.drop(columns=[c.name for name, c in used if name not in encoder.categories_])
+    if study.given is None:
+        return frame
+    frame = frame.drop(columns=study.target, errors="ignore")
+    if not hasattr(study.model, "classes_"):  # A classifier's labels have places of their own.
+        frame.insert(0, study.target, study.given.astype(object).reindex(frame.index))
+    return frame

@@ -1,0 +1,140 @@
+"""`write_report`: a study of rows that are in memory."""
+
+import os
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import is_classifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from .._base import PrototypeEstimator
+from .._classify.labels import as_labels, is_labelled
+from .._rows import subset
+from .._tables import names
+from .._tables.encoder import TableEncoder
+from .page import write_page
+from .sample import Sample, highest, top_up
+from .study import Study, sample_size
+from .wording import counted
+
+_CHUNK_CELLS = 2**21
+
+
+def write_report(
+    model: Any, X: Any, path: str | os.PathLike[str], *, y: Any = None, title: str | None = None
+) -> None:
+    """Write an interactive report on a fitted model: one HTML file that works offline.
+
+    The file holds rows of X: all of a small table, and a sample of a large one.
+
+    Parameters
+    ----------
+    model : estimator or Pipeline
+        A fitted clusterer or classifier of protogrove, or a `Pipeline` of a `TableEncoder` and
+        one. With the encoder, the report uses the table's own units and shows its text columns.
+    X : array or DataFrame
+        The rows to describe, as `model.predict` takes them. They need not be the training rows.
+    path : str or path
+    y : array of shape (n_rows,), optional
+        Known labels, marked as for `fit`. A classifier is checked against them; for a clusterer,
+        the report shows how they spread over the clusters.
+    title : str, optional
+        What to call the data.
+    """
+    encoder, estimator = _parts(model)
+    frame = _as_frame(X, encoder, estimator)
+    usable, leaf, oddness = _verdicts(estimator, encoder, frame)
+    given, checked, codes = _given(y, frame, usable, estimator), None, np.full(len(leaf), -1)
+    if is_classifier(estimator) and given is not None:
+        at = frame.index[usable].get_indexer(given.index)
+        checked = pd.Series(estimator.classes_[leaf[at]], given.index)
+        codes[at] = pd.Index(estimator.classes_).get_indexer(given)
+    leaf = np.where(codes >= 0, codes, leaf)
+    # A sample of a large table would miss its oddest rows and its smallest groups.
+    rng = np.random.default_rng(0)
+    order, groups = rng.permutation(len(leaf)), getattr(estimator, "leaf_clusters_", None)
+    small = order[top_up((leaf if groups is None else groups[leaf])[order])]
+    standouts = np.union1d(highest(oddness - (codes >= 0)), small)
+    study = Study(
+        estimator,
+        encoder,
+        frame.iloc[usable[subset(len(usable), sample_size(estimator.n_features_in_), rng)]],
+        n_rows=len(usable),
+        title=title or type(estimator).__name__,
+        notes=_notes(frame, encoder, len(frame) - len(usable)),
+        sizes=np.bincount(
+            leaf, minlength=len(getattr(estimator, "classes_", estimator.prototypes_))
+        ),
+        standouts=frame.iloc[usable[standouts]],
+        target=str(getattr(y, "name", None) or "label"),
+        given=given,
+        checked=checked,
+        cross_validated=False,
+    )
+    write_page(study, path)
+
+
+def _parts(model: Any) -> tuple[TableEncoder | None, Any]:
+    *before, estimator = (
+        [step for _, step in model.steps] if isinstance(model, Pipeline) else [model]
+    )
+    kinds = [isinstance(step, TableEncoder) for step in before]
+    if not isinstance(estimator, PrototypeEstimator) or kinds not in ([], [True]):
+        raise TypeError(
+            "write_report takes one of protogrove's clusterers or classifiers, or a Pipeline of a "
+            "TableEncoder and one."
+        )
+    check_is_fitted(estimator)
+    return before[0] if before else None, estimator
+
+
+def _as_frame(X: Any, encoder: TableEncoder | None, estimator: Any) -> pd.DataFrame:
+    """X with a name for every column, and an index that tells its rows apart."""
+    frame = X
+    if not isinstance(X, pd.DataFrame):
+        frame = pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False), copy=False)
+    if encoder is None:
+        validate_data(estimator, frame.head(1), reset=False)
+    else:
+        encoder.transform(frame.head(1))
+    if isinstance(frame.columns, pd.RangeIndex):
+        places = [f"column_{number + 1}" for number in frame.columns]
+        frame = frame.set_axis(getattr(encoder or estimator, "feature_names_in_", places), axis=1)
+    index = frame.index.to_flat_index()
+    return frame.set_axis(index) if index.is_unique else frame.reset_index(drop=True)
+
+
+def _verdicts(
+    estimator: Any, encoder: TableEncoder | None, frame: pd.DataFrame
+) -> tuple[np.ndarray, ...]:
+    """The places of the rows that have any feature, with the leaf and the oddness of each."""
+    size, parts = max(_CHUNK_CELLS // estimator.n_features_in_, 1), []
+    for start in range(0, len(frame), size):
+        part = Sample.of(
+            estimator, encoder, frame.iloc[start : start + size].reset_index(drop=True)
+        )
+        parts.append((part.rows.index + start, part.leaf, part.oddness))
+    return tuple(map(np.concatenate, zip(*parts)))
+
+
+def _given(y: Any, frame: pd.DataFrame, usable: np.ndarray, estimator: Any) -> pd.Series | None:
+    if y is None:
+        return None
+    labels = as_labels(y, len(frame))[usable]
+    known = is_labelled(labels, getattr(estimator, "unlabeled_", None))
+    return pd.Series(labels[known], frame.index[usable[known]]).infer_objects()
+
+
+def _notes(frame: pd.DataFrame, encoder: TableEncoder | None, empty: int) -> list[str]:
+    notes = [f"{counted(len(frame), 'row')} and {counted(frame.shape[1], 'column')}."]
+    if encoder is None:
+        return [*notes, f"Rows are compared by {names.listed(frame.columns)}, as they were given."]
+    notes.append(f"Rows are compared by {names.listed(encoder.columns_)}.")
+    if encoder.ignored_:
+        reasons = (f"{name} ({reason})" for name, reason in encoder.ignored_.items())
+        notes.append(f"Left out: {names.listed(reasons)}.")
+    if empty:
+        notes.append(f"Left out for having no feature at all: {counted(empty, 'row')}.")
+    return [*notes, "A missing cell takes its column's median."]

@@ -1,0 +1,134 @@
+"""The finding with which a report opens, in plain words."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from .study import Study
+
+_ENOUGH_LABELS = 30
+
+
+class Finding(NamedTuple):
+    headline: str
+    summary: str
+    method: str  # how the result came about, for a reader who has never heard of the method
+
+
+def counted(count: float, noun: str, plural: str | None = None) -> str:
+    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+
+
+def clarity(strength: float) -> str:
+    return "clear" if strength > 0.9 else "weak" if strength < 0.5 else "likely"
+
+
+def of_found_clusters(study: Study, clarities: list[str]) -> Finding:
+    rows, count = counted(study.n_rows, "row"), len(clarities)
+    method = (
+        "TreeClustering sorts the rows into many small bundles of similar rows, the leaves of a "
+        "tree. It then joins neighboring leaves, and keeps apart those with few rows between them. "
+        "What stays apart are the clusters."
+    )
+    asked = study.model.n_clusters is not None
+    if count == 1 and not asked:
+        summary = (
+            "The rows form one cloud, with no gap that would part it. They still differ from one "
+            "another, and the tree below shows how, but its splits are slices, not natural groups."
+        )
+        return Finding(f"No separate groups in {rows}", summary, method)
+    if not asked:
+        return Finding(f"{count:,} clusters in {rows}", _how_clear(clarities), method)
+    summary = "This number of clusters was asked for, not found. "
+    summary += _how_clear(clarities) if count > 1 else ""
+    return Finding(f"{rows}, divided into {counted(count, 'cluster')}", summary.strip(), method)
+
+
+def _how_clear(clarities: list[str]) -> str:
+    meanings = {
+        "clear": "a gap sets {them} apart from the other rows",
+        "likely": "the rows thin out around {them}, though there is no clean gap",
+        "weak": "other rows blend into {them}, so the border could as well lie elsewhere",
+    }
+    counts, sentences = Counter(clarities), []
+    for word, meaning in meanings.items():
+        if count := counts[word]:
+            who = f"{count:,} are" if count > 1 else "One is"
+            if count == len(clarities):
+                who = "Both are" if count == 2 else f"All {who}"
+            sentences.append(f"{who} {word}: {meaning.format(them='each' if count > 1 else 'it')}.")
+    return " ".join(sentences)
+
+
+def of_division(study: Study, count: int, explained: float) -> Finding:
+    name, rows = type(study.model).__name__, counted(study.n_rows, "row")
+    if hasattr(study.model, "tree_"):
+        method = (
+            f"{name} grows a tree. Each row goes down it, always to the most similar branch, and a "
+            "branch splits as long as that describes its rows better. The tips are the clusters."
+        )
+    else:
+        method = (
+            "Neural Gas moves a set number of model rows until they cover the data, and each row "
+            "joins the most similar one. The tree is added for this page: it joins the clusters "
+            "that are most alike."
+        )
+    if count == 1:
+        return Finding(f"{rows} in one cluster", f"{name} did not divide the rows.", method)
+    summary = (
+        f"The clusters account for {explained:.0%} of the variation between rows. {name} divides "
+        "rows whether or not there are gaps between them, so some clusters may be slices of one "
+        "natural group."
+    )
+    return Finding(f"{rows}, divided into {count:,} clusters", summary, method)
+
+
+def of_map(study: Study, regions: int, sizes: np.ndarray) -> Finding:
+    summary = (
+        f"Similar rows lie close together on the map, and {np.count_nonzero(sizes):,} of its units "
+        f"hold any. To make it easier to read, this page gathers the units into "
+        f"{counted(regions, 'region')}. Where a dark ridge runs along a border, the regions differ "
+        "sharply; elsewhere they blend."
+    )
+    method = (
+        "A self-organizing map is a grid of model rows, its units, that is stretched through the "
+        "data until neighboring units are alike. Each row joins the most similar unit. The tree "
+        "and the regions are added for this page: they join the units that are most alike."
+    )
+    headline = f"{counted(study.n_rows, 'row')} on a map of {counted(len(sizes), 'unit')}"
+    return Finding(headline, summary, method)
+
+
+def of_labels(study: Study, right: np.ndarray, held_out: bool) -> Finding:
+    model, given = study.model, 0 if study.given is None else len(study.given)
+    classes = counted(len(model.classes_), "class", "classes")
+    if 0 < given < study.n_rows:
+        headline = (
+            f"{counted(study.n_rows - given, 'row')} labelled from {counted(given, 'example')}"
+        )
+        opening = f"Every row now has one of {classes}. "
+    else:
+        headline, opening = f"{counted(study.n_rows, 'row')} in {classes}", ""
+    method = (
+        f"{type(model).__name__} sums up each class in model rows, called prototypes; here there "
+        f"are {len(model.prototypes_):,}. A row gets the class of the prototypes that it resembles "
+        "most, and the less a rival class resembles it, the higher the confidence."
+    )
+    return Finding(headline, opening + _how_accurate(right, held_out), method)
+
+
+def _how_accurate(right: np.ndarray, held_out: bool) -> str:
+    if not len(right):
+        return "There are no labels to check against, so the accuracy is unknown."
+    # Rounded down, so that 100% means every one.
+    score = f"{right.sum():,} of {len(right):,} ({100 * right.sum() // len(right)}%)"
+    if held_out:
+        text = f"With known labels hidden from it in turn, the model got {score} right."
+    else:
+        text = (
+            f"Of the known labels, the model agrees with {score}. If it learned from those same "
+            "rows, expect less on new ones."
+        )
+    few = " With so few labels, that figure is only a rough guide."
+    return text + few * (len(right) < _ENOUGH_LABELS)
