@@ -46,6 +46,8 @@ def write_report(
     encoder, estimator = _parts(model)
     frame = _as_frame(X, encoder, estimator)
     usable, leaf, oddness = _verdicts(estimator, encoder, frame)
+    if not len(usable):
+        raise ValueError("No row has any of the model's features, so there is nothing to show.")
     given, checked, codes = _given(y, frame, usable, estimator), None, np.full(len(leaf), -1)
     if is_classifier(estimator) and given is not None:
         at = frame.index[usable].get_indexer(given.index)
@@ -99,9 +101,11 @@ def _as_frame(X: Any, encoder: TableEncoder | None, estimator: Any) -> pd.DataFr
         validate_data(estimator, frame.head(1), reset=False)
     else:
         encoder.transform(frame.head(1))
-    if isinstance(frame.columns, pd.RangeIndex):
-        places = [f"column_{number + 1}" for number in frame.columns]
-        frame = frame.set_axis(getattr(encoder or estimator, "feature_names_in_", places), axis=1)
+    fitted_names = getattr(encoder or estimator, "feature_names_in_", None)
+    # An encoder that was fitted with no names finds its columns by place, and names them so.
+    if isinstance(frame.columns, pd.RangeIndex) or (encoder and fitted_names is None):
+        places = [f"column_{place + 1}" for place in range(frame.shape[1])]
+        frame = frame.set_axis(places if fitted_names is None else fitted_names, axis=1)
     index = frame.index.to_flat_index()
     return frame.set_axis(index) if index.is_unique else frame.reset_index(drop=True)
 

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.cluster.hierarchy import ward
 
+from .._kernels.nearest import Codebook
 from .._tree.tree import subtree_sums
 
 _REGIONS = np.arange(3, 9)
@@ -25,14 +26,16 @@ class Hierarchy:
         if hasattr(model, "tree_"):
             groups = getattr(model, "leaf_clusters_", np.arange(len(sizes)))
             return cls(model.tree_.parent, sizes, groups)
-        # These methods have no tree, so their prototypes are joined by similarity.
-        joins = ward(model.prototypes_) if len(sizes) > 1 else np.empty((0, 4))
+        # These methods have no tree, so their prototypes are joined by similarity. One with no
+        # rows goes with the nearest that has some, or it might become a region of its own.
+        held = model.prototypes_[sizes > 0]
+        points = held[Codebook(held).nearest(model.prototypes_).prototype]
+        joins = ward(points) if len(sizes) > 1 else np.empty((0, 4))
         parent = np.full(2 * len(sizes) - 1, -1)
         parent[joins[:, :2].astype(np.intp)] = len(sizes) + np.arange(len(joins))[:, None]
-        is_map = hasattr(model, "u_matrix")
-        return cls(
-            parent, sizes, _regions(parent, joins, sizes) if is_map else np.arange(len(sizes))
-        )
+        if hasattr(model, "u_matrix"):
+            return cls(parent, sizes, _regions(parent, joins[:, 2], sizes))
+        return cls(parent, sizes, np.arange(len(sizes)))
 
     @classmethod
     def of_classes(cls, sizes: np.ndarray) -> Self:
@@ -70,11 +73,11 @@ class Hierarchy:
         return (places >= first) & (places < stop)
 
 
-def _regions(parent: np.ndarray, joins: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+def _regions(parent: np.ndarray, heights: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """A map's units in a handful of regions, cut where the joins jump most. 0 is the largest."""
-    counts = _REGIONS[len(sizes) > _REGIONS]
-    jumps = joins[1 - counts, 2] / joins[-counts, 2].clip(1e-300)
-    count = counts[jumps.argmax()] if len(counts) else len(sizes)
+    most = np.count_nonzero(heights) + 1
+    counts = _REGIONS[most > _REGIONS]
+    count = counts[(heights[1 - counts] / heights[-counts]).argmax()] if len(counts) else most
     top, undone = np.arange(len(parent)), len(parent) - count + 1
     for node in reversed(range(len(parent) - 1)):
         top[node] = top[parent[node]] if parent[node] < undone else node

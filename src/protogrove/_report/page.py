@@ -60,12 +60,11 @@ def _held(study: Study, data: dict[str, Any]) -> str:
     """What the file gives away, and what it leaves out to stay small."""
     held, shown = len(data["ids"]), len(data["features"])
     if held >= study.n_rows:
-        text = f"It holds all {counted(held, 'row')}, so share it only as you would share the data."
+        text = f"all {held:,}. Share it only as you would share them."
     else:
         text = (
-            f"It holds a sample of {held:,} of the {study.n_rows:,} rows, so share it only as you "
-            "would share the data. Sizes are those of the whole table; charts and typical values "
-            "come from the sample."
+            f"a sample of {held:,} out of {study.n_rows:,}. Share it only as you would share them. "
+            "Sizes are those of the whole table; charts and typical values come from the sample."
         )
     if shown < data["nFeatures"]:
         text += f" Of {data['nFeatures']:,} features, it shows the {shown} that differ most."

@@ -42,10 +42,9 @@ class Sample(NamedTuple):
             rows = pd.concat([rows, study.standouts])
             rows = rows[~rows.index.duplicated()]
         sample = cls.of(study.model, study.encoder, rows)
-        sample = sample._replace(fair=sample.rows.index.isin(study.rows.index))
-        if not sample.fair.any():
-            raise ValueError("No row has any of the model's features, so there is nothing to show.")
-        return sample
+        fair = sample.rows.index.isin(study.rows.index)
+        # In a table of nearly nothing but blank rows, the standouts may be all that there is.
+        return sample._replace(fair=fair | ~fair.any())
 
     def take(self, which: np.ndarray) -> "Sample":
         return Sample(self.rows.iloc[which], *(array[which] for array in self[1:]))

@@ -6,7 +6,7 @@ const LEVELS = { high: ["▲", "High"], low: ["▼", "Low"], mid: ["◆", "Mid-r
 function drawCards() {
   if (found.length === 1) return;
   const box = d3.select("#cards");
-  const groups = data.classes ? d3.sort(found, (node) => -node.size) : found;
+  const groups = d3.sort(found, (node) => -node.size);
   const shares = add(box, "div.shares").attr("aria-hidden", true).classed("crowded", groups.length > 30)
     .selectAll().data(groups.filter((node) => node.size)).join("span")
     .style("flex-grow", (node) => (100 * node.size) / root.size)
@@ -14,7 +14,7 @@ function drawCards() {
     .on("click", (_, node) => explore(node));
   tooltip.attach(shares, (node) => [node.name, [["Size", sizeOf(node)]]]);
 
-  const list = add(box, "div.cards");
+  const list = add(box, "div.cards").classed("by-three", [5, 6].includes(groups.length));
   const show = (some) => some.map((node) => drawCard(list, node));
   show(groups.slice(0, FIRST_CARDS));
   const foot = add(box, "p.hint", `“a vs b” is the typical value in the ${data.noun}, and in all other rows. `);

@@ -72,7 +72,7 @@ const state = {
     this.open = new Set(splits.slice(0, count));
     this.groups = d3.sort(
       nodes.filter((node) => !this.open.has(node) && (node === root || this.open.has(node.parent))),
-      (node) => (count === foundCut && !data.classes ? node.look : -node.size),
+      (node) => -node.size,
     );
     this.groupAt = [];
     for (const group of this.groups) {

@@ -54,7 +54,7 @@ function drawHistogram(figure, { name, values }, trait, inside, outside, color) 
   if (!own.length) return;
 
   const { height, bottom, side } = HISTOGRAM;
-  const width = figure.node().clientWidth;
+  const width = Math.max(figure.node().clientWidth, 4 * side);
   const edges = binEdges(own, others);
   const [ownShares, otherShares] = [own, others].map((some) => shares(some, edges));
   const x = d3.scaleLinear(d3.extent(edges), [side, width - side]);

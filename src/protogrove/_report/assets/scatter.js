@@ -2,6 +2,7 @@
 
 const PLOT_MARGIN = { top: 8, right: 10, bottom: 42, left: 58 };
 const LEGEND_GROUPS = 12;
+const MOST_TAGS = 24;
 
 /** What an axis can show. Each choice has a title, and values for the rows and the prototypes. */
 function axisChoices(side) {
@@ -44,7 +45,7 @@ function drawScatter() {
   });
 
   function draw() {
-    const width = plot.node().clientWidth;
+    const width = Math.max(plot.node().clientWidth, 200);
     const height = Math.max(280, Math.min(400, width * 0.62));
     const { top, right, bottom, left } = PLOT_MARGIN;
     const x = paddedScale(axes[0].values, [left, width - right]);
@@ -124,7 +125,7 @@ function paintPoints(canvas, width, height, points) {
     const group = state.groupOf(point.row);
     const mark = marks.get(shapeOf(group));
     context.setTransform(sharpness, 0, 0, sharpness, point.x * sharpness, point.y * sharpness);
-    context.globalAlpha = [0.16, 0.72, 1][layer(point)];
+    context.globalAlpha = [0.18, state.chosen === root ? 0.75 : 0.9, 1][layer(point)];
     context.fillStyle = colorOf(group);
     context.fill(mark);
     if (layer(point) === 2) context.stroke(mark);
@@ -145,12 +146,12 @@ function drawTags(svg, points, width) {
   const members = d3.group(points, (point) => state.groupOf(point.row));
   const taken = [];
   for (const group of d3.sort(members.keys(), (g) => g !== state.chosen, (g) => -g.size)) {
-    if (group === root) continue;
+    if (group === root || taken.length === MOST_TAGS) break;
     const [own, text] = [members.get(group), clipped(group.tag, 16)];
     const half = 6 + text.length * 3.6;
     const x = Math.min(d3.median(own, (point) => point.x), width - half);
     // Above a small group, which it would hide.
-    const y = Math.max(d3.median(own, (point) => point.y) - (own.length < 12 || members.size > 20 ? 16 : 0), 10);
+    const y = Math.max(d3.median(own, (point) => point.y) - (own.length < 12 ? 16 : 0), 10);
     if (taken.some((tag) => Math.abs(tag.x - x) < tag.half + half + 2 && Math.abs(tag.y - y) < 21)) continue;
     taken.push({ x, y, half });
     const tag = add(svg, "g.tag").attr("transform", `translate(${x},${y})`)

@@ -1,5 +1,6 @@
 // How the columns of categories spread over the groups.
 
+const FIRST_SPREADS = 4;
 const SPREAD_LEVELS = 8;
 
 function drawSpread() {
@@ -8,29 +9,48 @@ function drawSpread() {
   const part = section("spread", "The other columns",
     "How the values of each column spread over the groups. Each line adds up to 100%.");
   const grid = add(part, "div.spreads");
-  state.watch("spread", ["cut"], () => {
+  let shown = FIRST_SPREADS;
+
+  function draw() {
+    const tallies = d3.sort(columns.map(tally), ({ tie }) => -tie);
     emptied(grid);
-    const tallies = d3.sort(columns.map(tally), ({ gain }) => -gain);
-    for (const one of tallies) drawTally(add(grid, "div.panel"), one);
-  });
+    for (const one of tallies.slice(0, shown)) drawTally(add(grid, "div.panel"), one);
+  }
+
+  state.watch("spread", ["cut"], draw);
+  if (columns.length > shown) {
+    const more = add(part, "button.link", `Show all ${columns.length} columns`).on("click", () => {
+      shown = columns.length;
+      draw();
+      more.remove();
+      grid.selectAll(".scroller").nodes()[FIRST_SPREADS].focus();
+    });
+  }
 }
 
-/** A column's counts by group, and how much knowing the group helps to guess it. */
+/** A column's counts by group, and how closely it is tied to the groups. */
 function tally(column) {
   const rows = fairRows.filter((row) => column.codes[row] >= 0);
   const count = (some) => d3.rollup(some, (same) => same.length, (row) => column.codes[row]);
   const overall = count(rows);
   const byGroup = d3.rollup(rows, count, (row) => state.groupOf(row));
-  const blind = d3.max(overall.values()) / rows.length;
-  const informed = d3.sum(byGroup.values(), (counts) => d3.max(counts.values())) / rows.length;
-  return { column, overall, byGroup, blind, informed, gain: (informed - blind) / (1 - blind || 1) };
+  return { column, overall, byGroup, tie: cramersV(byGroup, overall, rows.length) };
 }
 
-function drawTally(panel, { column, overall, byGroup, blind, informed, gain }) {
+/** From 0 to 1, less what chance alone gives in a table of this size. */
+function cramersV(byGroup, overall, total) {
+  const phi = d3.sum(byGroup.values(), (counts) => (
+    d3.sum(counts, ([code, count]) => count ** 2 / overall.get(code)) / d3.sum(counts.values())
+  )) - 1;
+  const [groups, levels] = [byGroup.size - 1, overall.size - 1];
+  return Math.sqrt(Math.max(phi - (groups * levels) / total, 0) / Math.min(groups, levels)) || 0;
+}
+
+function drawTally(panel, { column, overall, byGroup, tie }) {
   add(panel, "h3", column.name);
   if (byGroup.size > 1) {
-    const verdict = gain > 0.8 ? "Follows the groups closely" : gain > 0.25 ? "Partly follows the groups" : "Has little to do with the groups";
-    add(panel, "p.hint", `${verdict}: guessing it from the group is right for ${percent(informed)} of the rows, against ${percent(blind)} without.`);
+    const verdict = tie > 0.7 ? "Closely tied to" : tie > 0.25 ? "Differs between" : "Much the same across";
+    add(panel, "p.hint", `${verdict} the groups.`);
   }
   const common = d3.sort(overall.keys(), (code) => -overall.get(code));
   const shown = d3.sort(common.slice(0, SPREAD_LEVELS), (a, b) => (

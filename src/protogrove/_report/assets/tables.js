@@ -5,7 +5,7 @@ const UNUSUAL = 3;
 
 /** Each column has a `name`, and either `text(item)` or `draw(cell, item)`. */
 function drawTable(parent, label, items, columns) {
-  const table = add(scroller(parent, label), "table");
+  const table = add(scroller(parent, label), "table").style("--columns", columns.length - 1);
   const head = add(add(table, "thead"), "tr");
   for (const { name, numeric } of columns) {
     add(head, "th", name).attr("scope", "col").attr("title", name).classed("numeric", numeric ?? false);
