@@ -28,14 +28,14 @@ def main() -> None:
     """
 
 
-@main.command()
+@main.command("demo")
 @with_settings("output")
-def demo(settings: Settings) -> None:
+def _demo(settings: Settings) -> None:
     """Cluster scikit-learn's wine data, to see what protogrove does."""
     command("demo")(settings)
 
 
-@main.command()
+@main.command("cluster")
 @_file
 @click.option(
     "--clusters",
@@ -52,7 +52,7 @@ def demo(settings: Settings) -> None:
 )
 @click.option("--leaves", is_flag=True, help="Print every cluster, with its leaves.")
 @with_settings("output", "features", "file", "workers")
-def cluster(
+def _cluster(
     file: Path, clusters: int | None, method: str, leaves: bool, settings: Settings
 ) -> None:
     """Find the groups in a table, and how they nest.
@@ -64,7 +64,7 @@ def cluster(
     command("cluster")(file, settings, method, clusters, leaves)
 
 
-@main.command()
+@main.command("suggest")
 @_file
 @click.option(
     "-n",
@@ -81,7 +81,7 @@ def cluster(
     help="The column of labels, which is added if the table lacks it.  [default: label]",
 )
 @with_settings("output", "features", "file")
-def suggest(file: Path, count: int, target: str | None, settings: Settings) -> None:
+def _suggest(file: Path, count: int, target: str | None, settings: Settings) -> None:
     """Pick the few rows that are most worth labelling.
 
     Writes to-label.csv: the table with those rows on top and a column to fill in. Give that file
@@ -90,7 +90,7 @@ def suggest(file: Path, count: int, target: str | None, settings: Settings) -> N
     command("suggest")(file, settings, count, target)
 
 
-@main.command()
+@main.command("label")
 @_file
 @click.option(
     "--target", required=True, metavar="COLUMN", help="The column of labels, blank where unknown."
@@ -103,7 +103,7 @@ def suggest(file: Path, count: int, target: str | None, settings: Settings) -> N
     help="PrototypeClassifier, one of the four neural gases, or LVQ.",
 )
 @with_settings("output", "features", "file", "workers")
-def label(file: Path, target: str, method: str, settings: Settings) -> None:
+def _label(file: Path, target: str, method: str, settings: Settings) -> None:
     """Learn from the labelled rows of a table, and label the rest.
 
     Writes labels.csv (the table with each row's label and confidence), report.html and model.npz.
@@ -111,11 +111,11 @@ def label(file: Path, target: str, method: str, settings: Settings) -> None:
     command("label")(file, settings, target, method)
 
 
-@main.command()
+@main.command("predict")
 @click.argument("model", type=click.Path(path_type=Path, readable=False))
 @_file
 @with_settings("output", "file", "workers")
-def predict(model: Path, file: Path, settings: Settings) -> None:
+def _predict(model: Path, file: Path, settings: Settings) -> None:
     """Apply a saved model to new rows.
 
     MODEL is the model.npz of `cluster` or `label`. Columns are matched by name. Writes labels.csv.

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._profile import Profiler, Trait
+from .._report.wording import clarity
 from .._tables.features import Features
 from .keeping import shown_rows
 from .printing import Printer
@@ -62,8 +63,9 @@ class Outline:
     def show(self, printer: Printer, leaves: bool) -> None:
         count = len(self._clusters)
         if count == 1:
-            printer.heading("1 cluster", ": the rows do not fall into separate groups")
-            if self._owner[1:].size and not leaves:
+            found = getattr(self._model, "n_clusters", 1) is None
+            printer.heading("1 cluster", ": the rows do not fall into separate groups" * found)
+            if found and len(self._owner) > 1 and not leaves:
                 printer.line("  --leaves shows how they vary, and --clusters K parts them anyway.")
             if not leaves:
                 return
@@ -127,19 +129,18 @@ class Outline:
         named = max(len(twigs + node.name) for node, twigs, _, _ in lines)
         digits = max(len(f"{total:,}"), len("rows"))
         rated = len(self._clusters) > 1 and any(node.strength is not None for node, *_ in lines)
-        titles = f"  {'':{named}}  {'rows':>{digits}}      {'  strength' * rated}  "
+        titles = f"  {'':{named}}  {'rows':>{digits}}      {'  evidence' * rated}  "
         printer.line((f"{titles}what sets it apart (typical values)", "dim"), wrap=False)
         room = max(printer.width - len(titles), _NARROWEST_TRAITS)
         for node, twigs, bars, traits in lines:
             size = self._size(node)
-            strength = "" if node.strength is None else f"{node.strength:.2f}"
-            figures = f"  {size:>{digits},}  {share(size, total):>4}" + f"{strength:>10}" * rated
+            strength = "" if node.strength is None else clarity(node.strength)
+            figures = f"  {size:>{digits},}  {share(size, total):>4}" + f"  {strength:8}" * rated
             style = "bold" if node.name.startswith("cluster") else ""
             first, *others = _wrapped(traits, room)
             gap = " " * (named - len(twigs + node.name))
-            lead = [(f"  {twigs}", "dim"), (node.name, style), (gap + figures).rstrip()]
-            pad = " " * (len(titles) - 2 - len(twigs + node.name + (gap + figures).rstrip()))
-            printer.line(*lead, pad if first else "", *first, wrap=False)
+            lead = (f"  {twigs}", "dim"), (node.name, style), f"{gap}{figures}  "
+            printer.line(*lead, *first, wrap=False)
             for parts in others:
                 printer.line((f"  {bars}".ljust(len(titles)), "dim"), *parts, wrap=False)
 

@@ -8,6 +8,7 @@ from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 
 from .. import load
+from .._tables import names
 from .._tables.encoder import TableEncoder
 from .._tables.features import Features
 from .._tables.survey import Survey
@@ -26,9 +27,10 @@ def run(path: Path, file: Path, settings: Settings) -> None:
     if not hasattr(model, "predict"):
         raise ValueError(f"{path} holds a {type(model).__name__}, which predicts nothing.")
     with start("predict", file, settings, [LABELS], also_read=[path]) as job:
+        # Before the first pass, so that a missing column is named at once.
+        encoder = _adapted(saved[0], job) if isinstance(saved, Pipeline) else None
         survey = job.survey()
-        encoder = saved[0] if isinstance(saved, Pipeline) else _as_they_are(model, job, survey)
-        _adapt(encoder, job)
+        encoder = encoder or _adapted(_as_they_are(model, job, survey), job)
         features = Features(job.table, survey, encoder, spread=job.spread)
         sizes = write_results(job, features, model).sizes
     if is_classifier(model):
@@ -42,25 +44,25 @@ def run(path: Path, file: Path, settings: Settings) -> None:
 def _as_they_are(model: Any, job: Job, survey: Survey) -> TableEncoder:
     """The encoder for an estimator that was saved without one: its columns, unscaled."""
     present = job.table.names
-    columns = list(getattr(model, "feature_names_in_", present))
+    columns = [names.find(name, present) for name in vars(model).pop("feature_names_in_", present)]
     encoder = TableEncoder(columns, scale="none", na_values=list(job.settings.na))
-    encoder.fit(job.table.respelled(survey.fair_rows))
+    encoder.fit(job.table.respelled(survey.fair_rows)[columns])
     if len(encoder.medians_) != model.n_features_in_ or encoder.categories_:
         raise ValueError(
             f"The model was saved without a TableEncoder, so it needs {model.n_features_in_} "
             "columns of numbers and, if it knows no column names, no others."
         )
-    encoder.columns_ = [name for name in columns if name in encoder.columns_] or encoder.columns_
-    vars(model).pop("feature_names_in_", None)  # The encoder has matched them.
     return encoder
 
 
-def _adapt(encoder: TableEncoder, job: Job) -> None:
+def _adapted(encoder: TableEncoder, job: Job) -> TableEncoder:
     """Let the encoder speak of this table, and not of the one that it was fitted to."""
-    if job.settings.na:
-        encoder.na_values = [*encoder._missing_codes(), *job.settings.na]
-    used = set(encoder._names_in(job.table.names))
-    encoder.ignored_ = {name: "not in the model" for name in job.table.names if name not in used}
+    present = job.table.names
+    encoder.na_values = [*encoder._missing_codes(), *job.settings.na]
+    if hasattr(encoder, "feature_names_in_"):  # Otherwise it takes the columns by place.
+        used = set(encoder._names_in(present))
+        encoder.ignored_ = {name: "not in the model" for name in present if name not in used}
+    return encoder
 
 
 def _show(printer: Printer, noun: str, counts: dict[str, int]) -> None:

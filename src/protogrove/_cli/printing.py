@@ -25,7 +25,9 @@ class Printer:
 
     def line(self, *parts: str | tuple[str, str], wrap: bool = True) -> None:
         """Each part is text, or text and its style."""
-        self._console.print(self._text(*parts), soft_wrap=not wrap)
+        text = self._text(*parts)
+        text.rstrip()
+        self._console.print(text, soft_wrap=not wrap)
 
     def heading(self, title: str, rest: str = "") -> None:
         self.line()

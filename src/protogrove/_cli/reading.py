@@ -66,7 +66,7 @@ def _on_columns(features: Features) -> Iterator[tuple[str, str]]:
 def _on_cells(features: Features) -> Iterator[tuple[str, str]]:
     flaws, place = features.flaws, features.table.place
     if missing := +flaws.missing:
-        where = listed((f"{name} {count:,}" for name, count in missing.most_common()), 5)
+        where = listed((f"{count:,} in {name}" for name, count in missing.most_common()), 5)
         cells = counted(missing.total(), "cell")
         if missing.total() == flaws.empty_rows.count * len(features.encoder.columns_):
             yield "Missing", f"{cells}, all in rows that get no result"
@@ -103,7 +103,7 @@ def _on_rows(features: Features) -> Iterator[tuple[str, str]]:
 
 def _on_labels(features: Features) -> Iterator[tuple[str, str]]:
     if (target := features.target) and (labelled := int(target.counts.sum())):
-        classes = listed(f"{name} {n:,}" for name, n in zip(target.classes, target.counts))
+        classes = listed(f"{name}: {n:,}" for name, n in zip(target.classes, target.counts))
         kinds = counted(len(target.classes), "class", "classes")
         yield "Labels", f"{labelled:,} in {kinds} ({classes})"
         for name, spellings in list(target.merged.items())[:_MOST_COLUMNS]:

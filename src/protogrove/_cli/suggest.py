@@ -61,8 +61,8 @@ def _choose(features: Features, count: int, seed: int) -> np.ndarray:
             f"Every row has a label in {name!r} already. To start afresh, name a new column with "
             "--target."
         )
-    # None, because -1 and 1 alone would be taken for two classes.
-    y = np.where(block.labels < 0, None, block.labels) if free < len(block.X) else None
+    # NaN, because -1 and 1 alone would be taken for two classes.
+    y = np.where(block.labels < 0, np.nan, block.labels) if free < len(block.X) else None
     return np.flatnonzero(usable)[suggest_rows(block.X, min(count, free), y, random_state=seed)]
 
 

@@ -29,9 +29,10 @@ def _number(point: str, mark: str) -> str:
     digits = rf"(?:{whole}(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][-+]?\d+)?"
     sign, unit = "[-+\u2212]?", f"[{_UNITS}]"
     amount = rf"(?:{sign}(?:{unit}{_SPACE})?|{unit}{_SPACE}{sign}){digits}(?:{_SPACE}{unit})?"
-    return rf"(?:{amount}|\({amount}\))"
+    return rf"(?:{amount}|\({amount}\)|{digits}-)"  # Ledgers write -5 as (5) or 5-.
 
 
+_EMPTY = pa.scalar("", pa.large_string())
 _BOUND = "[<>≤≥]=? ?"
 WITH_POINT = rf"^\s*(?:{_BOUND})?{_number('.', ',')}\s*$"
 WITH_COMMA = rf"^\s*(?:{_BOUND})?{_number(',', '.')}\s*$"
@@ -51,8 +52,11 @@ def is_word(cell: str) -> bool:
 
 def as_text(column: pd.Series) -> Any:
     """A column of any type as Arrow strings, with "" for what is missing."""
-    text = pa.array(column.astype("str"), pa.large_string(), from_pandas=True)
-    return pc.fill_null(text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text, "")
+    spelled = column if isinstance(column.dtype, pd.StringDtype) else column.astype("str")
+    text = pa.array(spelled.array, pa.large_string(), from_pandas=True)
+    if isinstance(text, pa.ChunkedArray):
+        text = text.chunk(0) if text.num_chunks == 1 else text.combine_chunks()
+    return pc.fill_null(text, "") if text.null_count else text
 
 
 def matches(text: Any, pattern: str) -> np.ndarray:
@@ -76,19 +80,21 @@ def numbers(column: pd.Series, na_values: Iterable[Any] = ()) -> Numbers:
         missing = is_missing(text, na_values)
         valid = matches(text, WITH_POINT) & ~missing
         bare = pc.replace_substring_regex(text.filter(valid), r"[^\d.eE(\x{2212}-]", "")
+        bare = pc.replace_substring_regex(bare, "^(.*)-$", r"-\1")
         bare = pc.replace_substring_regex(bare, r"^[(\x{2212}-]+", "-")
         values = np.full(len(column), np.nan)
         values[valid] = pc.cast(bare, pa.float64()).to_numpy()
         odd = ~missing & (~valid | matches(text, rf"^\s*{_BOUND}"))
     odd |= np.isinf(values)
-    values[np.isinf(values) | np.isin(values, _numeric_codes(na_values))] = np.nan
+    for code in [np.inf, -np.inf, *_numeric_codes(na_values)]:
+        values[values == code] = np.nan
     return Numbers(values, odd)
 
 
 def _plain(text: Any) -> np.ndarray | None:
     """The quick way, for a column of nothing but plain numbers and empty cells."""
     with suppress(pa.ArrowInvalid):
-        filled = pc.not_equal(text, "")
+        filled = pc.not_equal(text, _EMPTY)
         given = text if filled.true_count == len(text) else pc.if_else(filled, text, None)
         return pc.cast(given, pa.float64()).to_numpy(zero_copy_only=False, writable=True)
     return None

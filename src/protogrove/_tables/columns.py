@@ -7,7 +7,7 @@ import pandas as pd
 
 from . import cells
 
-TEXT = "text"
+_WITH_UNIT = r"^\s*-?\d+(([.,]\d+ ?| )[\pL°][\pL/²³]{0,7})\s*$"
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = (
     rf"(?i)^\s*(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}([ t].*)?|\d{{4}}-\d\d|\d\d?:\d\d.*"
@@ -26,9 +26,12 @@ def why_not_numeric(column: pd.Series, read: cells.Numbers) -> str | None:
         return None
     if not words:
         return "empty"
-    if cells.matches(cells.as_text(column[read.odd].head(200)), _DATE).mean() > 0.8:
+    text = cells.as_text(column[read.odd].head(200))
+    if cells.matches(text, _DATE).mean() > 0.8:
         return "dates or times"
-    return TEXT
+    if cells.matches(text, _WITH_UNIT).mean() > 0.8:
+        return "numbers with units; take the units out of the cells to use them"
+    return "text"
 
 
 def why_no_measurement(column: pd.Series, read: cells.Numbers) -> str | None:

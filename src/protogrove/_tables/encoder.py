@@ -77,7 +77,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self._choose_columns(frame)
         values = self._read(X).values
         self.medians_ = np.array([_median(column) for column in values.T])
-        self._fit_scale(self._filled(values[~np.isnan(values).all(axis=1)]))
+        values = values[~np.isnan(values).all(axis=1)]
+        self._fit_scale(self._filled(values))
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -153,7 +154,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         values = sorted(self._categories(column).dropna().unique())
         if len(values) > limits.CATEGORIES:
             raise ValueError(
-                f"Column {name!r} is {reason} with {len(values):,} different values; "
+                f"Column {name!r} is not numeric and has {len(values):,} different values; "
                 f"one-hot encoding is limited to {limits.CATEGORIES:,}."
             )
         self.categories_[name] = values
@@ -165,22 +166,22 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return text.to_pandas().str.strip().str.lower().mask(missing)
 
     def _read(self, X: Any) -> Reading:
-        frame = self._matched(X)
-        parts, odd = [], {}
-        for name, column in zip(self.columns_, frame):
+        columns, spans, odd = self._matched(X), self._spans(), {}
+        features = np.empty((len(columns[0]), spans[self.columns_[-1]].stop), order="F")
+        for (name, span), column in zip(spans.items(), columns):
             if name in self.categories_:
                 values = self._categories(column)
                 code = pd.Index(self.categories_[name]).get_indexer(values)
                 hot = code[:, None] == np.arange(len(self.categories_[name]))
-                parts.append(np.where(values.isna().to_numpy()[:, None], np.nan, hot))
+                features[:, span] = np.where(values.isna().to_numpy()[:, None], np.nan, hot)
             elif name in self._widths:
-                parts.append(vectors(column, self._widths[name]))
+                features[:, span] = vectors(column, self._widths[name])
             else:
                 read = cells.numbers(column, self._missing_codes())
-                parts.append(read.values[:, None])
+                features[:, span.start] = read.values
                 if read.odd.any():
                     odd[name] = column[read.odd]
-        return Reading(np.ascontiguousarray(np.concatenate([part.T for part in parts]).T), odd)
+        return Reading(features, odd)
 
     def _matched(self, X: Any) -> list[pd.Series]:
         """The columns in use, found by name where both tables have names, and else by place."""
@@ -207,7 +208,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return _listed(self.na_values)
 
     def _filled(self, values: np.ndarray) -> np.ndarray:
-        return np.where(np.isnan(values), self.medians_, values)
+        filled = np.array(values, order="C")
+        np.copyto(filled, self.medians_, where=np.isnan(filled))
+        return filled
 
     def _fit_scale(self, values: np.ndarray) -> None:
         count = values.shape[1]
@@ -242,7 +245,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return np.flatnonzero(self._is_measured() & (self._marks.shape[1] > 0))
 
     def _scaled(self, values: np.ndarray) -> np.ndarray:
-        values = (self._filled(values) - self._center) / self._spread
+        values = self._filled(values)
+        values -= self._center
+        values /= self._spread
         for feature in self._ranked():
             # From both ends, so that tied values land in the middle of their ranks.
             column, marks = values[:, feature], self._marks[feature]

@@ -121,7 +121,7 @@ class Features:
             flaws.missing[name] += int(count)
         for name, found in odd.items():
             read = ~np.isnan(cells.numbers(found).values)
-            own = chunk[found.name].loc[found.index]  # as the user spelled them
+            own = chunk.get(found.name, found).loc[found.index]  # as the user spelled them
             for kind, which in [(flaws.bounds, read), (flaws.words, ~read)]:
                 if which.any():
                     kind.setdefault(name, OddCells()).add(own[which])

@@ -11,6 +11,7 @@ from . import cells
 from .decimals import decimal_commas
 from .footer import footer
 from .grid import Grid, Piece, ReadOptions
+from .header import COMMENT
 from .locate import locate
 from .table import Table, Tally
 from .text import SPACES
@@ -75,7 +76,7 @@ class GridTable(Table):
         blank = _all_blank(piece.columns)
         above = piece.line < layout.first_line
         first = piece.columns[0]
-        comment = cells.matches(first, "^%" if self._grid.names else r"^(# |##|// |#$)")
+        comment = cells.matches(first, "^%" if self._grid.names else COMMENT)
         if len(piece.columns) > 1 and (marked := cells.matches(first, "^#[A-Za-z]")).any():
             comment = comment | marked & _all_blank(piece.columns[1:])
         repeated = np.full(len(blank), layout.header is not None)

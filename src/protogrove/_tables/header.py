@@ -1,5 +1,6 @@
 """Which line of a grid is the header, if any is."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -8,12 +9,13 @@ import pandas as pd
 from .cells import is_number, is_word
 
 TOP_ROWS = 60  # The header is looked for among this many rows.
+COMMENT = r"^(# |##|// |#$|```\w*$)"  # in a row's first cell
 
 Lines = dict[int, list[str]]  # rows by their line
 
 
 def is_comment(cell: str) -> bool:
-    return cell == "#" or cell.startswith(("# ", "##", "// "))
+    return bool(re.match(COMMENT, cell))
 
 
 def find_header(head: Lines, numeric: list[int], body: list[list[str]]) -> tuple[int, int]:
@@ -26,8 +28,7 @@ def find_header(head: Lines, numeric: list[int], body: list[list[str]]) -> tuple
     wide = _wide_lines(top, typical)
     if not numeric:
         return wide[0], wide[0] + 1
-    data = [_is_data(top[line], numeric) for line in wide]
-    above = wide[: next((at for at in range(len(wide)) if all(data[at : at + 3])), len(wide))]
+    above = wide[: _start_of_data(top, wide, numeric)]
     if titles := _title_lines({line: top[line] for line in above}, numeric, len(body[-1])):
         return _names_among(titles, top, max(map(len, typical))), titles[-1] + 1
     first, *below = [line for line in wide if not is_comment(top[line][0])] or wide
@@ -63,6 +64,19 @@ def _is_data(row: list[str], numeric: list[int]) -> bool:
     return count > 0 and count >= sum(map(is_word, values)) and not is_comment(row[0])
 
 
+def _start_of_data(top: Lines, wide: list[int], numeric: list[int]) -> int:
+    """Its place among the wide lines. One or two rows of numbers may be settings above a table."""
+    data = [_is_data(top[line], numeric) for line in wide]
+    start = next((at for at in range(len(wide)) if all(data[at : at + 3])), len(wide))
+    # But not if they stand right below a line of names, and run on with no gap.
+    first = data.index(True) if any(data[:start]) else 0
+    if first and wide[start - 1] - wide[first - 1] == start - first:
+        names, row = top[wide[first - 1]], top[wide[first]]
+        if len(names) == len(row) == len(top[wide[-1]]) and all(map(is_word, _at(names, numeric))):
+            return first
+    return start
+
+
 def _title_lines(above: Lines, numeric: list[int], width: int) -> list[int]:
     """Of the lines above the data, those that have words where the numbers will be."""
     titles = [
@@ -89,9 +103,11 @@ def _names_among(titles: list[int], top: Lines, width: int) -> int:
 def _are_names(row: list[str], numeric: list[int], below: list[list[str]]) -> bool:
     """Whether a first row with numbers in it is a header, such as `0,1,2` or `name,2019,2020`."""
     columns = {place: [other[place] for other in below if place < len(other)] for place in numeric}
-    for place, column in columns.items():
-        if any(map(is_word, _at(row, [place]))) and not any(map(is_word, column)):
-            return True
+    clean = [place for place, column in columns.items() if not any(map(is_word, column))]
+    if words := sum(map(is_word, _at(row, clean))):
+        # One word among numbers in no order is a slip in a row of data.
+        steps = np.diff(_numbers(_at(row, numeric)))
+        return bool(3 * words >= len(numeric) or (steps > 0).all() or (steps < 0).all())
     series = _even_steps(_at(row, numeric))
     if series is None:
         return False
@@ -104,9 +120,13 @@ def _are_names(row: list[str], numeric: list[int], below: list[list[str]]) -> bo
     return bool((counts_up or len(series) > 3) and not ratings)
 
 
+def _numbers(cells: list[str]) -> np.ndarray:
+    values = pd.to_numeric([cell.replace(",", ".") for cell in cells], errors="coerce")
+    return values[~np.isnan(values)]
+
+
 def _even_steps(cells: list[str]) -> np.ndarray | None:
     """The cells' numbers, if they rise by equal steps."""
-    values = pd.to_numeric(cells, errors="coerce")
-    values = values[~np.isnan(values)]
+    values = _numbers(cells)
     steps = np.diff(values)
     return values if len(steps) and steps[0] > 0 and np.allclose(steps, steps[0]) else None

@@ -1,0 +1,43 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from protogrove._tables import survey as surveying
+from protogrove._tables.target import Target
+
+ROWS, SIZE = 20_000, 1_000
+
+
+@pytest.fixture
+def survey(monkeypatch):
+    monkeypatch.setattr(surveying, "SAMPLE_CELLS", 2 * SIZE)
+
+    def survey(labels="", chunk_rows=700):
+        table = pd.DataFrame({"x": np.arange(ROWS), "y": labels})
+        chunks = (table[start : start + chunk_rows] for start in range(0, ROWS, chunk_rows))
+        return surveying.survey(chunks, np.random.default_rng(0), Target("y"))
+
+    return survey
+
+
+def test_the_sample_spans_a_sorted_table(survey):
+    found = survey()
+    assert (found.n_rows, len(found.rows)) == (ROWS, SIZE)
+    assert (found.number == found.rows["x"] + 1).all()
+    assert np.histogram(found.rows["x"], 5, (0, ROWS))[0] == pytest.approx(SIZE / 5, rel=0.2)
+
+
+def test_the_sample_does_not_depend_on_the_chunks(survey):
+    assert survey(chunk_rows=333).rows.equals(survey(chunk_rows=ROWS).rows)
+
+
+def test_few_labelled_rows_are_all_kept_and_do_not_tilt_the_fair_sample(survey):
+    found = survey(np.where(np.arange(ROWS) >= ROWS - 500, "oak", ""))
+    assert (found.rows["y"] == "oak").sum() == 500
+    assert found.fair_rows["x"].equals(survey().rows["x"])
+
+
+def test_many_labelled_rows_are_sampled_with_every_class(survey):
+    found = survey(np.where(np.arange(ROWS) == 12_345, "yew", "oak"))
+    assert len(found.rows) < 1.1 * SIZE
+    assert set(found.rows["y"]) == {"oak", "yew"}
