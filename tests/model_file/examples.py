@@ -46,7 +46,7 @@ def fitted(kind: str):
     if kind == "TableEncoder":
         return TableEncoder(["width", "vector", "kind"], scale="quantile").fit(frame)
     if kind == "Pipeline":
-        return make_pipeline(TableEncoder(), protogrove.SCENT(random_state=0)).fit(frame)
+        return make_pipeline(TableEncoder(), protogrove.TreeClustering(random_state=0)).fit(frame)
     model = getattr(protogrove, kind)(random_state=0, **SMALL.get(kind, {}))
     labels = frame["kind"].where(frame["id"] < 60) if is_classifier(model) else None
     return model.fit(rows_for(kind, frame), labels)

@@ -152,6 +152,8 @@ def test_every_entry_of_the_header_is_checked(kind, path):
         ("SCENT", "0.tree_parent", 0, -1, "after its parent"),
         ("SCENT", "0.tree_parent", -1, 0, "after its parent"),
         ("SCENT", "0.tree_parent", 0, 1, "leaves are not its prototypes"),
+        ("TreeClustering", "0.leaf_clusters", 0, 3, "out of range"),
+        ("TreeClustering", "0.leaf_clusters", 0, 2, "not a cut of the tree"),
         ("LVQ", "0.prototype_classes", 0, 3, "out of range"),
         ("SelfOrganizingMap", "0.positions", (5, 0), 1e6, "no grid"),
         ("TableEncoder", "0.spread", 0, 0, "out of range"),

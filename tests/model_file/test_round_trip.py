@@ -69,7 +69,7 @@ def test_a_pipeline_finds_raw_columns_in_any_order(path):
     shuffled = frame[["vector", "height", "width"]].assign(other="x")
     loaded = reloaded(fitted("Pipeline"), path)
     assert (loaded.predict(shuffled) == fitted("Pipeline")[-1].labels_).all()
-    assert list(loaded.named_steps) == ["tableencoder", "scent"]
+    assert list(loaded.named_steps) == ["tableencoder", "treeclustering"]
 
 
 @pytest.mark.filterwarnings("error")

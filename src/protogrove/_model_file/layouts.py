@@ -43,6 +43,15 @@ def _check_tree(model: Any) -> None:
     )
 
 
+def _check_clusters(model: Any) -> None:
+    _check_tree(model)
+    count, clusters = model.n_clusters_, model.leaf_clusters_
+    require(
+        count == len(np.unique(clusters)) == len(set(zip(clusters, model.tree_.cut(count)))),
+        "the clusters are not a cut of the tree",
+    )
+
+
 def _check_grid(model: Any) -> None:
     x, y = model.positions_.T
     columns = int(np.count_nonzero(y == 0)) or 1
@@ -65,6 +74,8 @@ def _check_columns(encoder: Any) -> None:
     )
 
 
+_ABOVE_ZERO = 5e-324
+
 _PROTOTYPES = {
     "n_features": Length("n_features_in_", "features"),
     "feature_names": Labels("feature_names_in_", "features", optional=True),
@@ -75,7 +86,13 @@ _TREE = _PROTOTYPES | {
     "tree_prototype": Floats("tree_.prototype", ("nodes", "features")),
     "tree_radius": Floats("tree_.radius", ("nodes",), least=0),
     "tree_height": Floats("tree_.height", ("nodes",), least=0),
-    "tree_weight": Floats("tree_.weight", ("nodes",), least=0),
+    "tree_weight": Floats("tree_.weight", ("nodes",), least=_ABOVE_ZERO),
+}
+_CLUSTERS = _TREE | {
+    "n_clusters": Length("n_clusters_", "clusters"),
+    "leaf_clusters": Integers("leaf_clusters_", ("prototypes",), below="clusters"),
+    "cluster_strength": Floats("cluster_strength_", ("clusters",), least=0),
+    "usual_distance": Floats("_usual", ("prototypes",), least=_ABOVE_ZERO),
 }
 _QUANTIZER = _PROTOTYPES | {
     "n_epochs": Value("n_epochs_", is_count, optional=True),
@@ -103,7 +120,7 @@ _ENCODER = {
     "vector_widths": Value("_widths", dict_of(is_count)),
     "medians": Floats("medians_", ("features",)),
     "center": Floats("_center", ("features",)),
-    "spread": Floats("_spread", ("features",), least=5e-324),
+    "spread": Floats("_spread", ("features",), least=_ABOVE_ZERO),
     "quantiles": Marks("_marks", ("features", 257)),
 }
 
@@ -117,5 +134,6 @@ LAYOUTS = {
     "SCENT": Layout(_TREE, _check_tree),
     "SelfOrganizingMap": Layout(_MAP, _check_grid),
     "TableEncoder": Layout(_ENCODER, _check_columns),
+    "TreeClustering": Layout(_CLUSTERS, _check_clusters),
     "WTANeuralGas": Layout(_ONLINE),
 }
