@@ -80,3 +80,13 @@ def test_embeddings_survive_the_way_through_csv(read, tmp_path):
     for features in found.features(), read(tmp_path / "t.csv").features():
         assert list(features) == ["vector[0]", "vector[1]", "vector[2]"]
         assert_array_equal(features, [[np.nan] * 3, *X])
+
+
+def test_bytes_lists_and_records_are_left_out_and_written_in_full(read, tmp_path):
+    tokens = [list(range(1_500 + row)) for row in range(12)]
+    others = {"image": b"\xff", "tokens": tokens, "record": [{"a": 1}] * 12}
+    FRAME.assign(**others).to_parquet(tmp_path / "t.parquet")
+    found = read(tmp_path / "t.parquet")
+    assert list(found.features()) == ["a", "b", "c"]
+    write_csv([found.cells], tmp_path / "t.csv")
+    assert read(tmp_path / "t.csv").cells["tokens"].iloc[0] == str(tokens[0])

@@ -50,8 +50,17 @@ def is_word(cell: str) -> bool:
     return cell.strip().lower() not in MISSING and not is_number(cell)
 
 
+def holds_objects(column: pd.Series) -> bool:
+    """Whether the cells are Parquet's bytes, lists or records."""
+    return isinstance(column.dtype, pd.ArrowDtype) and column.dtype.type in (bytes, list, dict)
+
+
 def as_text(column: pd.Series) -> Any:
     """A column of any type as Arrow strings, with "" for what is missing."""
+    if holds_objects(column):
+        # One by one, since pandas would decode bytes and cut long lists short.
+        objects = pa.array(column).to_pylist()
+        return pa.array(["" if cell is None else repr(cell) for cell in objects], pa.large_string())
     spelled = column if isinstance(column.dtype, pd.StringDtype) else column.astype("str")
     text = pa.array(spelled.array, pa.large_string(), from_pandas=True)
     if isinstance(text, pa.ChunkedArray):

@@ -145,6 +145,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         if width := vector_width(column):
             self._widths[name] = width
             return None
+        if cells.holds_objects(column):
+            return "bytes, lists or records"
         read = cells.numbers(column, self._missing_codes())
         reason = why_not_numeric(column, read)
         if reason is None:

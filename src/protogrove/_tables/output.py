@@ -3,14 +3,12 @@
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from . import cells
-from .vectors import is_listed, vectors_as_text
 
 
 def write_csv(chunks: Iterable[pd.DataFrame], path: Path) -> None:
@@ -22,14 +20,10 @@ def write_csv(chunks: Iterable[pd.DataFrame], path: Path) -> None:
                 header = cells.csv_fields(pa.array(list(chunk.columns), pa.large_string()))
                 file.write((",".join(header.to_pylist()) + "\n").encode())
             if len(chunk):
-                fields = [cells.csv_fields(_spelled(column)) for _, column in chunk.items()]
+                fields = [cells.csv_fields(cells.as_text(column)) for _, column in chunk.items()]
                 fields[-1] = pc.binary_join_element_wise(fields[-1], newline, nothing)
                 lines = pc.binary_join_element_wise(*fields, comma)
                 file.write(lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()])
-
-
-def _spelled(column: pd.Series) -> Any:
-    return vectors_as_text(column) if is_listed(column) else cells.as_text(column)
 
 
 def write_parquet(chunks: Iterable[pd.DataFrame], path: Path) -> None:

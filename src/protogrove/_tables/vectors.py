@@ -1,7 +1,6 @@
 """Columns of embeddings: lists of numbers, or text such as "[0.5, -1.25]"."""
 
 import re
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,8 +24,11 @@ def vector_width(column: pd.Series) -> int:
         return _spelled_width(first, column)
     if not isinstance(first, list | tuple | np.ndarray):
         return 0
-    vector = np.asarray(first, dtype=object)
-    return len(vector) if all(isinstance(v, float | int | np.number) for v in vector) else 0
+    if all(isinstance(value, float | np.floating) for value in first):
+        return len(first)
+    # Whole numbers in lists of any length are codes, such as the tokens of a text.
+    numeric = all(isinstance(value, float | int | np.number) for value in first)
+    return len(first) if numeric and column.dropna().map(len).nunique() == 1 else 0
 
 
 def _spelled_width(first: str, column: pd.Series) -> int:
@@ -63,17 +65,3 @@ def vectors(column: pd.Series, width: int) -> np.ndarray:
     values[given] = np.asarray(flat, np.float64).reshape(-1, width)
     values[np.isinf(values)] = np.nan
     return values
-
-
-def is_listed(column: pd.Series) -> bool:
-    kind = getattr(column.dtype, "pyarrow_dtype", None)
-    return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType) and (
-        pa.types.is_floating(kind.value_type)
-    )
-
-
-def vectors_as_text(column: pd.Series) -> Any:
-    """A column that `is_listed`, spelled so that it is read as vectors again."""
-    lists = pc.cast(pa.array(column), pa.large_list(pa.large_string()))
-    inner = pc.binary_join(lists, pa.scalar(", ", pa.large_string())).to_pandas()
-    return cells.as_text("[" + inner + "]")
