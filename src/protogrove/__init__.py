@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ._cluster.neural_gas import NeuralGas
     from ._cluster.scent import CENT, SCENT
     from ._cluster.som import SelfOrganizingMap
+    from ._cluster.tree_clustering import TreeClustering
     from ._model_file.models import load, save
     from ._report.from_python import write_report
     from ._tables.encoder import TableEncoder
@@ -31,6 +32,7 @@ __all__ = [
     "SelfOrganizingMap",
     "TableEncoder",
     "Tree",
+    "TreeClustering",
     "WTANeuralGas",
     "load",
     "metrics",
@@ -50,6 +52,7 @@ _HOMES = {
     "SelfOrganizingMap": "._cluster.som",
     "TableEncoder": "._tables.encoder",
     "Tree": "._tree.tree",
+    "TreeClustering": "._cluster.tree_clustering",
     "WTANeuralGas": "._classify.wta",
     "load": "._model_file.models",
     "save": "._model_file.models",

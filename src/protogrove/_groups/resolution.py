@@ -7,25 +7,20 @@ _WIDEST_STEP = 1.8
 
 
 def without_copies(X: np.ndarray) -> np.ndarray:
-    """Drop repeated rows if they are copies, which would count as evidence again and again.
+    """The places of the rows to keep. Copies of a row would count as evidence again and again.
 
-    Where two columns nearly tell all different rows apart, rows cannot coincide by chance.
+    Repeated rows are copies if they are common, and the columns have too many values for rows to
+    coincide by chance.
     """
     ordered = np.sort(X[:, :32], axis=0)
     values = np.sort(1 + np.count_nonzero(np.diff(ordered, axis=0), axis=0))
-    if values[-1] > 0.9 * len(X) or values[-1] < 20 or len(values) < 2:
-        return X
-    rows = np.ascontiguousarray(X).view(f"V{X.itemsize * X.shape[1]}").ravel()
-    first = np.unique(rows, return_index=True)[1]
-    if len(first) > 0.7 * len(X):
-        return X
-    return (
-        X[np.sort(first)]
-        if values[-2] > 0.1 * len(first)
-        and values[-2] > 15
-        and len(first) < 0.05 * np.prod(values[-4:], dtype=float)
-        else X
-    )
+    if len(values) > 1 and 20 <= values[-1] <= 0.9 * len(X):
+        rows = np.ascontiguousarray(X).view(f"V{X.itemsize * X.shape[1]}").ravel()
+        first = np.sort(np.unique(rows, return_index=True)[1])
+        room = np.prod(values[-4:], dtype=float)
+        if len(first) < min(0.7 * len(X), 0.05 * room) and values[-2] > max(0.1 * len(first), 15):
+            return first
+    return np.arange(len(X))
 
 
 def spread_over_steps(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:

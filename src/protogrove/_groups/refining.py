@@ -1,0 +1,96 @@
+"""One pass over all rows: move the leaves to their means, and find groups that the sample missed."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from .._kernels.frame import Frame
+from .._kernels.moments import Moments
+from .._kernels.nearest import nearest
+from .._rows import Block, Rows
+from .cloud import Cloud
+from .leaves import Leaves
+from .search import Survey, leaf_count, one_try
+
+_FAR_SHARE = 0.01
+_FAR_ROWS = 1_500  # About this many far rows are kept.
+_SOLID = 15  # A leaf with fewer of the sample's rows may sit on a rare group, and hide it.
+_FEWEST_ROWS = 10  # of the kept far rows, for a new group
+
+
+def solid(leaves: Leaves, X: np.ndarray, fewest: int) -> Leaves:
+    """Without the small leaves, but with each group's largest and the `fewest` largest of all."""
+    size = np.bincount(nearest(X, leaves.prototype).prototype, minlength=len(leaves.group))
+    by_size = np.argsort(-size, kind="stable")
+    kept = size >= min(_SOLID, np.median(size))
+    kept[by_size[:fewest]] = True
+    kept[by_size[np.unique(leaves.group[by_size], return_index=True)[1]]] = True
+    return leaves.take(kept)
+
+
+def refine(
+    rows: Rows, found: Survey, leaves: Leaves, rng: np.random.Generator
+) -> tuple[Leaves, list[np.ndarray]]:
+    """The moved leaves, and some rows of each rare group. All are in the survey's frame."""
+    points = leaves.prototype
+    reach = _reach(found.frame.enter(rows.sample(len(found.sample), rng).X), points)
+    stride = int(np.ceil(rows.n_rows * _FAR_SHARE / _FAR_ROWS))
+    moments, parts = None, []
+    for near, far in rows.map(partial(_sort_out, found.frame, points, reach**2, stride)):
+        moments = near if moments is None else moments + near
+        parts.append(far)
+    assert moments is not None
+    far = rng.permutation(np.concatenate(parts))[: 2 * _FAR_ROWS]
+    rare = list(_rare_groups(far, points, reach + 1.5 * _largest_step(found.sample), rng))
+    return leaves._replace(prototype=(points + moments.shift).astype(np.float32)), rare
+
+
+def _reach(X: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """For each leaf, the distance past which a row is far. Wider leaves reach farther."""
+    owner, squared = nearest(X, points)
+    usual = max(float(np.median(squared)), 1e-12)
+    # Clipped, so that neither a wild row nor a rare group widens its leaf much.
+    spread = np.bincount(owner, squared.clip(max=3 * usual), len(points)) + 5 * usual
+    spread /= np.bincount(owner, minlength=len(points)) + 5
+    return np.sqrt(spread * np.quantile(squared / spread[owner], 1 - _FAR_SHARE))
+
+
+def _sort_out(
+    frame: Frame, points: np.ndarray, limit: np.ndarray, stride: int, block: Block
+) -> tuple[Moments, np.ndarray]:
+    """The moments of the near rows, and every `stride`th far one."""
+    X = frame.enter(block.X)
+    owner, squared = nearest(X, points)
+    far = squared > limit[owner]
+    weight = np.ones(len(X)) if block.weight is None else block.weight
+    kept = np.flatnonzero(far & (weight > 0))[stride // 2 :: stride]
+    return Moments.of(X, np.where(far, 0, weight), owner, points), X[kept]
+
+
+def _largest_step(X: np.ndarray) -> float:
+    """The coarsest rounding among the columns. Rows one step apart are still neighbors."""
+    ordered = np.sort(X[:1_000], axis=0)
+    gaps = np.diff(ordered, axis=0)
+    varies = ordered[len(ordered) // 100] < ordered[-1 - len(ordered) // 100]
+    return float(
+        np.where(gaps > 0, gaps, np.inf).min(axis=0, initial=np.inf)[varies].max(initial=0)
+    )
+
+
+def _rare_groups(
+    far: np.ndarray, points: np.ndarray, reach: np.ndarray, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
+    """Most far rows are tails, which are densest where they begin. A group begins farther out."""
+    owner, squared = nearest(far, points)
+    excess = np.sqrt(squared) - reach[owner]
+    if np.count_nonzero(excess > 0) < _FEWEST_ROWS:
+        return
+    cloud = Cloud.of(far, rng, 1)
+    group = one_try(cloud, leaf_count(len(cloud.X)) // 2 + 1, rng)
+    for g in np.flatnonzero(np.bincount(group) >= _FEWEST_ROWS):
+        own = cloud.source[group == g]
+        start, middle = np.quantile(excess[own], [0.1, 0.5])
+        spread = np.median(((far[own] - far[own].mean(axis=0)) ** 2).sum(axis=1))
+        if start > max(middle - start, 0) and spread < 0.64 * np.median(squared[own]):
+            yield far[own]
