@@ -65,12 +65,14 @@ class SCENT(_NeuralTree):
         give more siblings and flatter trees.
     min_gain, min_total_gain : float
         Growth is kept if it removes these shares of the leaf's error and of the whole tree's.
+        Below 600 rows, the second share rises in inverse proportion to the rows.
     min_activity : float
         A leaf that wins no more than this share of the rows is pruned.
     min_rows_to_grow : int
         A leaf also needs more than this many rows to grow, or a quarter of a smaller table.
     learning_rate : float
-        How far a node moves towards a row at the start of an epoch. It falls to a tenth by the end.
+        How far a leaf moves towards a row at the start of an epoch. It falls to a tenth by the end.
+        Inner nodes move less, the more rows they win.
     temperature : float
         How soft the decisions to grow, which way, and to prune are.
     noise : float
@@ -98,11 +100,11 @@ class SCENT(_NeuralTree):
         *,
         growth_threshold: float = 0.02,
         max_attempts: int = 4,
-        tolerance_ratio: float = 0.22,
-        min_gain: float = 0.1,
+        tolerance_ratio: float = 0.45,
+        min_gain: float = 0.05,
         min_total_gain: float = 0.02,
         min_activity: float = 0.005,
-        min_rows_to_grow: int = 44,
+        min_rows_to_grow: int = 30,
         learning_rate: float = 0.1,
         temperature: float = 0.1,
         noise: float = 0.1,
@@ -141,11 +143,11 @@ class CENT(_NeuralTree):
         *,
         growth_threshold: float = 0.02,
         max_attempts: int = 4,
-        tolerance_ratio: float = 0.22,
-        min_gain: float = 0.1,
+        tolerance_ratio: float = 0.45,
+        min_gain: float = 0.05,
         min_total_gain: float = 0.02,
         min_activity: float = 0.005,
-        min_rows_to_grow: int = 44,
+        min_rows_to_grow: int = 30,
         learning_rate: float = 0.1,
         max_leaves: int | None = None,
         n_epochs: int | None = None,

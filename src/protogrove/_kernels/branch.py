@@ -38,11 +38,16 @@ def descend(X: np.ndarray, parent: np.ndarray, position: np.ndarray) -> np.ndarr
 
 
 def present(
-    X: np.ndarray, parent: np.ndarray, position: np.ndarray, tolerance: np.ndarray, rate: np.ndarray
+    X: np.ndarray,
+    parent: np.ndarray,
+    position: np.ndarray,
+    tolerance: np.ndarray,
+    rate: np.ndarray,
+    pace: np.ndarray,
 ) -> Counters:
-    """Show the rows in order. Each moves its winning branch, in place, at its own rate."""
+    """Show the rows in order. Row i moves its branch, in place, by `rate[i] * pace[node]`."""
     tally, leaf = np.zeros((3, len(parent))), np.empty(len(X), np.intp)
-    _present(readonly(X), *Family.of(parent), position, tolerance**2, rate, tally, leaf)
+    _present(readonly(X), *Family.of(parent), position, tolerance**2, rate, pace, tally, leaf)
     return Counters(tally[0], tally[1], tally[2], leaf)
 
 
@@ -92,6 +97,7 @@ def _present(
     position: np.ndarray,
     squared_tolerance: np.ndarray,
     rate: np.ndarray,
+    pace: np.ndarray,
     tally: np.ndarray,
     leaf: np.ndarray,
 ) -> None:
@@ -100,8 +106,9 @@ def _present(
         while True:
             tally[0 if squared <= squared_tolerance[node] else 1, node] += 1
             tally[2, node] += squared
+            pull = rate[i] * pace[node]
             for f in range(X.shape[1]):
-                position[node, f] += rate[i] * (X[i, f] - position[node, f])
+                position[node, f] += pull * (X[i, f] - position[node, f])
             if start[node] == start[node + 1]:
                 break
             node, squared = _winning_child(X, i, position, child, start[node], start[node + 1])

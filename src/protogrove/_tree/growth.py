@@ -17,6 +17,8 @@ EPOCH_ROWS = (2_000, 20_000)
 # The learning rate falls to this share of its start within each epoch.
 _RATE_FALL = 0.1
 _SETTLING_EPOCHS = 3
+# A split fits a few rows by luck alone, so more is asked of it in tables smaller than this.
+_SMALL_TABLE = 600
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Trial(NamedTuple):
     """New growth that has one epoch to prove itself."""
 
     grower: Node
+    grower_error: float  # before it grew
     born: list[Node]
     judged: list[Node]  # the nodes whose error is compared with `error`
     error: float
@@ -53,6 +56,7 @@ class Grower:
         self.rate = rules.learning_rate * np.geomspace(1, _RATE_FALL, len(self.shown))
         self.idle = len(self.shown) * rules.min_activity
         self.crowd = len(self.shown) * min(rules.min_rows_to_grow / len(X), 0.25)
+        self.total_gain = rules.min_total_gain * max(_SMALL_TABLE / len(X), 1)
         self.root = self.plant()
 
     def grow(self, epochs: Iterable[int]) -> Node:
@@ -150,7 +154,7 @@ class Grower:
             leaf.adopt(leaf.position + side * self.blur(0.5) * offset, self.blur(tolerance))
             for side in (1, -1)
         ]
-        return Trial(leaf, born, born, leaf.error, [])
+        return Trial(leaf, leaf.error, born, born, leaf.error, [])
 
     def grow_sideways(self, leaf: Node) -> Trial:
         """A sibling among the leaf's rows, with the leaf's tolerance."""
@@ -160,7 +164,7 @@ class Grower:
         positions = [(node, node.position) for node in parent.walk()]
         position = leaf.position + self.blur(0.5) * self.random_offset(leaf)
         sibling = parent.adopt(position, self.blur(leaf.tolerance))
-        return Trial(leaf, [sibling], list(parent.children), error, positions)
+        return Trial(leaf, leaf.error, [sibling], list(parent.children), error, positions)
 
     def random_offset(self, leaf: Node) -> np.ndarray:
         """From the leaf to one of its rows, drawn in proportion to the row's error."""
@@ -176,7 +180,7 @@ class Grower:
         pruned = False
         for trial in trials:
             gain = trial.error - sum(node.error for node in trial.judged)
-            asked = max(self.rules.min_gain * trial.grower.error, self.rules.min_total_gain * total)
+            asked = max(self.rules.min_gain * trial.grower_error, self.total_gain * total)
             activity = min(node.wins for node in [trial.grower, *trial.born])
             if self.exceeds(gain, asked) and activity > self.idle:
                 continue

@@ -9,6 +9,9 @@ from .._kernels.branch import present
 from .._kernels.moments import Moments
 from .tree import Tree, pooled
 
+# An inner node moves in an epoch as much as this many rows would move it at the full rate.
+_STEADY_WINS = 30
+
 
 @dataclass(eq=False)
 class Node:
@@ -27,6 +30,14 @@ class Node:
     @property
     def wins(self) -> float:
         return self.inner + self.outer
+
+    @property
+    def pace(self) -> float:
+        """Its share of the learning rate.
+
+        At the full rate a busy inner node wanders, and takes the rows from the leaves below it.
+        """
+        return min(_STEADY_WINS / max(self.wins, 1), 1) if self.children else 1
 
     def adopt(self, position: np.ndarray, tolerance: float) -> "Node":
         self.children.append(Node(position, tolerance, self))
@@ -65,7 +76,8 @@ def flatten(root: Node) -> tuple[list[Node], np.ndarray, np.ndarray]:
 def run_epoch(root: Node, X: np.ndarray, rate: np.ndarray) -> None:
     """Show each row to its winning branch, and keep the counters in the nodes."""
     nodes, parent, position = flatten(root)
-    met = present(X, parent, position, np.array([node.tolerance for node in nodes]), rate)
+    tolerance, pace = np.array([(node.tolerance, node.pace) for node in nodes]).T.copy()
+    met = present(X, parent, position, tolerance, rate, pace)
     order = np.argsort(met.leaf.astype(np.min_scalar_type(len(nodes))), kind="stable")
     edges = np.searchsorted(met.leaf[order], np.arange(len(nodes) + 1))
     for i, node in enumerate(nodes):
