@@ -30,10 +30,10 @@ def as_labels(y: Any, n_rows: int) -> np.ndarray:
 def settle_marker(y: np.ndarray, unlabeled: Any) -> Any:
     """What marks an unlabelled row, besides None and NaN. None if nothing else does."""
     if not (isinstance(unlabeled, str) and unlabeled == "auto"):
-        return unlabeled
+        return None if pd.isna(unlabeled) else unlabeled
     blank = pd.isna(y)
     present = set(pd.unique(y[~blank]).tolist())
-    if present == {-1, 1}:
+    if present in ({-1, 1}, {"-1", "1"}):
         return None
     is_scale = present == {-1, 0, 1} and not _outnumbers(y[~blank])
     has_other_signs = any(
