@@ -4,13 +4,15 @@ Each function draws on `ax`, or on a new figure, and returns the axes. Data of m
 columns is shown on its first two principal components.
 """
 
-from collections.abc import Callable
+from itertools import cycle
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ._classify.labels import as_labels, is_labelled
 from ._projection import COLORS, Projection
 from ._rows import subset
 from ._tree.tree import Tree
@@ -25,8 +27,10 @@ except ImportError as error:
 __all__ = ["plot_dendrogram", "plot_prototypes", "plot_tree", "plot_u_matrix"]
 
 _MOST_ROWS = 5_000
+_MOST_NAMED_LEAVES = 15
 _LEVEL_MARKERS = "os^Dv"
-_INK = "#222222"
+_INK, _UNLABELLED = "#222222", "#c4c4c4"
+_ROW_STYLE = {"s": 14, "alpha": 0.7, "linewidths": 0}
 
 
 def plot_prototypes(
@@ -39,8 +43,9 @@ def plot_prototypes(
         adjacent = model._adjacent()
         ax.add_collection(LineCollection(list(points[adjacent]), colors=_INK, linewidths=0.6))
     labels = getattr(model, "prototype_labels_", [None] * len(points))
-    ax.scatter(
-        *points.T,
+    _scatter(
+        ax,
+        points,
         s=70 if len(points) < 30 else 24,
         c=[color_of.get(label, "white") for label in labels],
         edgecolors=_INK,
@@ -63,13 +68,14 @@ def plot_tree(
     ax, project, _ = _draw_rows(model, X, y, ax)
     points = project(tree.prototype)
     depth = np.array([path.count("/") + bool(path) for path in tree.paths()])
-    for level in range(min(depth.max(), depth.max() if max_depth is None else max_depth) + 1):
+    for level in range(depth.max() + 1)[: None if max_depth is None else max_depth + 1]:
         nodes = np.flatnonzero(depth == level)
         if level:
             edges = np.stack([points[nodes], points[tree.parent[nodes]]], axis=1)
             ax.add_collection(LineCollection(list(edges), colors=_INK, linewidths=1.6 / level**0.7))
-        ax.scatter(
-            *points[nodes].T,
+        _scatter(
+            ax,
+            points[nodes],
             s=max(90 - 18 * level, 16),
             marker=_LEVEL_MARKERS[min(level, 4)],
             c="white" if level else _INK,
@@ -77,7 +83,7 @@ def plot_tree(
             zorder=10 - min(level, 7),
             label=["root", "level 1", "level 2", "level 3", "deeper", None][min(level, 5)],
         )
-    ax.legend(fontsize="small", framealpha=0.8)
+    _legend(ax)
     return ax
 
 
@@ -102,7 +108,7 @@ def plot_dendrogram(model: Any, ax: Axes | None = None) -> Axes:
             lines.append([(x[child], tree.height[child]), (x[child], top), (x[node], top)])
             colors.append(COLORS[cluster[child] % len(COLORS)] if cluster[child] >= 0 else _INK)
     ax.add_collection(LineCollection(lines, colors=colors, linewidths=1.3))
-    named = order if len(order) <= 30 else []
+    named = order if len(order) <= _MOST_NAMED_LEAVES else []
     ax.set_xticks(range(len(named)), [f"{leaf}\n({tree.weight[leaf]:,.0f})" for leaf in named])
     ax.set_xlabel("leaf (rows)" if named else f"{len(order):,} leaves")
     ax.set(xlim=(-0.7, len(order) - 0.3), ylim=(0, 1.05 * tree.height[-1] or 1), ylabel="height")
@@ -141,26 +147,41 @@ def _tree_of(model: Any) -> Tree:
 
 def _draw_rows(
     model: Any, X: Any, y: Any, ax: Axes | None
-) -> tuple[Axes, Callable[[np.ndarray], np.ndarray], dict[Any, str]]:
+) -> tuple[Axes, Projection, dict[Any, str]]:
+    """Scatter the rows. Returns the axes, the projection and each label's color."""
     check_is_fitted(model)
     table = validate_data(model, X, reset=False)
-    labels = np.asarray(model.predict(X) if y is None else y)
-    if labels.shape != (len(table),):
-        raise ValueError(f"y has shape {labels.shape}, but X has {len(table)} rows.")
+    labels = as_labels(model.predict(X) if y is None else y, len(table))
+    given = is_labelled(labels, getattr(model, "unlabeled_", None))
+    groups = pd.factorize(labels[given], sort=True)[1].tolist()
+    color_of = dict(zip(groups, cycle(COLORS)))
     shown = subset(len(table), _MOST_ROWS, np.random.default_rng(0))
-    table, labels, ax = table[shown], labels[shown], ax or _new_axes()
-    project = Projection.of(table, getattr(model, "feature_names_in_", None))
-    points, groups = (
-        project(table),
-        sorted(set(labels.tolist()), key=lambda v: (len(str(v)), str(v))),
+    project = Projection.of(table[shown], getattr(model, "feature_names_in_", None))
+    points, labels, given, ax = (
+        project(table[shown]),
+        labels[shown],
+        given[shown],
+        ax or _new_axes(),
     )
-    color_of = {label: COLORS[number % len(COLORS)] for number, label in enumerate(groups)}
     is_named = len(groups) <= len(COLORS) and (y is not None or hasattr(model, "classes_"))
+    if not given.all():
+        _scatter(ax, points[~given], c=_UNLABELLED, label="unlabelled", **_ROW_STYLE)
     for label, color in color_of.items():
         name = str(label) if is_named else None
-        ax.scatter(*points[labels == label].T, s=12, c=color, alpha=0.6, linewidths=0, label=name)
+        _scatter(ax, points[given][labels[given] == label], c=color, label=name, **_ROW_STYLE)
     if is_named:
-        ax.legend(fontsize="small", framealpha=0.8)
-    ax.set(xlabel=project.titles[0], ylabel=project.titles[1])
+        _legend(ax)
+    ax.set_xlabel(project.titles[0], parse_math=False)
+    ax.set_ylabel(project.titles[1], parse_math=False)
     ax.spines[["top", "right"]].set_visible(False)
     return ax, project, color_of
+
+
+def _scatter(ax: Axes, points: np.ndarray, **style: Any) -> None:
+    ax.scatter(points[:, 0], points[:, 1], **style)
+
+
+def _legend(ax: Axes) -> None:
+    legend = ax.legend(fontsize="small", framealpha=0.8, handletextpad=0.2)
+    for text in legend.get_texts():
+        text.set_parse_math(False)  # A label such as "$5 to $9" is no formula.
