@@ -23,7 +23,7 @@ def gamma_score(
     (s+ - s-) / (s+ + s-). Ties count on neither side, and if all are ties the result is 0.
     The SCENT paper reports (Gamma + 1) / 2.
 
-    Up to `max_exact_rows` rows the result is exact, and takes about 12 bytes a pair of rows.
+    Up to `max_exact_rows` rows the result is exact, and takes about 18 bytes a pair of rows.
     Above that it comes from a million random pairs of each kind, drawn with `random_state`,
     and has a standard error below 0.001.
     """
