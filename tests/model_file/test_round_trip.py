@@ -37,6 +37,12 @@ def test_every_public_estimator_has_a_layout():
     assert {name for name, cls in classes.items() if issubclass(cls, BaseEstimator)} == set(LAYOUTS)
 
 
+def test_the_docs_name_every_stored_field():
+    page = (KEPT.parents[2] / "docs" / "model-file.md").read_text(encoding="utf-8")
+    fields = {name for layout in LAYOUTS.values() for name in layout.fields}
+    assert not {name for name in fields | set(LAYOUTS) if f"`{name}`" not in page}
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_loaded_model_gives_the_same_answers(kind, path):
     rows = rows_for(kind, table())

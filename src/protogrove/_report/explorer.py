@@ -12,7 +12,8 @@ from .sample import Sample, feature_names
 from .study import Study
 
 _ROWS = 10_000
-_ROW_BYTES = 1_400_000  # With d3 and the nodes, a page then stays under 3 MB.
+_ROW_BYTES = 1_400_000  # With d3 and the descriptions, a page then stays under 3 MB.
+_NODE_BYTES = 60
 _DESCRIBED_NODES = 1_000
 _PICKING_GROUPS = 24
 _PROFILED_FEATURES = 8
@@ -29,10 +30,11 @@ class Explorer:
         self.separation = self._separation(sample)
         self.features = chosen_features(self.separation)
         count = min(_ROWS, len(sample.X))
+        room = max(_ROW_BYTES - _NODE_BYTES * len(hierarchy.parent), _ROW_BYTES // 8)
         while True:
             self.sample = sample.thinned(count, hierarchy.leaf_groups[sample.leaf], wanted)
             self.cells = self._cells()
-            excess = len(as_json(self.cells)) / _ROW_BYTES
+            excess = len(as_json(self.cells)) / room
             if excess <= 1 or count == 1:
                 break
             count = max(int(count / excess * 0.95), 1)
@@ -130,7 +132,8 @@ def _typical(sample: Sample, inside: np.ndarray) -> np.ndarray:
     rows = np.flatnonzero(inside)
     X = sample.X[rows]
     distance = ((X - np.median(X[:: len(X) // 200 + 1], axis=0)) ** 2).sum(axis=1)
-    return rows[np.lexsort((distance, np.isnan(sample.values[rows]).any(axis=1)))[:_TYPICAL_ROWS]]
+    gaps = np.isnan(sample.values[rows]).sum(axis=1)
+    return rows[np.lexsort((distance, gaps > np.median(gaps)))[:_TYPICAL_ROWS]]
 
 
 def _projection(X: np.ndarray) -> Projection:

@@ -1,6 +1,5 @@
 """The finding with which a report opens, in plain words."""
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from .study import Study
 
 _ENOUGH_LABELS = 30
+_NAMED_CLUSTERS = 4
 
 
 class Finding(NamedTuple):
@@ -28,8 +28,8 @@ def of_found_clusters(study: Study, clarities: list[str]) -> Finding:
     rows, count = counted(study.n_rows, "row"), len(clarities)
     method = (
         "TreeClustering sorts the rows into many small bundles of similar rows, the leaves of a "
-        "tree. It then joins neighboring leaves, and keeps apart those with few rows between them. "
-        "What stays apart are the clusters."
+        "tree. It then joins neighboring leaves, unless the rows thin out or change in density "
+        "between them. What stays apart are the clusters."
     )
     asked = study.model.n_clusters is not None
     if count == 1 and not asked:
@@ -47,18 +47,26 @@ def of_found_clusters(study: Study, clarities: list[str]) -> Finding:
 
 def _how_clear(clarities: list[str]) -> str:
     meanings = {
-        "clear": "a gap sets {them} apart from the other rows",
-        "likely": "the rows thin out around {them}, though there is no clean gap",
-        "weak": "other rows blend into {them}, so the border could as well lie elsewhere",
+        "clear": "there is strong evidence that {subject} apart",
+        "likely": "there is fair evidence that {subject} apart",
+        "weak": "the evidence that {subject} apart from similar rows is thin",
     }
-    counts, sentences = Counter(clarities), []
+    sentences = []
     for word, meaning in meanings.items():
-        if count := counts[word]:
-            who = f"{count:,} are" if count > 1 else "One is"
-            if count == len(clarities):
-                who = "Both are" if count == 2 else f"All {who}"
-            sentences.append(f"{who} {word}: {meaning.format(them='each' if count > 1 else 'it')}.")
+        if numbers := [str(number) for number, own in enumerate(clarities) if own == word]:
+            meaning = meaning.format(subject="they stand" if numbers[1:] else "it stands")
+            sentences.append(f"{_who(numbers, len(clarities))} {word}: {meaning}.")
     return " ".join(sentences)
+
+
+def _who(numbers: list[str], out_of: int) -> str:
+    if len(numbers) == out_of:
+        return "Both are" if out_of == 2 else f"All {out_of:,} are"
+    if len(numbers) == 1:
+        return f"Cluster {numbers[0]} is"
+    if len(numbers) <= _NAMED_CLUSTERS:
+        return f"Clusters {', '.join(numbers[:-1])} and {numbers[-1]} are"
+    return f"{len(numbers):,} of them are"
 
 
 def of_division(study: Study, count: int, explained: float) -> Finding:
@@ -124,7 +132,7 @@ def _how_accurate(right: np.ndarray, held_out: bool) -> str:
     # Rounded down, so that 100% means every one.
     score = f"{right.sum():,} of {len(right):,} ({100 * right.sum() // len(right)}%)"
     if held_out:
-        text = f"With known labels hidden from it in turn, the model got {score} right."
+        text = f"In a test that hid known labels from it, the model got {score} right."
     else:
         text = (
             f"Of the known labels, the model agrees with {score}. If it learned from those same "

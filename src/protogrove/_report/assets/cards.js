@@ -17,7 +17,7 @@ function drawCards() {
   const list = add(box, "div.cards").classed("by-three", [5, 6].includes(groups.length));
   const show = (some) => some.map((node) => drawCard(list, node));
   show(groups.slice(0, FIRST_CARDS));
-  const foot = add(box, "p.hint", `“a vs b” is the typical value in the ${data.noun}, and in all other rows. `);
+  const foot = add(box, "p.hint", `The figures compare a typical row of the ${data.noun} with all other rows. `);
   if (groups.length > FIRST_CARDS) {
     const more = add(foot, "button.link", `Show all ${counted(groups.length, data.noun)}`);
     more.on("click", () => {

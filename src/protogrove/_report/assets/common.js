@@ -5,6 +5,7 @@ const data = JSON.parse(document.getElementById("data").textContent);
 const INK = "#1f2933";
 const MUTED = "#b9bfc7";
 const ACCENT = "#24577e";
+const HEAT = "#0a62a3";
 
 const whole = d3.format(",.0f");
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
@@ -62,8 +63,8 @@ function onWidth(element, draw) {
 }
 
 /** Tint a table's cell by a share from 0 to 1, and keep its text legible. */
-function shade(element, share, color = ACCENT) {
-  const tint = d3.interpolateLab("#fff", color)(share);
+function shade(element, share, color = HEAT) {
+  const tint = d3.interpolateRgb("#fff", color)(share);
   element.style("background", tint).style("color", d3.lab(tint).l < 55 ? "#fff" : null);
 }
 
@@ -79,7 +80,7 @@ function usualRange(values, tail) {
   const sorted = Float64Array.from(values.filter((value) => value !== null)).sort();
   if (!sorted.length) return [0, 1];
   const [low, high] = [tail, 1 - tail].map((p) => d3.quantileSorted(sorted, p));
-  const reach = high - low || Infinity;
+  const reach = (high - low) * 0.7 || Infinity;
   const [first, last] = d3.extent(sorted.filter((v) => v >= low - reach && v <= high + reach));
   const room = Math.abs(first) / 100 || 1;
   return first < last ? [first, last] : [first - room, last + room];

@@ -15,7 +15,7 @@ function drawConfusion(panel) {
   const { classes, counts, heldOut } = data.confusion;
   const name = (place) => data.classes[classes[place]] ?? "(others)";
   add(panel, "h3", "Which classes get mixed up");
-  add(panel, "p.hint", `Each line holds the rows with one given label, and each column what the model said${heldOut ? " when that label was hidden" : ""}. Blue is right, orange is wrong.`);
+  add(panel, "p.hint", `Each line holds the rows with one given label, and each column what the model said${heldOut ? " when that label was hidden" : ""}. The blue diagonal is right; the rest are mistakes.`);
   const places = d3.range(classes.length);
   const table = drawTable(panel, "Confusion matrix", places, [
     { name: "Given ↓  Predicted →", draw: (box, given) => (classes[given] < 0 ? box.text(name(given)) : drawName(box, found[classes[given]])) },
@@ -27,7 +27,7 @@ function drawConfusion(panel) {
         box.text(count ? whole(count) : "·");
         // The root makes a few mistakes visible. Among the others, a match may not be one.
         if (given !== said) shade(box, Math.sqrt(share), MISTAKE);
-        else shade(box, share, classes[given] < 0 ? MUTED : ACCENT);
+        else shade(box, share, classes[given] < 0 ? MUTED : HEAT);
         tooltip.attach(box, () => [`${counted(count, "row")} · ${percent(share)}`, [["Given", name(given)], ["Predicted", name(said)]]]);
       },
     })),
@@ -46,7 +46,7 @@ function drawImportances(panel) {
   for (const [name, share] of shares) {
     add(bars, "span", name).attr("title", name);
     add(add(bars, "span"), "span.bar").style("width", `${(100 * share) / (shares[0][1] || 1)}%`);
-    add(bars, "span.numeric", percent(share));
+    add(bars, "span.numeric", d3.format(".1%")(share));
   }
 }
 

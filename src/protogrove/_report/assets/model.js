@@ -35,7 +35,7 @@ function nameNodes() {
   const noun = capital(data.noun);
   found.forEach((node, number) => {
     const tag = data.classes ? data.classes[number] : `${number}`;
-    const name = data.classes ? tag : `${noun} ${tag}`;
+    const name = Number.isNaN(Number(tag)) ? tag : `${noun} ${tag}`; // A bare number says too little.
     Object.assign(node, { tag, name, look: number, numbers: [number], group: node, parts: 0 });
   });
   for (const node of d3.reverse(splits.slice(0, foundCut))) {
@@ -48,7 +48,7 @@ function nameNodes() {
   let looks = found.length;
   for (const { children, group, look } of splits.slice(foundCut)) {
     children.forEach((child, place) => {
-      const tag = `${group.tag}.${++group.parts}`;
+      const tag = `${group === root ? "" : `${group.tag}.`}${++group.parts}`;
       Object.assign(child, { tag, name: `Part ${tag}`, group, look: place ? looks++ : look });
     });
   }
@@ -58,9 +58,9 @@ function nameNodes() {
 const foundCut = linkNodes();
 nameNodes();
 
-// Past the palette, shapes tell the groups apart.
+// Only the first six colors are safe together for every reader. From there on, shapes help.
 const colorOf = (node) => data.colors[node.look % data.colors.length];
-const shapeOf = (node) => SHAPES[Math.floor(node.look / data.colors.length) % SHAPES.length];
+const shapeOf = (node) => SHAPES[Math.ceil((node.look - 5) / data.colors.length) % SHAPES.length];
 
 const state = {
   events: d3.dispatch("cut", "choose"),

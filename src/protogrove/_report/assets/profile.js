@@ -49,9 +49,10 @@ function drawHistogram(figure, { name, values }, trait, inside, outside, color) 
   const [own, others] = [inside, outside].map((rows) => rows.map((row) => values[row]).filter((v) => v !== null));
   const caption = add(figure, "figcaption");
   add(caption, "b", name).attr("title", name);
-  const typical = [own, others].filter((some) => some.length).map((some) => roughly(d3.median(some)));
-  add(caption, "span", trait ? `${LEVELS[trait[1]][0]} ${trait[2]}` : typical.join(" vs ") || "no values");
-  if (!own.length) return;
+  if (!own.length) return add(caption, "span", "no values");
+  const typical = (some) => roughly(d3.median(some));
+  const figures = others.length ? `${typical(own)} vs ${typical(others)}` : `typical: ${typical(own)}`;
+  add(caption, "span", trait ? `${LEVELS[trait[1]][0]} ${trait[2]}` : figures);
 
   const { height, bottom, side } = HISTOGRAM;
   const width = Math.max(figure.node().clientWidth, 4 * side);
@@ -64,9 +65,10 @@ function drawHistogram(figure, { name, values }, trait, inside, outside, color) 
   const svg = add(figure, "svg").attr("width", width).attr("height", height)
     .attr("role", "img").attr("aria-label", `A histogram of ${name}`);
   const outline = d3.area((_, bin) => x(edges[bin]), floor, (tall) => floor - tall).curve(d3.curveStepAfter);
-  const rest = outline([...heights(otherShares), 0]);
-  if (others.length) add(svg, "path.rest").attr("d", rest);
-  svg.append("path").attr("d", outline([...heights(ownShares), 0])).attr("fill", color).attr("opacity", 0.78);
+  const rest = others.length ? [...heights(otherShares), 0] : [];
+  add(svg, "path.rest").attr("d", outline(rest));
+  svg.append("path").attr("d", outline([...heights(ownShares), 0])).attr("fill", color).attr("opacity", 0.8);
+  add(svg, "path.rest-edge").attr("d", outline.lineY1()(rest));
   drawAxis(svg, d3.axisBottom, x, 3).attr("transform", `translate(0,${floor})`);
 
   const bins = svg.selectAll().data(d3.range(ownShares.length)).join("rect").attr("class", "bin")

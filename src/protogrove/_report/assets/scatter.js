@@ -4,6 +4,9 @@ const PLOT_MARGIN = { top: 8, right: 10, bottom: 42, left: 58 };
 const LEGEND_GROUPS = 12;
 const MOST_TAGS = 24;
 
+// Labelled rows get a ring, unless they are most of the rows.
+const ringed = new Set(d3.mean(data.given ?? []) < 0.5 ? allRows.filter((row) => data.given[row]) : []);
+
 /** What an axis can show. Each choice has a title, and values for the rows and the prototypes. */
 function axisChoices(side) {
   const choices = data.features.map(({ name, values }, feature) => (
@@ -105,7 +108,10 @@ function fitted(title, most) {
 }
 
 function paddedScale(values, range) {
-  const [low, high] = usualRange(values, 0.01);
+  let [low, high] = usualRange(values, 0.01);
+  // A tiny, far group lies at the edge until it is chosen.
+  const chosen = values.filter((_, row) => holds(state.chosen, row));
+  if (d3.median(chosen) < low || d3.median(chosen) > high) [low, high] = d3.extent([low, high, ...chosen]);
   const pad = (high - low) * 0.04;
   return d3.scaleLinear([low - pad, high + pad], range).clamp(true);
 }
@@ -117,16 +123,15 @@ function paintPoints(canvas, width, height, points) {
   const context = canvas.node().getContext("2d");
   const area = Math.max(7, Math.min(48, 900 / Math.sqrt(points.length)));
   const marks = new Map(SHAPES.map((shape) => [shape, new Path2D(d3.symbol(shape, area)())]));
-  const ringed = data.given && d3.mean(data.given) < 0.5;
   // Chosen rows go over the others, and labelled rows over both.
-  const layer = ({ row }) => (holds(state.chosen, row) ? 1 + (ringed && data.given[row]) : 0);
+  const layer = ({ row }) => (holds(state.chosen, row) ? 1 + ringed.has(row) : 0);
   context.strokeStyle = INK;
   for (const point of d3.sort(points, layer)) {
     const group = state.groupOf(point.row);
     const mark = marks.get(shapeOf(group));
     context.setTransform(sharpness, 0, 0, sharpness, point.x * sharpness, point.y * sharpness);
-    context.globalAlpha = [0.18, state.chosen === root ? 0.75 : 0.9, 1][layer(point)];
-    context.fillStyle = colorOf(group);
+    context.globalAlpha = [0.45, state.chosen === root ? 0.75 : 0.9, 1][layer(point)];
+    context.fillStyle = layer(point) ? colorOf(group) : MUTED;
     context.fill(mark);
     if (layer(point) === 2) context.stroke(mark);
   }
@@ -155,7 +160,7 @@ function drawTags(svg, points, width) {
     if (taken.some((tag) => Math.abs(tag.x - x) < tag.half + half + 2 && Math.abs(tag.y - y) < 21)) continue;
     taken.push({ x, y, half });
     const tag = add(svg, "g.tag").attr("transform", `translate(${x},${y})`)
-      .attr("opacity", within(group, state.chosen) || within(state.chosen, group) ? 1 : 0.45);
+      .classed("faint", !within(group, state.chosen) && !within(state.chosen, group));
     tag.append("rect").attr("x", -half).attr("y", -9).attr("width", 2 * half).attr("height", 18)
       .attr("rx", 9).attr("stroke", colorOf(group));
     add(tag, "text", text);
@@ -169,7 +174,7 @@ function drawLegend(legend) {
   }
   const more = state.groups.length - shown.length;
   if (more) add(legend, "span", `and ${whole(more)} more`);
-  if (data.given && d3.mean(data.given) < 0.5 && d3.sum(data.given)) add(legend, "span", "○ given label");
+  if (ringed.size) add(legend, "span", "○ given label");
   if (data.prototypes) add(legend, "span", "◇ prototype");
 }
 
