@@ -35,9 +35,9 @@ def test_the_command_agrees_with_the_library(shell, trees):
 
 def test_the_tree_gives_sizes_and_traits_in_the_units_of_the_table(shell, trees):
     printed = shell.text("cluster", "trees.csv")
-    assert re.search(
-        r"cluster 0 +70 +47% .*low height \(10(\.\d)? vs (29\.\d|30(\.\d)?)\)", printed
-    )
+    assert re.search(r"cluster 0 +70 +47% +clear ", printed)
+    heights = re.search(r"low height \(([\d.]+) vs ([\d.]+)\)", printed).groups()
+    assert list(map(float, heights)) == pytest.approx([10, 30], abs=1.5)
     assert not re.search(r"leaf \d", printed)
     assert re.search(r"─ leaf \d", shell.text("cluster", "trees.csv", "--leaves", "--force"))
 
@@ -111,7 +111,8 @@ def test_parquet_stays_parquet_with_its_types(shell, trees):
     vectors = list(trees[["height", "bark"]].to_numpy(np.float32))
     table = pd.DataFrame({"at": pd.date_range("2024", periods=150), "vector": vectors})
     table.to_parquet("t.parquet")
-    assert shell.json("cluster", "t.parquet")["features"] == ["vector[0]", "vector[1]"]
+    facts = shell.json("cluster", "t.parquet", "--clusters", 3)
+    assert facts["features"] == ["vector[0]", "vector[1]"]
     labels = pd.read_parquet("t-cluster/labels.parquet")
     assert labels["at"].equals(table["at"])
     assert labels["vector"][0].dtype == np.float32

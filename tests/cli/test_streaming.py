@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from protogrove._tables import features, survey, text
+from protogrove._tables import features, survey, text_file
 
 ROWS = 6_000
 GROUP = np.arange(ROWS) * 4 // ROWS
@@ -16,7 +16,7 @@ GROUP = np.arange(ROWS) * 4 // ROWS
 @pytest.fixture
 def table(shell, monkeypatch):
     """Four groups, sorted, with twelve labels; saved as big.csv."""
-    monkeypatch.setattr(text, "_BLOCK", 20_000)
+    monkeypatch.setattr(text_file, "_BLOCK", 20_000)
     monkeypatch.setattr(survey, "SAMPLE_CELLS", 4_000)
     monkeypatch.setattr(features, "IN_MEMORY_CELLS", 0)
     X = 12 * np.eye(4)[GROUP] + np.random.default_rng(0).normal(size=(ROWS, 4))

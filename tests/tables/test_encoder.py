@@ -28,6 +28,7 @@ def test_scikit_learn_checks(estimator, check):
         ("day", [20240105, 20231231] * 6, "dates or times"),
         ("day", pd.date_range("2024", periods=12), "dates or times"),
         ("length", ["5.5 cm", "7 cm"] * 6, "numbers with units"),
+        ("lead", ["ND", "ND", "0.4"] * 4, "mostly 'ND'"),
         ("same", 3.5, "constant"),
         ("none", np.nan, "empty"),
     ],
@@ -86,6 +87,19 @@ def test_scales(scale, expected):
     assert_allclose(encoder.fit_transform(FRAME), expected, atol=0.005)
     if scale != "unit":
         assert_allclose(encoder.inverse_transform(expected), X, atol=0.05)
+
+
+@pytest.mark.parametrize("unit", [1e-300, 1e300])
+def test_the_unit_does_not_matter(unit):
+    assert_allclose(TableEncoder().fit_transform(X * unit), TableEncoder().fit_transform(X))
+
+
+def test_long_codes_are_identifiers_and_large_amounts_are_not():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {"account": rng.integers(1e11, 1e12, 30), "debt": 10 ** rng.uniform(9, 12, 30)}
+    )
+    assert TableEncoder().fit(table.round()).columns_ == ["debt"]
 
 
 def test_columns_are_matched_by_name():

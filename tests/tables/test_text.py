@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from protogrove._tables import text
+from protogrove._tables import text_file
 
 VALUES = [[1.5, 20], [2.25, 45], [4.5, 10], [0.5, 35], [3.5, 70]]
 HEADER = "name,size,mass\n"
@@ -131,6 +131,12 @@ def test_an_ambiguous_mark_names_its_line_and_the_option(read):
     assert read(table, decimal=".").features()["a"][0] == 1234
 
 
+def test_one_column_with_decimal_commas_could_be_two(read):
+    with pytest.raises(ValueError, match="--sep , or --decimal comma"):
+        read("x\n1,5\n2,25\n7\n")
+    assert read("x\n1,5\n2,25\n7\n", decimal=",").features()["x"].tolist() == [1.5, 2.25, 7]
+
+
 def test_doubled_tabs_are_no_empty_cells_where_they_make_rows_too_long(read):
     assert_array_equal(read("1.5\t20\n2.25\t\t45\n4.5\t10\n0.5\t35\n3.5\t70\n").features(), VALUES)
 
@@ -163,6 +169,7 @@ def test_blocks_may_end_anywhere(read, monkeypatch):
     rows = [f'"two\nlines {row}",{row}.5' if row % 7 == 0 else f"é,{row}" for row in range(900)]
     source = "name,x\n" + "\n".join(rows) + "\nTotal,1\n"
     whole = read(source).cells
-    monkeypatch.setattr(text, "_BLOCK", 997)
+    monkeypatch.setattr(text_file, "_BLOCK", 997)
     assert len(whole) == 900
-    assert read(source).cells.equals(whole)
+    for encoding in "utf-8", "utf-16", "cp1252":
+        assert read(source.encode(encoding)).cells.equals(whole)

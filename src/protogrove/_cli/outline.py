@@ -10,17 +10,17 @@ import numpy as np
 from .._profile import Profiler, Trait
 from .._report.wording import clarity
 from .._tables.features import Features
+from .drawing import Line, draw
 from .keeping import shown_rows
 from .printing import Printer
 from .results import leaf_clusters, leaf_paths, leaves_of
-from .wording import counted, share
+from .wording import counted
 
 _MOST_NESTED = 16  # More clusters than this are a list, cut short unless leaves are asked for.
-_DEEPEST = 6
-_NARROWEST_TRAITS = 30
+_DEEPEST = 6  # So is a tree that would leave no room beside it.
 
 
-@dataclass
+@dataclass(eq=False)
 class Node:
     name: str
     leaves: np.ndarray
@@ -61,7 +61,7 @@ class Outline:
         return {"n_clusters": len(clusters), "n_leaves": len(self._owner), "clusters": clusters}
 
     def show(self, printer: Printer, leaves: bool) -> None:
-        count = len(self._clusters)
+        count, root = len(self._clusters), self._root()
         if count == 1:
             found = getattr(self._model, "n_clusters", 1) is None
             printer.heading("1 cluster", ": the rows do not fall into separate groups" * found)
@@ -70,13 +70,13 @@ class Outline:
             if not leaves:
                 return
         else:
-            printer.heading(f"{count:,} clusters", ", each compared with the rest of its branch")
-        root = self._root()
+            rest = "the rest of its branch" if _depth(root) > 1 else "the other rows"
+            printer.heading(f"{count:,} clusters", f", each compared with {rest}")
         if leaves:
             self._add_leaves()
         hidden = [] if leaves else root.children[_MOST_NESTED:]
         del root.children[len(root.children) - len(hidden) :]
-        self._print(printer, list(self._lines(root, None, "", "")))
+        draw(printer, list(self._lines(root, None, "", "")))
         if hidden:
             rows = counted(sum(map(self._size, hidden)), "row")
             printer.line(f"  and {len(hidden):,} smaller, with {rows} in all (--leaves lists them)")
@@ -99,7 +99,7 @@ class Outline:
         for node, parent in enumerate(tree.parent.tolist()):
             if node < tree.n_leaves and self._owner[node] in self._clusters:
                 below[node] = [self._clusters[self._owner[node]]]
-            parts = sorted({id(p): p for p in below[node]}.values(), key=self._size, reverse=True)
+            parts = sorted(dict.fromkeys(below[node]), key=self._size, reverse=True)
             if parts[1:] and parent >= 0:
                 parts = [Node("branch", np.concatenate([p.leaves for p in parts]), children=parts)]
             below[parent] += parts
@@ -114,35 +114,14 @@ class Outline:
                 )
                 cluster.children = [Node(f"leaf {leaf}", np.array([leaf])) for leaf in ordered]
 
-    def _lines(
-        self, node: Node, parent: Node | None, twigs: str, indent: str
-    ) -> Iterator[tuple[Node, str, str, list[Trait]]]:
-        """Each node, with the drawing before its name and before its further lines."""
+    def _lines(self, node: Node, parent: Node | None, twigs: str, indent: str) -> Iterator[Line]:
         traits = self._traits(node, parent) if parent else []
-        yield node, twigs, indent + "│" * bool(node.children), traits
+        evidence = clarity(node.strength) if parent and node.strength is not None else ""
+        bars = indent + "│" * bool(node.children)
+        yield Line(twigs, bars, node.name, self._size(node), evidence, traits)
         for child in node.children:
             twig, bar = ("└─ ", "   ") if child is node.children[-1] else ("├─ ", "│  ")
             yield from self._lines(child, node, indent + twig, indent + bar)
-
-    def _print(self, printer: Printer, lines: list[tuple[Node, str, str, list[Trait]]]) -> None:
-        total = int(self._sizes.sum())
-        named = max(len(twigs + node.name) for node, twigs, _, _ in lines)
-        digits = max(len(f"{total:,}"), len("rows"))
-        rated = len(self._clusters) > 1 and any(node.strength is not None for node, *_ in lines)
-        titles = f"  {'':{named}}  {'rows':>{digits}}      {'  evidence' * rated}  "
-        printer.line((f"{titles}what sets it apart (typical values)", "dim"), wrap=False)
-        room = max(printer.width - len(titles), _NARROWEST_TRAITS)
-        for node, twigs, bars, traits in lines:
-            size = self._size(node)
-            strength = "" if node.strength is None else clarity(node.strength)
-            figures = f"  {size:>{digits},}  {share(size, total):>4}" + f"  {strength:8}" * rated
-            style = "bold" if node.name.startswith("cluster") else ""
-            first, *others = _wrapped(traits, room)
-            gap = " " * (named - len(twigs + node.name))
-            lead = (f"  {twigs}", "dim"), (node.name, style), f"{gap}{figures}  "
-            printer.line(*lead, *first, wrap=False)
-            for parts in others:
-                printer.line((f"  {bars}".ljust(len(titles)), "dim"), *parts, wrap=False)
 
     def _size(self, node: Node) -> int:
         return int(self._sizes[node.leaves].sum())
@@ -161,15 +140,3 @@ class Outline:
 
 def _depth(node: Node) -> int:
     return 1 + max(map(_depth, node.children), default=-1)
-
-
-def _wrapped(traits: list[Trait], room: int) -> list[list[tuple[str, str]]]:
-    """Styled parts, in lines that break only between traits."""
-    lines: list[list[tuple[str, str]]] = [[]]
-    for trait in traits:
-        comma = "" if trait is traits[-1] else ","
-        parts = [(f"{trait.level} {trait.name}", ""), (f" ({trait.figures}){comma}", "dim")]
-        if lines[-1] and sum(len(text) for text, _ in lines[-1] + parts) + 1 > room:
-            lines.append([])
-        lines[-1] += [(" ", ""), *parts] if lines[-1] else parts
-    return lines

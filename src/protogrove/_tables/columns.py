@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from . import cells
 
@@ -31,6 +32,8 @@ def why_not_numeric(column: pd.Series, read: cells.Numbers) -> str | None:
         return "dates or times"
     if cells.matches(text, _WITH_UNIT).mean() > 0.8:
         return "numbers with units; take the units out of the cells to use them"
+    if 10 * count >= words and len(pc.unique(text)) == 1:
+        return f"mostly {text[0].as_py()[:20]!r}; name that with --na to use the numbers"
     return "text"
 
 
@@ -49,9 +52,19 @@ def why_no_measurement(column: pd.Series, read: cells.Numbers) -> str | None:
         return "dates or times"
     if _ID_NAME.search(name):
         return "identifier"
+    if _are_long_codes(values):
+        return "identifier (long codes)"
     if _counts_rows(values, column.index[given], name):
         return "identifier (counts the rows)"
     return None
+
+
+def _are_long_codes(values: np.ndarray) -> bool:
+    """Account numbers and timestamps all differ, and have one length. Large amounts do not."""
+    if len(values) < 20 or values.min() < 1e8 or values.max() >= 1e20:
+        return False
+    one_length = len(f"{values.min():.0f}") == len(f"{values.max():.0f}")
+    return one_length and len(np.unique(values)) == len(values)
 
 
 def _counts_rows(values: np.ndarray, index: pd.Index, name: str) -> bool:

@@ -219,11 +219,13 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self._center, self._spread = np.zeros(count), np.ones(count)
         self._marks = np.zeros((count, 0))
         measured = self._is_measured()
-        spread = values.std(axis=0)
+        # Squares of a code such as 1e308 would overflow. Dividing by a power of two is exact.
+        unit = np.ldexp(0.5, np.frexp(np.abs(values).max(axis=0))[1])
+        mean, spread = (values / unit).mean(axis=0) * unit, (values / unit).std(axis=0) * unit
         if self.scale == "quantile":
             self._marks = np.quantile(values, _QUANTILES, axis=0).T.copy()
         elif self.scale in ("standard", "robust"):
-            center = values.mean(axis=0) if self.scale == "standard" else self.medians_
+            center = mean if self.scale == "standard" else self.medians_
             if self.scale == "robust":
                 middle = np.ptp(np.quantile(values, [0.25, 0.75], axis=0), axis=0)
                 spread = np.where(middle > 0, middle, spread)

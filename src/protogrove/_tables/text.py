@@ -1,18 +1,14 @@
 """Delimited text and ARFF, plain or gzipped, as a grid of cells."""
 
-import codecs
 import csv
-import gzip
 import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
@@ -20,10 +16,10 @@ import pyarrow.csv
 from . import limits
 from .cells import is_number
 from .grid import HEAD_ROWS, Grid, Piece, ReadOptions, piece_rows
+from .text_file import TextFile
 
 SPACES = " "
 _NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", SPACES: "spaces"}
-_BLOCK = 2**22  # characters
 _ATTRIBUTE = re.compile(r"""\s*@attribute\s+(?:'(.*?)'|"(.*?)"|(\S+))\s*(\S*)""", re.IGNORECASE)
 
 
@@ -46,73 +42,14 @@ class Dialect(NamedTuple):
         )
 
 
-class TextFile:
-    def __init__(self, path: Path, encoding: str | None, gzipped: bool) -> None:
-        self.path, self.gzipped = path, gzipped
-        self.encoding = codecs.lookup(encoding or self._detect_encoding()).name
-
-    @contextmanager
-    def _bytes(self) -> Iterator[tuple[Any, IO[bytes]]]:
-        with self.path.open("rb") as raw:
-            yield gzip.GzipFile(fileobj=raw) if self.gzipped else raw, raw
-
-    def _detect_encoding(self) -> str:
-        with self._bytes() as (stream, _):
-            head = stream.read(_BLOCK)
-            while (
-                stream.peek(1)
-                and (len(head) % 2 or max(head[-2:]) > 127)
-                and len(head) < _BLOCK + 999
-            ):
-                head += stream.read(1)  # Do not end inside a character.
-        match = charset_normalizer.from_bytes(
-            head, cp_isolation=["utf_8", "utf_16", "cp1252"]
-        ).best()
-        if match is None:
-            raise ValueError(
-                "The file is not text in UTF-8, UTF-16 or Windows-1252. "
-                "If it is text, name its encoding with --encoding."
-            )
-        return match.encoding
-
-    def blocks(self) -> Iterator[str]:
-        """The text, in blocks of whole lines."""
-        with self._bytes() as (stream, raw):
-            text = io.TextIOWrapper(stream, self.encoding.replace("utf-8-sig", "utf-8"))
-            first = True
-            try:
-                while block := text.read(_BLOCK) + text.readline(limits.LINE_CHARACTERS + 1):
-                    _check_lines(block)
-                    if stream.tell() > max(limits.GZIP_FREE_BYTES, limits.GZIP_RATIO * raw.tell()):
-                        raise ValueError(
-                            f"The file unpacks to more than {limits.GZIP_RATIO} times its size, "
-                            "which is the limit. If it is a real table, unpack it first."
-                        )
-                    yield block.removeprefix("\ufeff") if first else block
-                    first = False
-            except UnicodeError as error:
-                raise ValueError(
-                    f"The file is not {self.encoding} throughout. Give its --encoding."
-                ) from error
-
-
-def _check_lines(block: str) -> None:
-    start = 0
-    while len(block) - start > limits.LINE_CHARACTERS:
-        start = block.rfind("\n", start, start + limits.LINE_CHARACTERS + 1) + 1
-        if not start:
-            raise ValueError(
-                f"A line is longer than {limits.LINE_CHARACTERS:,} characters, the limit."
-            )
-
-
 def text_grid(path: Path, options: ReadOptions, gzipped: bool) -> Grid:
     file = TextFile(path, options.encoding, gzipped)
     start = next(file.blocks(), "")
     if re.match(r"(\s*%.*\n)*\s*@relation\s", start[:100_000], re.IGNORECASE):
         return _arff_grid(file, start)
     lines = list(islice(io.StringIO(start), 100_000))
-    sep = options.sep or _find_separator([line for line in lines if line.strip()][:HEAD_ROWS])
+    filled = list(islice(filter(str.strip, lines), HEAD_ROWS))
+    sep = options.sep or _for_one_column(filled, options.decimal) or _find_separator(filled)
     dialect = Dialect(sep, spaced=bool(re.search(re.escape(sep) + ' +"[^\n]*"', start[:100_000])))
     form = f"text with {_NAMES.get(sep, repr(sep))}"
     form += "" if file.encoding.startswith("utf-8") else f", {file.encoding}"
@@ -134,6 +71,21 @@ def _arff_grid(file: TextFile, start: str) -> Grid:
     dialect = Dialect("," if len(names) == 1 or "," in "".join(body) else SPACES, quote, "\\", True)
     head = _head(lines[data:], dialect, data)
     return Grid(head, lambda: _pieces(file, dialect, data), "ARFF", ",", names, nominal)
+
+
+def _for_one_column(lines: list[str], decimal: str | None) -> str | None:
+    """A separator that leaves numbers such as 2,5 whole, if those under one title are all."""
+    title, *rest = lines or [""]
+    if re.search("[,;\t|]", title) or decimal == "." or "," not in "".join(rest):
+        return None
+    if not all(re.fullmatch(r"-?\d+(,\d+)?\s*", line) for line in rest):
+        return None
+    if decimal is None:
+        raise ValueError(
+            "The commas may part two columns, or mark the decimals of one. Settle it with --sep , "
+            "or --decimal comma."
+        )
+    return ";"
 
 
 def _find_separator(lines: list[str]) -> str:
