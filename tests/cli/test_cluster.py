@@ -122,7 +122,7 @@ def test_parquet_stays_parquet_with_its_types(shell, trees):
 def test_names_are_printed_as_text(shell, trees):
     names = {"height": "[red]h[/x] :smile:", "mass": "\x1b]0;mass\x07", "bark": "=1+1"}
     trees.rename(columns=names).to_csv("t.csv", index=False)
-    printed = shell.text("cluster", "t.csv", "--encoding", "utf-8")
+    printed = shell.text("cluster", "t.csv")
     assert r"[red]h[/x] :smile:, \x1b]0;mass\x07, =1+1" in printed
     assert "\x1b" not in printed
     assert "'=1+1" in shell.cells("t-cluster/labels.csv")

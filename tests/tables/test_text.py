@@ -53,8 +53,11 @@ def test_every_form_gives_the_same_features(read, form):
     assert_array_equal(features, VALUES)
 
 
-def test_windows_1252_keeps_its_letters(read):
-    assert read(CLEAN.replace("ash", "frêne é").encode("cp1252")).cells["name"].iloc[0] == "frêne é"
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("frêne", "cp1252"), ("€", "cp1252"), ("≤5", "utf-8"), ("é", "utf-16")]
+)
+def test_letters_and_signs_are_kept(read, name, encoding):
+    assert read(CLEAN.replace("ash", name).encode(encoding)).cells["name"].iloc[0] == name
 
 
 def test_other_encodings_are_named(read):
@@ -120,7 +123,7 @@ def test_repeated_names_are_told_apart(read):
 )
 def test_spellings_of_numbers(read, cells, values):
     rows = "".join(f"r{row}\t{cell}\n" for row, cell in enumerate(cells))
-    assert_array_equal(read("name\tx\n" + rows, encoding="utf-8").features()["x"], values)
+    assert_array_equal(read("name\tx\n" + rows).features()["x"], values)
 
 
 def test_an_ambiguous_mark_names_its_line_and_the_option(read):
@@ -156,6 +159,7 @@ def test_a_short_row_is_kept_and_counted(read):
         (CLEAN.replace("fir", "fir,red"), "Line 4 has 4 cells"),
         (CLEAN.replace("fir", '"fir'), "Line 4 opens a quote"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9, "not text"),
+        (CLEAN.encode("utf-16-le"), "--encoding"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", r"\.xls"),
         ("@relation r\n@attribute a real\n@data\n{0 1}\n", "sparse"),
     ],

@@ -61,5 +61,5 @@ def _holds_sums(values: list[str], sums: np.ndarray) -> bool:
     """A row of totals with no caption is half the sum of each column that it is part of."""
     own = cells.numbers(pd.Series(values, dtype="str")).values
     given = ~np.isnan(own)
-    is_half = np.allclose(2 * own[given], sums[given], rtol=1e-4)
+    is_half = np.allclose(2 * own[given], sums[given], rtol=1e-4, atol=0)
     return is_half and bool(np.count_nonzero(own[given]) >= 2)

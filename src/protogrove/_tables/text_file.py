@@ -30,8 +30,9 @@ class TextFile:
             head = stream.read(_BLOCK)
             head += stream.readline(limits.LINE_CHARACTERS)  # Do not end inside a character,
             head += stream.read(len(head) % 2)  # nor inside UTF-16's line end.
+        # A table reads like no language, so only whether it decodes may count, not how it looks.
         match = charset_normalizer.from_bytes(
-            head, cp_isolation=["utf_8", "utf_16", "cp1252"]
+            head, steps=1, chunk_size=1, threshold=10, cp_isolation=["utf_8", "utf_16", "cp1252"]
         ).best()
         if match is None:
             raise ValueError(
