@@ -15,7 +15,7 @@ IMAGES = Path(__file__).parents[2] / "docs" / "images"
 
 # The command, and the first and last elements of the picture.
 PICTURES = {
-    "report": ("cluster wine.csv", "header", ".histograms"),
+    "report": ("cluster wine.csv", "header", "figure >> nth=0"),
     "report-labels": ("label digits.csv --target digit", "#quality", "#quality"),
     "report-map": ("cluster wine.csv --method som", "#umatrix", "#umatrix"),
 }
@@ -32,11 +32,11 @@ def write_tables(folder: Path) -> None:
 
 def photograph(page, name: str, first: str, last: str) -> None:
     if name == "report":
-        page.click(".card >> nth=2")
+        page.click(".branch:has-text('Cluster 2') .knob")
     page.mouse.move(0, 0)
     page.evaluate("scrollTo(0, 0)")
     top, end = page.locator(first).bounding_box()["y"] - 24, page.locator(last).bounding_box()
-    clip = {"x": 0, "y": top, "width": 1240, "height": end["y"] + end["height"] + 12 - top}
+    clip = {"x": 0, "y": top, "width": 1240, "height": end["y"] + end["height"] + 8 - top}
     page.screenshot(path=IMAGES / f"{name}.png", clip=clip, full_page=True)
 
 

@@ -17,7 +17,7 @@ from protogrove import (
     save,
     write_report,
 )
-from protogrove._report.columns import rounded
+from protogrove._report.columns import cell_values
 from protogrove._report.page import write_page
 from protogrove._report.study import Study
 from tests.report.tables import Report, few_labels, fit_and_report, report, trees
@@ -155,8 +155,9 @@ def test_the_same_input_gives_the_same_file(tmp_path):
 
 
 def test_rounding_keeps_what_tells_values_apart():
-    assert rounded(np.array([0.1 + 0.2, np.nan, 123456789012.0])) == [0.3, None, 123456789012]
-    assert rounded(np.array([1e8 + 0.25, 1e8 + 0.5]), 4) == [1e8 + 0.25, 1e8 + 0.5]
+    assert cell_values(np.array([1 / 3, np.nan, 1234567.0])) == [0.33333, None, 1234567]
+    assert cell_values(np.array([12345.67, 0.5])) == [12345.67, 0.5]
+    assert cell_values(np.array([1e8 + 0.25, 1e8 + 0.5])) == [1e8 + 0.25, 1e8 + 0.5]
 
 
 def test_what_cannot_be_reported_is_refused_and_nothing_is_written(tmp_path):

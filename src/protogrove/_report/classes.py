@@ -13,7 +13,7 @@ from .sample import STANDOUTS, Sample, highest, in_table_units, named_for, turns
 from .study import Study
 from .wording import Finding
 
-_CONFUSED_CLASSES = 30
+_CONFUSED_CLASSES = 20
 _PROTOTYPES = 300
 _IMPORTANCES = 15
 
@@ -94,16 +94,17 @@ def _disputed(study: Study, sample: Sample, guess: pd.Series) -> np.ndarray:
 def _uncertain(model: Any, sample: Sample, rows: np.ndarray) -> list[dict[str, Any]]:
     probabilities = model.predict_proba(named_for(model, sample.X[rows]))
     return [
-        {"row": row, "guesses": [(int(c), round(float(p[c]), 3)) for c in highest(p, 2)]}
+        {"row": row, "guesses": [(int(c), round(float(p[c]), 6)) for c in highest(p, 2)]}
         for row, p in zip(rows.tolist(), probabilities)
     ]
 
 
 def _confusion(classes: pd.Index, truth: pd.Series, guess: pd.Series) -> dict[str, Any]:
-    """Counts by given and predicted class. The class -1 gathers the rare and the unknown ones."""
+    """Counts by given and predicted class. The class -1 gathers the least confused and unknown."""
     codes = [classes.get_indexer(labels) for labels in (truth, guess)]
-    counts = np.bincount(codes[0][codes[0] >= 0], minlength=len(classes))
-    shown = np.sort(highest(counts, _CONFUSED_CLASSES))
+    both, wrong = np.concatenate(codes), np.tile(codes[0] != codes[1], 2)
+    mistakes = np.bincount(both[wrong & (both >= 0)], minlength=len(classes))
+    shown = np.sort(highest(mistakes, _CONFUSED_CLASSES))
     places = [pd.Index(shown).get_indexer(own) for own in codes]
     if any((own < 0).any() for own in places):
         shown = np.append(shown, -1)

@@ -28,7 +28,7 @@ def as_json(data: Any) -> str:
     return json.dumps(data, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def rounded(values: np.ndarray, digits: int = 8) -> list[float | None]:
+def rounded(values: np.ndarray, digits: int) -> list[float | None]:
     """Numbers that are short in JSON, with None for a missing one. Whole parts stay exact."""
     given = values[np.isfinite(values)]
     if len(given) and (spread := np.ptp(given)) > 0:
@@ -41,6 +41,12 @@ def rounded(values: np.ndarray, digits: int = 8) -> list[float | None]:
         round(value) if is_whole else float(f"{value:.{digits}g}") if isfinite(value) else None
         for value, is_whole in zip(values.tolist(), whole.tolist())
     ]
+
+
+def cell_values(values: np.ndarray) -> list[float | None]:
+    """Numbers that someone typed stay as they are. Computed ones lose their last digits."""
+    given = values[np.isfinite(values)][:200].tolist()
+    return rounded(values, 10 if all(float(f"{v:.10g}") == v for v in given) else 5)
 
 
 def chosen_features(scores: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._profile import Profiler, Trait
 from .._projection import Projection
-from .columns import as_json, chosen_features, other_columns, rounded, short
+from .columns import as_json, cell_values, chosen_features, other_columns, rounded, short
 from .hierarchy import Hierarchy
 from .sample import Sample, feature_names
 from .study import Study
@@ -69,7 +69,7 @@ class Explorer:
         return {
             "ids": [short(label, 40) for label in self.sample.rows.index],
             "features": [
-                {"name": self.names[f], "values": rounded(values[:, f])} for f in self.features
+                {"name": self.names[f], "values": cell_values(values[:, f])} for f in self.features
             ],
             "columns": other_columns(self.study, self.sample),
         }
@@ -90,7 +90,7 @@ class Explorer:
         nodes = [
             {"parent": parent, "size": size, "span": span}
             for parent, size, span in zip(
-                tree.parent.tolist(), rounded(tree.sizes), tree.spans.tolist()
+                tree.parent.tolist(), rounded(tree.sizes, 6), tree.spans.tolist()
             )
         ]
         sample = self.sample.take(counted)

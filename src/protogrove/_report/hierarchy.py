@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import ward
 from .._kernels.nearest import Codebook
 from .._tree.tree import subtree_sums
 
-_REGIONS = np.arange(3, 9)
+_REGIONS = np.arange(3, 13)
 
 
 @dataclass(frozen=True, eq=False)

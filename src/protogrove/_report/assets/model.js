@@ -1,7 +1,7 @@
 // The nodes with their names and colors, and the state that links the views: the cut and the choice.
 
 const SHAPES = [
-  d3.symbolCircle, d3.symbolTriangle, d3.symbolSquare, d3.symbolCross, d3.symbolStar, d3.symbolWye,
+  d3.symbolCircle, d3.symbolSquare, d3.symbolCross, d3.symbolStar, d3.symbolTriangle, d3.symbolWye,
 ];
 
 // Children stand before their parents, and inner nodes in the order in which they were joined.

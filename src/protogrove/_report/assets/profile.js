@@ -1,6 +1,6 @@
 // The chosen node against the rest: a histogram for each telling feature, and its typical rows.
 
-const HISTOGRAM = { height: 92, bottom: 20, side: 12, bins: 22 };
+const HISTOGRAM = { height: 92, bottom: 20, side: 12, bins: fairRows.length < 300 ? 14 : 22 };
 
 function drawProfile() {
   const panel = d3.select("#profile");

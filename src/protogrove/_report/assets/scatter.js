@@ -123,6 +123,9 @@ function paintPoints(canvas, width, height, points) {
   const context = canvas.node().getContext("2d");
   const area = Math.max(7, Math.min(48, 900 / Math.sqrt(points.length)));
   const marks = new Map(SHAPES.map((shape) => [shape, new Path2D(d3.symbol(shape, area)())]));
+  // Rows that are not chosen keep a hint of their color, unless a crowd of them would show through.
+  const fade = points.length > 1000 ? 0.85 : 0.55;
+  const faded = new Map(data.colors.map((color) => [color, d3.interpolateRgb(color, "#cfd4da")(fade)]));
   // Chosen rows go over the others, and labelled rows over both.
   const layer = ({ row }) => (holds(state.chosen, row) ? 1 + ringed.has(row) : 0);
   context.strokeStyle = INK;
@@ -131,7 +134,7 @@ function paintPoints(canvas, width, height, points) {
     const mark = marks.get(shapeOf(group));
     context.setTransform(sharpness, 0, 0, sharpness, point.x * sharpness, point.y * sharpness);
     context.globalAlpha = [0.45, state.chosen === root ? 0.75 : 0.9, 1][layer(point)];
-    context.fillStyle = layer(point) ? colorOf(group) : MUTED;
+    context.fillStyle = layer(point) ? colorOf(group) : faded.get(colorOf(group));
     context.fill(mark);
     if (layer(point) === 2) context.stroke(mark);
   }

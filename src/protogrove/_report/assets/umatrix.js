@@ -7,7 +7,7 @@ function drawMaps() {
   const units = nodes.slice(0, gaps.length);
   const regionOf = (unit) => state.groupAround(unit);
   const darkness = d3.scaleSequential([d3.min(gaps), d3.max(gaps)], d3.interpolateLab("#f6f4ee", "#15324a"));
-  const reach = d3.scaleSqrt([0, d3.max(units, (unit) => unit.size)], [0, 0.36]);
+  const area = d3.scaleLinear([0, d3.max(units, (unit) => unit.size)], [0, 3600]);
 
   const left = add(pair, "div.panel");
   add(left, "h3", "Distance between neighbors (U-matrix)");
@@ -22,14 +22,14 @@ function drawMaps() {
   add(right, "h3", "Regions and rows");
   add(right, "p.hint", "The larger a unit's dot, the more rows it holds.");
   const { svg, cells } = drawUnits(right, units, "The regions of the map");
-  const dots = svg.selectAll().data(units).join("circle")
-    .attr("transform", placeOfUnit).attr("r", (unit) => reach(unit.size));
+  const dots = svg.selectAll().data(units).join("path").attr("transform", (unit) => `${placeOfUnit(unit)} scale(0.01)`);
   const legend = add(right, "div.legend");
   state.watch("mapLegend", ["cut"], () => drawLegend(emptied(legend)));
   state.watch("map", ["cut", "choose"], () => {
     const lit = (unit) => within(unit, state.chosen);
     cells.attr("fill", (unit) => colorOf(regionOf(unit))).attr("fill-opacity", (unit) => (lit(unit) ? 0.3 : 0.08));
-    dots.attr("fill", (unit) => colorOf(regionOf(unit))).attr("opacity", (unit) => (lit(unit) ? 1 : 0.25));
+    dots.attr("d", d3.symbol((unit) => shapeOf(regionOf(unit)), (unit) => area(unit.size)))
+      .attr("fill", (unit) => colorOf(regionOf(unit))).attr("opacity", (unit) => (lit(unit) ? 1 : 0.25));
   });
 }
 
