@@ -105,3 +105,14 @@ def show(table, digits=3):
     for name, *values in table.itertuples():
         print("| " + " | ".join([str(name), *map(cell, values)]) + " |")
     print(flush=True)
+
+
+def classification_sets(data, most=4_000):
+    """The eight sets, without repeated rows, and a seeded sample of those that are longer."""
+    sets = {}
+    for name in names_in(data, "classification"):
+        X, y = read(data, "classification", name)
+        distinct = np.unique(X, axis=0, return_index=True)[1]
+        kept = np.random.default_rng(0).permutation(np.sort(distinct))[:most]
+        sets[name] = X[kept], y[kept]
+    return sets

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from .._base import Seed
 from .._groups.border import evidence_for
 from .._groups.leaves import Leaves, at_least, leaves_within
-from .._groups.refining import refine, solid
+from .._groups.refining import refine
 from .._groups.search import Survey, leaf_count, survey
 from .._kernels.nearest import Codebook
 from .._rows import Rows
@@ -118,7 +118,7 @@ class TreeClustering(Clusterer):
         leaves = at_least(wanted, leaves, found.sample)
         rare: list[np.ndarray] = []
         if len(found.sample) < rows.n_rows:
-            leaves, rare = refine(rows, found, solid(leaves, X, 2 * wanted), rng)
+            leaves, rare = refine(rows, found, leaves, 2 * wanted, rng)
             rare = rare[: self.max_leaves and self.max_leaves - len(leaves.group)]
         for group, members in enumerate(rare, n_groups):
             leaves = leaves.plus(members.mean(axis=0), np.array(group))

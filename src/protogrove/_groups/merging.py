@@ -23,7 +23,7 @@ class Merger:
     def __init__(self, cloud: Cloud, group: np.ndarray) -> None:
         self.cloud, self.group = cloud, group.copy()
         self.apart = np.zeros((group.max() + 1,) * 2, bool)
-        self.moves: Counter[tuple[int, int]] = Counter()
+        self.moves: Counter[tuple[int, int]] = Counter()  # for each pair that showed a valley
 
     def run(self) -> np.ndarray:
         while pairs := list(self.closest_pairs()):

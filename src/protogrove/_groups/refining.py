@@ -1,4 +1,4 @@
-"""One pass over all rows: move the leaves to their means, and find groups that the sample missed."""
+"""One pass over all rows: move the leaves to their means, and find the rare groups."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -7,35 +7,30 @@ import numpy as np
 
 from .._kernels.frame import Frame
 from .._kernels.moments import Moments
-from .._kernels.nearest import nearest
+from .._kernels.nearest import nearest, neighbors
 from .._rows import Block, Rows
 from .cloud import Cloud
 from .leaves import Leaves
-from .search import Survey, leaf_count, one_try
+from .search import Survey, leaf_count, fresh_merger
 
 _FAR_SHARE = 0.01
 _FAR_ROWS = 1_500  # About this many far rows are kept.
 _SOLID = 15  # A leaf with fewer of the sample's rows may sit on a rare group, and hide it.
+_SURE_GROUP = 25
 _FEWEST_ROWS = 10  # of the kept far rows, for a new group
 
 
-def solid(leaves: Leaves, X: np.ndarray, fewest: int) -> Leaves:
-    """Without the small leaves, but with each group's largest and the `fewest` largest of all."""
-    size = np.bincount(nearest(X, leaves.prototype).prototype, minlength=len(leaves.group))
-    by_size = np.argsort(-size, kind="stable")
-    kept = size >= min(_SOLID, np.median(size))
-    kept[by_size[:fewest]] = True
-    kept[by_size[np.unique(leaves.group[by_size], return_index=True)[1]]] = True
-    return leaves.take(kept)
-
-
 def refine(
-    rows: Rows, found: Survey, leaves: Leaves, rng: np.random.Generator
+    rows: Rows, found: Survey, leaves: Leaves, fewest: int, rng: np.random.Generator
 ) -> tuple[Leaves, list[np.ndarray]]:
-    """The moved leaves, and some rows of each rare group. All are in the survey's frame."""
-    points = leaves.prototype
-    reach = _reach(found.frame.enter(rows.sample(len(found.sample), rng).X), points)
-    stride = int(np.ceil(rows.n_rows * _FAR_SHARE / _FAR_ROWS))
+    """At least `fewest` of the leaves, moved, and some rows of each rare group, in the frame."""
+    X = found.sample[found.cloud.source]
+    size = np.bincount(nearest(X, leaves.prototype).prototype, minlength=len(leaves.group))
+    doubtful = _doubtful(np.bincount(leaves.group, size), rows.n_rows)[leaves.group]
+    leaves = leaves.take(_solid(leaves.group, size * ~doubtful, fewest))
+    points, share = leaves.prototype, _FAR_SHARE + size[doubtful].sum() / len(X)
+    reach = _reach(found.frame.enter(rows.sample(len(found.sample), rng).X), points, share)
+    stride = int(np.ceil(rows.n_rows * share / _FAR_ROWS))
     moments, parts = None, []
     for near, far in rows.map(partial(_sort_out, found.frame, points, reach**2, stride)):
         moments = near if moments is None else moments + near
@@ -46,14 +41,30 @@ def refine(
     return leaves._replace(prototype=(points + moments.shift).astype(np.float32)), rare
 
 
-def _reach(X: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """For each leaf, the distance past which a row is far. Wider leaves reach farther."""
+def _doubtful(size: np.ndarray, n_rows: int) -> np.ndarray:
+    """The groups with few rows in the sample, which must prove themselves on all rows."""
+    small = size < _SURE_GROUP
+    return small & (size[small].sum() < 2 * _FAR_SHARE * size.sum()) & (n_rows > 4 * size.sum())
+
+
+def _solid(group: np.ndarray, size: np.ndarray, fewest: int) -> np.ndarray:
+    """The leaves that are not small, with each group's largest and the `fewest` largest of all."""
+    by_size = np.argsort(-size, kind="stable")
+    kept = size >= min(_SOLID, np.median(size))
+    kept[by_size[np.unique(group[by_size], return_index=True)[1]]] = True
+    kept &= size > 0
+    kept[by_size[:fewest]] = True
+    return kept
+
+
+def _reach(X: np.ndarray, points: np.ndarray, share: float) -> np.ndarray:
+    """For each leaf, the distance past which `share` of the rows are. Wider leaves reach farther."""
     owner, squared = nearest(X, points)
     usual = max(float(np.median(squared)), 1e-12)
     # Clipped, so that neither a wild row nor a rare group widens its leaf much.
     spread = np.bincount(owner, squared.clip(max=3 * usual), len(points)) + 5 * usual
     spread /= np.bincount(owner, minlength=len(points)) + 5
-    return np.sqrt(spread * np.quantile(squared / spread[owner], 1 - _FAR_SHARE))
+    return np.sqrt(spread * np.quantile(squared / spread[owner], 1 - share))
 
 
 def _sort_out(
@@ -82,15 +93,29 @@ def _rare_groups(
     far: np.ndarray, points: np.ndarray, reach: np.ndarray, rng: np.random.Generator
 ) -> Iterator[np.ndarray]:
     """Most far rows are tails, which are densest where they begin. A group begins farther out."""
+    if len(far) < _FEWEST_ROWS:
+        return
     owner, squared = nearest(far, points)
     excess = np.sqrt(squared) - reach[owner]
-    if np.count_nonzero(excess > 0) < _FEWEST_ROWS:
+    # The same test on each row's surroundings is quick, and usually shows that there is none.
+    around, gaps = neighbors(far, far, _FEWEST_ROWS)
+    promising = _stands_apart(excess[around], gaps[:, 1:] / 2, squared[around], far.shape[1])
+    if promising[around].mean(axis=1).max() < 0.8:
         return
     cloud = Cloud.of(far, rng, 1)
-    group = one_try(cloud, leaf_count(len(cloud.X)) // 2 + 1, rng)
+    group = fresh_merger(cloud, leaf_count(len(cloud.X)) // 2 + 1, rng).run()
     for g in np.flatnonzero(np.bincount(group) >= _FEWEST_ROWS):
         own = cloud.source[group == g]
-        start, middle = np.quantile(excess[own], [0.1, 0.5])
-        spread = np.median(((far[own] - far[own].mean(axis=0)) ** 2).sum(axis=1))
-        if start > max(middle - start, 0) and spread < 0.64 * np.median(squared[own]):
+        spread = ((far[own] - far[own].mean(axis=0)) ** 2).sum(axis=1)
+        if _stands_apart(excess[own], spread, squared[own], far.shape[1]):
             yield far[own]
+
+
+def _stands_apart(
+    excess: np.ndarray, spread: np.ndarray, remoteness: np.ndarray, columns: int
+) -> np.ndarray:
+    """Whether rows start well past the leaves' reach, and lie nearer each other than the leaves."""
+    start, middle = np.quantile(excess, [0.1, 0.5], axis=-1)
+    spread = np.median(spread, axis=-1)
+    clear = start > np.maximum(middle - start, np.sqrt(spread / columns))
+    return clear & (spread < 0.64 * np.median(remoteness, axis=-1))

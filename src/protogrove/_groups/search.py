@@ -15,7 +15,7 @@ from .splitting import split_all
 # More rows than this would only make shallow dips significant, and change the answer.
 _SAMPLE_ROWS = 6_000
 _LARGEST_SAMPLE = 54_000
-_ROWS_A_GROUP = 60
+_ROWS_A_GROUP = 40
 _TRIES = 5
 
 
@@ -26,6 +26,11 @@ class Survey(NamedTuple):
     group: np.ndarray  # for each row of the cloud
 
 
+class Try(NamedTuple):
+    group: np.ndarray
+    valleys: int  # how many pairs of groups showed one on the way
+
+
 def survey(rows: Rows, at_least: int, rng: np.random.Generator, n_jobs: int | None) -> Survey:
     """Find the groups of a sample, and again with more rows and leaves if they are very many."""
     size, expected = max(_SAMPLE_ROWS, at_least), 0
@@ -34,9 +39,12 @@ def survey(rows: Rows, at_least: int, rng: np.random.Generator, n_jobs: int | No
         frame = Frame.around(sample)
         cloud = Cloud.of(sample := frame.enter(sample), rng, n_jobs)
         count = leaf_count(len(cloud.X), expected)
-        group = find_groups(cloud, count, rng)
+        group, valleys = find_groups(cloud, count, rng)
         expected = int(group.max()) + 1
-        if len(sample) == size < _LARGEST_SAMPLE and size < _ROWS_A_GROUP * expected:
+        # Valleys everywhere that did not last are the mark of many groups, seen too faintly.
+        faint = size == _SAMPLE_ROWS and valleys > count / 3 + 4 * expected and _is_dense(cloud)
+        crowded = faint or size < _ROWS_A_GROUP * expected
+        if crowded and len(sample) == size < _LARGEST_SAMPLE:
             size *= 3
         elif leaf_count(len(cloud.X), expected) < 1.5 * count:
             return Survey(frame, sample, cloud, group)
@@ -46,25 +54,31 @@ def leaf_count(n_rows: int, n_groups: int = 0) -> int:
     return int(max(min(n_rows / 6, max(2.5 * np.sqrt(n_rows), 64, 4 * n_groups)), 2))
 
 
-def find_groups(cloud: Cloud, count: int, rng: np.random.Generator) -> np.ndarray:
+def find_groups(cloud: Cloud, count: int, rng: np.random.Generator) -> Try:
     """Each row's group. Chance sways close calls, so this is the most typical of a few tries."""
     if len(cloud.X) < 2 * FEWEST_ROWS:
-        return np.zeros(len(cloud.X), np.intp)
-    tries = [one_try(cloud, count, rng)]
-    if len(cloud.X) > 2_000 and tries[0].any() and _is_clear_cut(cloud, tries[0]):
-        return tries[0]
+        return Try(np.zeros(len(cloud.X), np.intp), 0)
+    tries: list[Try] = []
     agreement = np.eye(_TRIES)
     while len(tries) < _TRIES and (agreement > 0.98).sum(axis=1).max() < 3:
-        new, last = one_try(cloud, count, rng), len(tries)
-        agreement[last, :last] = agreement[:last, last] = [_agreement(new, old) for old in tries]
-        tries.append(new)
+        merger, last = fresh_merger(cloud, count, rng), len(tries)
+        group = split_all(cloud, merger.run())
+        agreement[last, :last] = [_agreement(group, old.group) for old in tries]
+        agreement[:last, last] = agreement[last, :last]
+        tries.append(Try(group, len(merger.moves)))
+        if not last and len(group) > 2_000 and group.any() and _is_clear_cut(cloud, group):
+            break
     return tries[agreement.sum(axis=1).argmax()]
 
 
-def one_try(cloud: Cloud, count: int, rng: np.random.Generator) -> np.ndarray:
+def fresh_merger(cloud: Cloud, count: int, rng: np.random.Generator) -> Merger:
     X = cloud.X.astype(np.float32)
-    leaf = nearest(X, fine_leaves(X, count, rng, 3)).prototype
-    return split_all(cloud, Merger(cloud, leaf).run())
+    return Merger(cloud, nearest(X, fine_leaves(X, count, rng, 3)).prototype)
+
+
+def _is_dense(cloud: Cloud) -> bool:
+    """Whether neighbors are much nearer than other rows. With many columns, they are not."""
+    return bool(np.median(cloud.lengths[:, -1]) ** 2 < 0.1 * cloud.X.var(axis=0).sum())
 
 
 def _is_clear_cut(cloud: Cloud, group: np.ndarray) -> bool:

@@ -96,6 +96,9 @@ class _Seam:
 def _candidates(X: np.ndarray) -> Iterator[_Seam]:
     """The best cuts across the first two components, as they are and as a mixture moves them."""
     components = leading(X)
+    skew, excess = (components**3).mean(axis=0), (components**4).mean(axis=0) - 3
+    if len(X) * (skew**2 / 6 + excess**2 / 24).max() < 3:  # Jarque and Bera: nothing but a bell
+        return
     for line in components.T[:2]:
         halves = _halves(line)
         mixture = two_gaussians(components, halves)
