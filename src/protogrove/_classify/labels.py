@@ -1,6 +1,7 @@
 """Which rows are labelled, and with what."""
 
 import warnings
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -36,9 +37,7 @@ def settle_marker(y: np.ndarray, unlabeled: Any) -> Any:
     if present in ({-1, 1}, {"-1", "1"}):
         return None
     is_scale = present == {-1, 0, 1} and not _outnumbers(y[~blank])
-    has_other_signs = any(
-        not isinstance(v, str | bytes | complex) and v < -1 for v in present if np.isscalar(v)
-    )
+    has_other_signs = any(isinstance(label, Real) and label < -1 for label in present)
     if -1 in present and (is_scale or has_other_signs):
         warnings.warn(
             "y holds -1, which is taken to mark unlabelled rows, but may be a class. Pass "

@@ -108,9 +108,8 @@ class NeuralGas(Quantizer):
         better = polish(X, points, rng, _RELOCATIONS)
         # Means of a sample fit the sample better by about one row's error each; ask for more.
         luck = 0 if len(X) < self._sample_size() else 2 * len(points) / len(X)
-        if len(better) == len(points) and lloyd(X, better, 1)[1] <= lloyd(X, points, 2)[1] * (
-            1 - luck
-        ):
+        error, new_error = lloyd(X, points, 2)[1], lloyd(X, better, 1)[1]
+        if len(better) == len(points) and new_error <= error * (1 - luck):
             self.prototypes_ = frame.leave(better)
 
 
