@@ -81,7 +81,13 @@ def paper_splits(data, name):
 
 
 def save(figure, args, name):
-    figure.savefig(args.figures / f"{name}.png", dpi=100)
+    """Write a PNG with a palette, which takes a third of the space."""
+    from PIL import Image  # It comes with matplotlib, which not every script needs.
+
+    args.figures.mkdir(parents=True, exist_ok=True)
+    path = args.figures / f"{name}.png"
+    figure.savefig(path, dpi=100)
+    Image.open(path).quantize(256, Image.Quantize.FASTOCTREE).save(path, optimize=True)
 
 
 def on_all_cores(function, jobs):

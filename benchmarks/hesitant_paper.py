@@ -7,6 +7,7 @@ from matplotlib import pyplot
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 
 from protogrove import LVQ, ClassNeuralGas, FuzzyNeuralGas, HesitantNeuralGas, WTANeuralGas
+from protogrove._projection import COLORS
 
 METHODS = {
     "LVQ": LVQ,
@@ -60,10 +61,12 @@ def figure_1(args):
         model = make("Hesitant", "iris", 0).set_params(rho=rho).fit(X, y)
         counts[rho] = model.positive_decisions_[[0, 9, 49, 199]]
         ax.plot(range(1, 201), model.positive_decisions_, color=color, label=f"rho = {rho}")
-    ax.set(xlabel="epoch", ylabel="positive decisions")
+    ax.set(xlabel="epoch", ylabel="positive decisions", xscale="log", xlim=(1, 200), ylim=(0, None))
+    ax.set_xticks(ticks := [1, 2, 5, 10, 20, 50, 100, 200], map(str, ticks))
+    ax.spines[["top", "right"]].set_visible(False)
     ax.legend()
     save(figure, args, "hesitant-figure-1")
-    show(pd.DataFrame(counts, [f"epoch {epoch}" for epoch in (1, 10, 50, 200)]).rename_axis("rho"))
+    show(pd.DataFrame(counts, [f"epoch {epoch}" for epoch in (1, 10, 50, 200)]).add_prefix("rho "))
 
 
 def figure_2(args):
@@ -73,9 +76,11 @@ def figure_2(args):
     errors = np.reshape(on_all_cores(error, jobs), (len(PAPER_SETS), len(methods), -1))
     figure, axes = pyplot.subplots(2, 3, figsize=(10, 5.6), layout="constrained", sharex=True)
     for ax, name, curves in zip(axes.flat, PAPER_SETS, errors):
-        for method, curve, marker in zip(methods, curves, "s^Do"):
-            ax.plot(SHARES, curve, marker=marker, markersize=4, label=method)
-        ax.set_title(name)
+        for method, curve, marker, color in zip(methods, curves, "s^Do", COLORS[3::-1]):
+            ax.plot(SHARES, curve, marker=marker, markersize=4, color=color, label=method)
+        ax.set(title=name, xticks=[12.5, 25, 50, 75, 100])
+        ax.xaxis.set_major_formatter("{x:g}")
+        ax.spines[["top", "right"]].set_visible(False)
     axes[0, 0].legend()
     figure.supxlabel("training rows that are labelled, %")
     figure.supylabel("test error, %")
@@ -101,5 +106,7 @@ def rho(args):
     show(table, 2)
 
 
+PARTS = table_2, figure_1, figure_2, rho
+
 if __name__ == "__main__":
-    run(__doc__, table_2, figure_1, figure_2, rho)
+    run(__doc__, *PARTS)

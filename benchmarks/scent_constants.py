@@ -52,7 +52,7 @@ def judge(sets, setting):
 
     result = dict(setting)
     for name in ("iris", "wine"):
-        result[name] = np.median([len(leaves(name, seed).prototypes_) for seed in range(5)])
+        result[name] = np.median([len(leaves(name, seed).prototypes_) for seed in range(30)])
     result["levels"] = np.mean([finds_levels(setting, seed) for seed in range(12)])
     X, y = make_blobs(10_000, 64, centers=50, cluster_std=2.5, random_state=0)
     result["wide"] = homogeneity_score(y, SCENT(**setting, random_state=0).fit(X).labels_)

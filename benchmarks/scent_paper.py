@@ -1,19 +1,28 @@
 """Table 1 and Figures 5, 7, 8 and 9 of the SCENT paper, and the flat methods beside peers."""
 
+from statistics import median_low
+
 import numpy as np
 import pandas as pd
-from common import clustering_sets, is_real, on_all_cores, run, save, show
+from common import clustering_sets, is_real, on_all_cores, run, save, show, timed
 from generated import nested_blobs
 from matplotlib import pyplot
 from minisom import MiniSom
+from scent_constants import finds_levels
 from scipy.stats import gmean
+from sklearn.base import clone
 from sklearn.cluster import KMeans
+from sklearn.datasets import make_blobs
 
 from protogrove import CENT, SCENT, NeuralGas, SelfOrganizingMap
 from protogrove.metrics import gamma_score, quantization_error, topographic_error
 from protogrove.plots import plot_dendrogram, plot_prototypes, plot_tree, plot_u_matrix
 
 RUNS = 30
+CLASSES = {
+    "iris": ["setosa", "versicolor", "virginica"],
+    "wine": ["cultivar 1", "cultivar 2", "cultivar 3"],
+}
 
 
 def rivals(X, seed):
@@ -31,9 +40,10 @@ def rivals(X, seed):
 def gammas(X, seed):
     models = rivals(X, seed) | {"CENT": CENT(random_state=seed).fit(X)}
     size = len(models["SCENT"].prototypes_)
-    models["Neural Gas, annealing alone"] = NeuralGas(size, relocate=False, random_state=seed).fit(
-        X
-    )
+    published = NeuralGas(size, relocate=False, random_state=seed)
+    models["Neural Gas, relocate=False"] = published.fit(X)
+    loose = clone(models["SOM"]).set_params(final_neighborhood=0.1)
+    models["SOM, final_neighborhood=0.1"] = loose.fit(X)
     # Each run measures Gamma exactly on its own 1,000 rows, the same for every method.
     rows = np.random.default_rng(seed).permutation(len(X))[:1_000]
     return {
@@ -55,29 +65,55 @@ def table_1(args):
         "mean prototypes": values[..., 1].mean(axis=(0, 1)),
     }
     show(pd.DataFrame(summary), 4)
+    print("SCENT is ahead of Neural Gas on", (by_set["SCENT"] > by_set["Neural Gas"]).sum(), "sets")
     for name in ("iris", "wine"):
         print(f"Median leaves on {name}:", np.median(values[list(sets).index(name), :, 0, 1]))
 
 
+def levels(args):
+    """Share of 120 nested samples in which the tree's first two levels are the data's"""
+    print(np.mean([finds_levels({}, seed) for seed in range(100, 220)]))
+
+
+def scaling(args):
+    """Seconds to fit SCENT to 50 blobs in 16 columns"""
+    X = make_blobs(1_000_000, 16, centers=50, cluster_std=2.5, random_state=0)[0].astype(np.float32)
+    model = SCENT(random_state=0).fit(X[:1_000])
+    seconds = {f"{n:,} rows": timed(model.fit, X[:n])[0] for n in (10_000, 100_000, 1_000_000)}
+    show(pd.Series(seconds, name="seconds").to_frame(), 2)
+
+
+def typical_seed(X):
+    """The first seed that gives the median number of leaves."""
+    leaves = [len(SCENT(random_state=seed).fit(X).prototypes_) for seed in range(RUNS)]
+    return leaves.index(median_low(leaves))
+
+
 def figures(args):
     """Figures 5, 7, 8 and 9, and a U-matrix"""
-    X, _, fine = nested_blobs(2, 3, 2, seed=1, ratio=3.5)
-    figure, ax = pyplot.subplots(figsize=(6.4, 4.4), layout="constrained")
-    plot_tree(SCENT(random_state=0).fit(X), X, fine, ax).set_aspect("equal")
+    X, _, fine = nested_blobs(2, 3, 2, seed=3, ratio=3.5)
+    figure, ax = pyplot.subplots(figsize=(7.6, 3.8), layout="constrained")
+    plot_tree(SCENT(random_state=0).fit(X), X, fine, ax, max_depth=2).set_aspect("equal", "datalim")
+    shapes = [entry[fine.max() + 1 :] for entry in ax.get_legend_handles_labels()]
+    ax.legend(*shapes, fontsize="small", loc="upper left")
     save(figure, args, "scent-figure-5")
-    trees, tree_axes = pyplot.subplots(2, 2, figsize=(10, 7), layout="constrained")
+    trees, tree_axes = pyplot.subplots(2, 2, figsize=(9.6, 6.6), layout="constrained")
     sets = clustering_sets(args.data)
-    for number, name, (left, right) in zip((7, 8), ("iris", "wine"), tree_axes):
-        X, y = sets[name]
-        models = rivals(X, 0)
-        figure, axes = pyplot.subplots(1, 3, figsize=(11, 3.5), layout="constrained")
+    for number, (name, classes), (left, right) in zip((7, 8), CLASSES.items(), tree_axes):
+        X, y = sets[name][0], np.array(classes)[sets[name][1]]
+        models = rivals(X, typical_seed(X))
+        figure, axes = pyplot.subplots(1, 3, figsize=(10, 3.3), layout="constrained", sharey=True)
         for ax, (method, model) in zip(axes, models.items()):
             plot_prototypes(model, X, y, ax).set_title(f"{method}, {len(model.prototypes_)} nodes")
+            ax.get_legend().remove()
+            ax.label_outer()
+        figure.legend(*ax.get_legend_handles_labels(), loc="outside right center", frameon=False)
         save(figure, args, f"scent-figure-{number}")
         plot_tree(models["SCENT"], X, y, left).set_title(name)
+        left.legend(fontsize="small", frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
         plot_dendrogram(models["SCENT"], right).set_title(name)
     save(trees, args, "scent-figure-9")
-    figure, ax = pyplot.subplots(figsize=(5.6, 3.6), layout="constrained")
+    figure, ax = pyplot.subplots(figsize=(5.6, 3), layout="constrained")
     som = SelfOrganizingMap((8, 12), topology="hexagonal", random_state=0).fit(sets["iris"][0])
     plot_u_matrix(som, ax)
     save(figure, args, "u-matrix")
@@ -106,7 +142,7 @@ def map_errors(X):
         peer.train(centered, 50_000, random_order=True)
         scores = peer.quantization_error(centered), peer.topographic_error(centered)
         errors[f"MiniSom, sigma={sigma}"] = scores
-    for setting in [{}, {"algorithm": "batch"}, {"final_neighborhood": 0.25}]:
+    for setting in [{}, {"algorithm": "batch"}, {"neighborhood": 1, "final_neighborhood": 0.3}]:
         som = SelfOrganizingMap(random_state=0, **setting).fit(X)
         name = ", ".join(f"{key}={value}" for key, value in setting.items()) or "defaults"
         errors[f"protogrove, {name}"] = quantization_error(X, som), topographic_error(X, som)
@@ -124,5 +160,7 @@ def som(args):
     show(pd.DataFrame(columns, runs[0]))
 
 
+PARTS = table_1, levels, scaling, figures, gas, som
+
 if __name__ == "__main__":
-    run(__doc__, table_1, figures, gas, som)
+    run(__doc__, *PARTS)
