@@ -104,7 +104,7 @@ def test_long_codes_are_identifiers_and_large_amounts_are_not():
 
 def test_columns_are_matched_by_name():
     encoder = TableEncoder().fit(FRAME)
-    other = FRAME[["mass", "size"]].rename(columns={"mass": "Mass "}).assign(extra=1)
+    other = FRAME[["mass", "size"]].rename(columns={"mass": "Mass_"}).assign(extra=1)
     assert_array_equal(encoder.transform(other), encoder.transform(FRAME))
     with pytest.raises(ValueError, match="lacks columns that the model needs: 'mass'"):
         encoder.transform(FRAME[["size"]])

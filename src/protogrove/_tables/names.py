@@ -15,10 +15,15 @@ def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
+def _loose(name: str) -> str:
+    """Programs respell "Body mass" as body_mass, and keyboards differ in their brackets."""
+    return folded(unicodedata.normalize("NFKC", name).replace("_", " "))
+
+
 def lookup(name: str, names: Sequence[str]) -> str | None:
     if name in names:
         return name
-    alike = [other for other in names if folded(other) == folded(name)]
+    alike = [other for other in names if _loose(other) == _loose(name)]
     return alike[0] if len(alike) == 1 else None
 
 

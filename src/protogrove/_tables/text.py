@@ -45,7 +45,7 @@ class Dialect(NamedTuple):
 def text_grid(path: Path, options: ReadOptions, gzipped: bool) -> Grid:
     file = TextFile(path, options.encoding, gzipped)
     start = next(file.blocks(), "")
-    if "\0" in start[:100]:
+    if start[:100].count("\0") > 5:
         raise ValueError("The file is not text. If it is UTF-16, give --encoding utf-16-le.")
     if re.match(r"(\s*%.*\n)*\s*@relation\s", start[:100_000], re.IGNORECASE):
         return _arff_grid(file, start)
