@@ -75,6 +75,13 @@ def test_arrays_lists_and_repeated_row_names(tmp_path):
         assert (data["columns"], data["ids"][-1]) == ([], "299")
 
 
+def test_other_columns_of_every_kind_in_a_small_table(tmp_path):
+    frame = trees().iloc[::10].assign(image=b"\xff\x00", blank=None, day=pd.Timestamp("2020-01-02"))
+    model = make_pipeline(TableEncoder(FEATURES), NeuralGas(3)).fit(frame)
+    columns = report(model, frame, tmp_path).data["columns"]
+    assert {c["name"]: c["categorical"] for c in columns} == {"tag": 0, "kind": 1, "day": 0}
+
+
 def test_labels_beside_a_clusterer_become_a_column(tmp_path):
     X = trees()[FEATURES]
     (column,) = report(NeuralGas(3).fit(X), X, tmp_path, y=trees()["kind"]).data["columns"]

@@ -1,6 +1,7 @@
 """The columns and cells that go into the page, which has room for only so many."""
 
 import json
+from itertools import islice
 from math import isfinite
 from typing import Any
 
@@ -56,25 +57,27 @@ def chosen_features(scores: np.ndarray) -> np.ndarray:
 
 
 def other_columns(study: Study, sample: Sample) -> list[dict[str, Any]]:
-    """The columns that are not numeric features, as text. Empty ones are of no interest."""
-    frame = _beside_features(study, sample)
-    found: list[dict[str, Any]] = []
-    for name in frame.columns:
-        if len(found) == _OTHER_COLUMNS:
-            break
-        text = cells.as_text(frame[name])
-        blank = cells.is_missing(text, usual=cells.MISSING - {"none"})
-        codes, levels = pd.factorize(text.to_pandas().mask(blank))
-        if len(levels):
-            found.append(
-                {
-                    "name": short(name),
-                    "levels": [short(level) for level in levels],
-                    "codes": codes.tolist(),
-                    "categorical": 1 < len(levels) <= min(_CATEGORIES, (~blank).sum() / 2),
-                }
-            )
-    return found
+    """The columns that are not numeric features, as text."""
+    columns = (_as_levels(column) for _, column in _beside_features(study, sample).items())
+    return list(islice(filter(None, columns), _OTHER_COLUMNS))
+
+
+def _as_levels(column: pd.Series) -> dict[str, Any] | None:
+    """None for a column with nothing to read: an empty one, or one of bytes such as images."""
+    try:
+        text = cells.as_text(column)
+    except ValueError:
+        return None
+    blank = cells.is_missing(text, usual=cells.MISSING - {"none"})
+    codes, levels = pd.factorize(text.to_pandas().mask(blank))
+    if not len(levels):
+        return None
+    return {
+        "name": short(column.name),
+        "levels": [short(level) for level in levels],
+        "codes": codes.tolist(),
+        "categorical": 1 < len(levels) <= min(_CATEGORIES, int((~blank).sum()) // 2),
+    }
 
 
 def _beside_features(study: Study, sample: Sample) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import numpy as np
 
 from .._profile import Profiler, Trait
 from .._projection import Projection
+from .._rows import subset
 from .columns import as_json, cell_values, chosen_features, other_columns, rounded, short
 from .hierarchy import Hierarchy
 from .sample import Sample, feature_names
@@ -123,8 +124,10 @@ def _brief(traits: list[Trait]) -> list[tuple[int, str, str]]:
 
 
 def _few(mask: np.ndarray) -> np.ndarray:
-    """An even share of a mask's rows."""
-    return mask & (mask.cumsum() % -(-max(mask.sum(), 1) // _SIBLING_ROWS) == 0)
+    """Some of a mask's rows, at random: every n-th might fall in step with a cycle in the table."""
+    rows, few = np.flatnonzero(mask), np.zeros_like(mask)
+    few[rows[subset(len(rows), _SIBLING_ROWS, np.random.default_rng(0))]] = True
+    return few
 
 
 def _typical(sample: Sample, inside: np.ndarray) -> np.ndarray:
