@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from ._classify.fuzzy import FuzzyNeuralGas
     from ._classify.hesitant import HesitantNeuralGas
     from ._classify.lvq import LVQ
+    from ._classify.prototype_classifier import PrototypeClassifier
+    from ._classify.suggest import suggest_rows
     from ._classify.wta import WTANeuralGas
     from ._cluster.neural_gas import NeuralGas
     from ._cluster.scent import CENT, SCENT
@@ -29,6 +31,7 @@ __all__ = [
     "FuzzyNeuralGas",
     "HesitantNeuralGas",
     "NeuralGas",
+    "PrototypeClassifier",
     "SelfOrganizingMap",
     "TableEncoder",
     "Tree",
@@ -37,6 +40,7 @@ __all__ = [
     "load",
     "metrics",
     "save",
+    "suggest_rows",
     "write_report",
 ]
 
@@ -48,6 +52,7 @@ _HOMES = {
     "HesitantNeuralGas": "._classify.hesitant",
     "LVQ": "._classify.lvq",
     "NeuralGas": "._cluster.neural_gas",
+    "PrototypeClassifier": "._classify.prototype_classifier",
     "SCENT": "._cluster.scent",
     "SelfOrganizingMap": "._cluster.som",
     "TableEncoder": "._tables.encoder",
@@ -56,6 +61,7 @@ _HOMES = {
     "WTANeuralGas": "._classify.wta",
     "load": "._model_file.models",
     "save": "._model_file.models",
+    "suggest_rows": "._classify.suggest",
     "write_report": "._report.from_python",
 }
 

@@ -20,6 +20,7 @@ T = TypeVar("T")
 # Chunks have a fixed size and are combined in order, so threads change no result.
 _CHUNK_ROWS = 16_384
 _CHUNK_CELLS = 2**19
+_ROWS_A_CLASS = 20
 
 
 class Block(NamedTuple):
@@ -50,7 +51,11 @@ class Rows(Protocol):
     n_rows: int
 
     def sample(self, size: int, rng: np.random.Generator) -> Block:
-        """At most `size` rows that stand for all, with no weights left to apply."""
+        """About `size` rows that stand for all.
+
+        Without `y`, no weights are left to apply. With it, rows keep their weights, and labelled
+        rows come first in the choice.
+        """
 
     def map(self, task: Callable[[Block], T]) -> Iterable[T]:
         """The task's result for each chunk, in the order of the rows."""
@@ -64,6 +69,11 @@ class ArrayRows:
 
     def sample(self, size: int, rng: np.random.Generator) -> Block:
         weight = self.block.weight
+        if self.block.y is not None:
+            if weight is None and self.n_rows <= size:
+                return self.block
+            usable = np.arange(self.n_rows) if weight is None else np.flatnonzero(weight)
+            return self.block.take(usable[with_labels(self.block.y[usable], size, rng)])
         if weight is None:
             which = subset(self.n_rows, size, rng)
         else:
@@ -97,6 +107,17 @@ def subset(n_rows: int, size: int, rng: np.random.Generator) -> np.ndarray:
     if n_rows <= size:
         return np.arange(n_rows)
     return np.sort(rng.choice(n_rows, size, replace=False, shuffle=False))
+
+
+def with_labels(y: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+    """Like `subset`, but labelled rows get at least half of the places, and each class some."""
+    labelled, blank = np.flatnonzero(y >= 0), np.flatnonzero(y < 0)
+    labelled = rng.permutation(labelled)
+    kept = labelled[: max(size // 2, size - len(blank))]
+    by_class = labelled[np.argsort(y[labelled], kind="stable")]
+    place = np.arange(len(by_class)) - np.searchsorted(y[by_class], y[by_class])
+    others = blank[subset(len(blank), size - len(kept), rng)]
+    return np.unique(np.concatenate([kept, by_class[place < _ROWS_A_CLASS], others]))
 
 
 def draw(n_rows: int, weight: np.ndarray | None, size: int, rng: np.random.Generator) -> np.ndarray:

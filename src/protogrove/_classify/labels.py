@@ -75,3 +75,11 @@ def encode(y: np.ndarray, marker: Any) -> tuple[np.ndarray, np.ndarray]:
     codes = np.full(len(y), -1, np.intp)
     codes[given], classes = pd.factorize(labels, sort=True)
     return np.asarray(classes), codes
+
+
+def folds(codes: np.ndarray, count: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """The labelled rows, dealt class by class into folds. A class's only row is in none."""
+    labelled = rng.permutation(np.flatnonzero(codes >= 0))
+    labelled = labelled[np.bincount(codes[labelled])[codes[labelled]] > 1]
+    labelled = labelled[np.argsort(codes[labelled], kind="stable")]
+    return [labelled[fold::count] for fold in range(min(count, len(labelled)))]

@@ -11,7 +11,7 @@ from .._kernels.nearest import nearest, neighbors
 from .._rows import Block, Rows
 from .cloud import Cloud
 from .leaves import Leaves
-from .search import Survey, leaf_count, fresh_merger
+from .search import Survey, fresh_merger, leaf_count
 
 _FAR_SHARE = 0.01
 _FAR_ROWS = 1_500  # About this many far rows are kept.
@@ -58,7 +58,7 @@ def _solid(group: np.ndarray, size: np.ndarray, fewest: int) -> np.ndarray:
 
 
 def _reach(X: np.ndarray, points: np.ndarray, share: float) -> np.ndarray:
-    """For each leaf, the distance past which `share` of the rows are. Wider leaves reach farther."""
+    """For each leaf, the distance past which `share` of all rows lie. Wide leaves reach far."""
     owner, squared = nearest(X, points)
     usual = max(float(np.median(squared)), 1e-12)
     # Clipped, so that neither a wild row nor a rare group widens its leaf much.

@@ -61,6 +61,10 @@ def _check_grid(model: Any) -> None:
     require(len(x) % columns == 0 and (rectangular or hexagonal), "the map's units are no grid")
 
 
+def _check_class_order(model: Any) -> None:
+    require((np.diff(model._codes) >= 0).all(), "the prototypes are not in the order of classes")
+
+
 def _check_columns(encoder: Any) -> None:
     columns, categories, widths = encoder.columns_, encoder.categories_, encoder._widths
     counts = [len(categories[c]) if c in categories else widths.get(c, 1) for c in columns]
@@ -111,6 +115,14 @@ _ONLINE = _CLASSIFIER | {
 }
 _FUZZY = _ONLINE | {"memberships": Floats("memberships_", ("prototypes", "classes"))}
 _HESITANT = _FUZZY | {"positive_decisions": Integers("positive_decisions_", ("epochs",))}
+_BELLS = _CLASSIFIER | {
+    "center": Floats("_center", ("features",)),
+    "metric": Floats("metric_", ("features", "rank")),
+    "sharpness": Floats("_sharpness", ("prototypes",), least=_ABOVE_ZERO),
+    "height": Floats("_height", ("prototypes",)),
+    "temperature": Value("_temperature", between(1e-3, 1e3)),
+    "feature_importances": Floats("feature_importances_", ("features",), least=0),
+}
 _ENCODER = {
     "n_columns": Length("n_features_in_", "columns"),
     "column_names": Labels("feature_names_in_", "columns", optional=True),
@@ -131,6 +143,7 @@ LAYOUTS = {
     "HesitantNeuralGas": Layout(_HESITANT),
     "LVQ": Layout(_ONLINE),
     "NeuralGas": Layout(_QUANTIZER),
+    "PrototypeClassifier": Layout(_BELLS, _check_class_order),
     "SCENT": Layout(_TREE, _check_tree),
     "SelfOrganizingMap": Layout(_MAP, _check_grid),
     "TableEncoder": Layout(_ENCODER, _check_columns),

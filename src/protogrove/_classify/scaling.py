@@ -1,0 +1,82 @@
+"""Coordinates to learn a metric in: centered, of size about 1, with wild values pulled in."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from .._kernels.nearest import neighbors
+from .._rows import Block, subset
+
+_ROWS = 4_000
+_JUDGES = 1_000
+
+
+class Scaling(NamedTuple):
+    center: np.ndarray
+    unit: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+    @classmethod
+    def of(cls, block: Block, rng: np.random.Generator) -> Self:
+        """Each column gets its own unit, unless one unit for all parts the labels better."""
+        X = block.X[subset(len(block.X), _ROWS, rng)].astype(np.float64)
+        low, middle, high = np.quantile(X, [0.02, 0.5, 0.98], axis=0)
+        # A column that is nearly always one value has no bulk to measure wildness by.
+        room = np.where(high > low, 20 * (high - low), np.inf)
+        X = X.clip(low - room, high + room)
+        spread = (X - middle).std(axis=0)
+        common = np.full(len(spread), np.sqrt((spread**2).mean()) or 1.0)
+        own = np.where(spread > 1e-12 * common, spread, common)
+        separate, alike = (
+            cls(X.mean(axis=0), unit, low - room, high + room) for unit in (own, common)
+        )
+        labelled = np.flatnonzero(block.labels >= 0)
+        judges = block.take(labelled[subset(len(labelled), _JUDGES, rng)])
+        if np.allclose(own, common, rtol=0.2) or len(labelled) < 4:
+            return separate
+        gain = _agreement(alike, judges) - _agreement(separate, judges)
+        return alike if gain.mean() > gain.std() / np.sqrt(len(gain)) else separate
+
+    def enter(self, X: np.ndarray) -> np.ndarray:
+        inside = np.empty(X.shape, np.float32)
+        for start in range(0, len(X), _ROWS):
+            part = X[start : start + _ROWS].clip(self.low, self.high)
+            inside[start : start + _ROWS] = ((part - self.center) / self.unit).clip(-1e3, 1e3)
+        return inside
+
+
+def _agreement(scaling: Scaling, labelled: Block) -> np.ndarray:
+    """For each row, the share of its three nearest others that have its label."""
+    X, y = scaling.enter(labelled.X), labelled.labels
+    return (y[neighbors(X, X, 4).prototype[:, 1:]] == y[:, None]).mean(axis=1)
+
+
+def tamed(X: np.ndarray) -> np.ndarray:
+    """Long tails drawn in, so that a few rows do not set the distances. Spreads stay."""
+    offsets = X - np.median(X, axis=0)
+    drawn = np.arcsinh(offsets / (np.abs(offsets).mean(axis=0) + 1e-9))
+    return (drawn - drawn.mean(axis=0)) * (X.std(axis=0) / (drawn.std(axis=0) + 1e-9))
+
+
+def narrowed(X: np.ndarray, most: int = 100) -> np.ndarray:
+    """Centered rows on their first principal components, `most` at most."""
+    if X.shape[1] <= most:
+        return X
+    return X @ np.linalg.eigh(X.T @ X)[1][:, -most:]
+
+
+def class_scatter(X: np.ndarray, belief: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The class means and the covariance within classes, from each row's weight for each class."""
+    belief = belief.astype(X.dtype)
+    weight = belief.sum(axis=0) + 1e-9
+    means = belief.T @ X / weight[:, None]
+    within = (X.T * belief.sum(axis=1)) @ X - (means.T * weight) @ means
+    return means.astype(np.float64), within.astype(np.float64) / weight.sum()
+
+
+def whitening(within: np.ndarray, shrinkage: float) -> np.ndarray:
+    """The map that makes classes round, held back by adding a share of the mean variance."""
+    variance, axes = np.linalg.eigh(within)
+    variance = variance.clip(min=0)
+    return axes / np.sqrt(variance + max(shrinkage * variance.mean(), 1e-6))
