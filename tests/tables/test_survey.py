@@ -22,9 +22,9 @@ def survey(monkeypatch):
 
 def test_the_sample_spans_a_sorted_table(survey):
     found = survey()
-    assert (found.n_rows, len(found.rows)) == (ROWS, SIZE)
+    assert (found.n_rows, len(found.fair_rows)) == (ROWS, SIZE)
     assert (found.number == found.rows["x"] + 1).all()
-    assert np.histogram(found.rows["x"], 5, (0, ROWS))[0] == pytest.approx(SIZE / 5, rel=0.2)
+    assert np.histogram(found.fair_rows["x"], 5, (0, ROWS))[0] == pytest.approx(SIZE / 5, rel=0.2)
 
 
 def test_the_sample_does_not_depend_on_the_chunks(survey):
@@ -34,10 +34,12 @@ def test_the_sample_does_not_depend_on_the_chunks(survey):
 def test_few_labelled_rows_are_all_kept_and_do_not_tilt_the_fair_sample(survey):
     found = survey(np.where(np.arange(ROWS) >= ROWS - 500, "oak", ""))
     assert (found.rows["y"] == "oak").sum() == 500
-    assert found.fair_rows["x"].equals(survey().rows["x"])
+    assert found.fair_rows["x"].equals(survey().fair_rows["x"])
 
 
 def test_many_labelled_rows_are_sampled_with_every_class(survey):
-    found = survey(np.where(np.arange(ROWS) == 12_345, "yew", "oak"))
+    labels = np.full(ROWS, "oak")
+    labels[[12_345, 15_000]] = "yew", ""
+    found = survey(labels)
     assert len(found.rows) < 1.1 * SIZE
-    assert set(found.rows["y"]) == {"oak", "yew"}
+    assert set(found.rows["y"]) == {"oak", "yew", ""}

@@ -38,7 +38,7 @@ def run(file: Path, settings: Settings, count: int, target: str | None) -> None:
     def findings(printer: Printer) -> None:
         printer.heading(f"{counted(len(chosen), 'row')} to label", f", at the top of {TO_LABEL}")
         if len(chosen) < count:
-            printer.line(f"  That is fewer than {count:,}, since no others lack a label.")
+            printer.line(f"  That is fewer than {count:,}, since no others were found blank.")
         printer.table([[row, names.listed(numbers, 40)]], "dl")
         if not known and target and (near := names.nearest(target, present)):
             printer.line(f"  The column {target!r} is new. Did you mean {near!r}?")

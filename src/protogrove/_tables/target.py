@@ -21,12 +21,18 @@ class Target:
     def __init__(self, name: str, na_values: Iterable[str] = ()) -> None:
         self.name, self._na_values = name, list(na_values)
         self._spellings: dict[str, Counter[str]] = {}  # by class
+        self._blanks = 0
 
     def count(self, chunk: pd.DataFrame, first: int) -> tuple[np.ndarray, np.ndarray]:
-        """Note the chunk's labels. Return which rows have one, and which are among their class's
-        first rows."""
+        """Note the chunk's labels.
+
+        Returns which rows have one, and which are among the `first` rows of their class or of
+        those with no label.
+        """
         which, spellings = self._labels(chunk)
-        early = np.zeros(len(chunk), bool)
+        early, blank = np.zeros(len(chunk), bool), np.flatnonzero(which < 0)
+        early[blank[: max(first - self._blanks, 0)]] = True
+        self._blanks += len(blank)
         for number, spelling in enumerate(spellings):
             seen = self._spellings.setdefault(_key(spelling), Counter())
             if len(self._spellings) > limits.CLASSES:
