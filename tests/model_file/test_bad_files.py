@@ -121,9 +121,11 @@ def test_every_array_is_checked(kind, path):
     header, arrays, _ = contents(kind)
     for name, array in arrays.items():
         faults = [array[None], array[:0], array.astype(complex)]
-        if array.size and name != "0.positive_decisions":  # No other field counts the epochs.
-            faults.append(np.concatenate([array, array], axis=-1))
+        if array.size:
             faults.append(np.full_like(array, np.nan if array.dtype.kind == "f" else -2))
+        # No other field has the length of the epochs, or of the metric's rank.
+        if array.size and name not in ("0.positive_decisions", "0.metric"):
+            faults.append(np.concatenate([array, array], axis=-1))
         others = {other: arrays[other] for other in arrays if other != name}
         for altered in [others, *({**others, name: fault} for fault in faults)]:
             archive.write(path, archive.Contents(header, altered))
@@ -153,7 +155,8 @@ def test_every_entry_of_the_header_is_checked(kind, path):
         ("SCENT", "0.tree_parent", -1, 0, "after its parent"),
         ("SCENT", "0.tree_parent", 0, 1, "leaves are not its prototypes"),
         ("TreeClustering", "0.leaf_clusters", 0, 99, "out of range"),
-        ("TreeClustering", "0.leaf_clusters", slice(2), [0, 1], "not a cut of the tree"),
+        ("TreeClustering", "0.leaf_clusters", slice(3), [0, 1, 0], "not a cut of the tree"),
+        ("PrototypeClassifier", "0.prototype_classes", 0, 2, "order of classes"),
         ("LVQ", "0.prototype_classes", 0, 3, "out of range"),
         ("SelfOrganizingMap", "0.positions", (5, 0), 1e6, "no grid"),
         ("TableEncoder", "0.spread", 0, 0, "out of range"),

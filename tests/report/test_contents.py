@@ -10,6 +10,7 @@ from protogrove import (
     LVQ,
     SCENT,
     NeuralGas,
+    PrototypeClassifier,
     SelfOrganizingMap,
     TableEncoder,
     TreeClustering,
@@ -147,6 +148,16 @@ def test_a_classifiers_own_predictions_are_not_passed_off_as_a_test(tmp_path):
     assert found.data["confusion"]["classes"] == [0, 1, -1]
     assert np.sum(found.data["confusion"]["counts"], axis=1).tolist() == [75, 50, 25]
     assert "accuracy is unknown" in report(model, X, tmp_path).text
+
+
+def test_learned_importances_and_reasons_go_by_the_tables_names(tmp_path):
+    model, frame = PrototypeClassifier(random_state=0), trees()
+    data = fit_and_report(model, frame, tmp_path, few_labels(frame)).data
+    shares = dict(data["importances"]["shares"])
+    assert [shares[name] for name in FEATURES] == pytest.approx(
+        model.feature_importances_, abs=1e-4
+    )
+    assert {row["why"] for row in data["uncertain"]} <= set(FEATURES)
 
 
 def test_a_map_holds_its_u_matrix(tmp_path):

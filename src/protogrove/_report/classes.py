@@ -37,7 +37,7 @@ def of_classes(study: Study) -> tuple[Finding, dict[str, Any]]:
         "confusion": _confusion(classes, truth, guess) | {"heldOut": held_out},
         "importances": _importances(model, explorer),
         "prototypes": _prototypes(study, explorer),
-        "uncertain": _uncertain(model, sample, _least_certain(study, sample)),
+        "uncertain": _uncertain(explorer, _least_certain(study, sample)),
         "disputed": [
             {"row": row, "guess": int(checked[row])}
             for row in _disputed(study, sample, guess).tolist()
@@ -91,12 +91,20 @@ def _disputed(study: Study, sample: Sample, guess: pd.Series) -> np.ndarray:
     return rows[highest(-belief[np.arange(len(rows)), given[rows]], STANDOUTS)]
 
 
-def _uncertain(model: Any, sample: Sample, rows: np.ndarray) -> list[dict[str, Any]]:
-    probabilities = model.predict_proba(named_for(model, sample.X[rows]))
-    return [
+def _uncertain(explorer: Explorer, rows: np.ndarray) -> list[dict[str, Any]]:
+    """Each row's two likeliest classes and, if the model can say, the feature that tipped it."""
+    model = explorer.study.model
+    X = named_for(model, explorer.sample.X[rows])
+    found = [
         {"row": row, "guesses": [(int(c), round(float(p[c]), 6)) for c in highest(p, 2)]}
-        for row, p in zip(rows.tolist(), probabilities)
+        for row, p in zip(rows.tolist(), model.predict_proba(X))
     ]
+    if hasattr(model, "explain"):
+        numbered = [f"x{place}" for place in range(len(explorer.names))]
+        names = dict(zip(getattr(model, "feature_names_in_", numbered), explorer.names))
+        for entry, feature in zip(found, model.explain(X)["feature_1"]):
+            entry["why"] = names.get(feature, "")
+    return found
 
 
 def _confusion(classes: pd.Index, truth: pd.Series, guess: pd.Series) -> dict[str, Any]:

@@ -40,7 +40,7 @@ function drawImportances(panel) {
   const { learned, shares } = data.importances;
   add(panel, "h3", "Which features matter");
   add(panel, "p.hint", learned
-    ? "Each feature's share of the weight in the model's measure of similarity."
+    ? "Each feature's share in telling a row's class from its closest rival."
     : "This method weighs all features alike. The bars show how well each one alone tells the classes apart.");
   const bars = add(panel, "div.bars");
   for (const [name, share] of shares) {
@@ -58,7 +58,11 @@ function drawDoubts() {
     },
   });
   const part = section("uncertain", "The least certain rows", "The model hesitates most over these, so they are the ones to check first.");
-  drawRows(add(part, "div.panel"), "The least certain rows", data.uncertain, [guess("Predicted", 0), guess("Runner-up", 1)]);
+  drawRows(add(part, "div.panel"), "The least certain rows", data.uncertain, [
+    guess("Predicted", 0),
+    guess("Runner-up", 1),
+    ...(data.uncertain.some(({ why }) => why) ? [{ name: "Tipped by", text: ({ why }) => why }] : []),
+  ]);
   if (!data.disputed.length) return;
   const disputed = section("disputed", "Given labels worth a second look", "The model would label these rows otherwise. Their labels were not changed.");
   drawRows(add(disputed, "div.panel"), "Given labels worth a second look", data.disputed, [
@@ -71,7 +75,7 @@ function drawPrototypeTable() {
   const { count, numbers, classes, values } = data.prototypes;
   const some = numbers.length < count ? ` This page holds ${whole(numbers.length)} of them.` : "";
   const part = section("prototypes", "The prototypes",
-    `The model is these ${counted(count, "made-up row")}, each standing for the real rows around it.${some} Choose a class above to see only its own.`);
+    `The model is these ${counted(count, "made-up row")}, each standing for some real rows of its class.${some} Choose a class above to see only its own.`);
   const panel = add(part, "div.panel");
   state.watch("prototypes", ["choose"], () => {
     const shown = d3.range(numbers.length).filter((place) => within(found[classes[place]], state.chosen));

@@ -51,8 +51,8 @@ function drawScatter() {
     const width = Math.max(plot.node().clientWidth, 200);
     const height = Math.max(280, Math.min(400, width * 0.62));
     const { top, right, bottom, left } = PLOT_MARGIN;
-    const x = paddedScale(axes[0].values, [left, width - right]);
-    const y = paddedScale(axes[1].values, [height - bottom, top]);
+    const x = paddedScale(axes[0], [left, width - right]);
+    const y = paddedScale(axes[1], [height - bottom, top]);
     const placed = (xs, ys) => d3.range(xs?.length && ys?.length)
       .filter((row) => xs[row] !== null && ys[row] !== null)
       .map((row) => ({ row, x: x(xs[row]), y: y(ys[row]) }));
@@ -107,8 +107,8 @@ function fitted(title, most) {
   return clipped(title.length > most ? title.replace(/, led by .*/, "") : title, Math.floor(most));
 }
 
-function paddedScale(values, range) {
-  let [low, high] = usualRange(values, 0.01);
+function paddedScale({ values, prototypes = [] }, range) {
+  let [low, high] = usualRange([...values, ...prototypes], 0.01);
   // A tiny, far group lies at the edge until it is chosen.
   const chosen = values.filter((_, row) => holds(state.chosen, row));
   if (d3.median(chosen) < low || d3.median(chosen) > high) [low, high] = d3.extent([low, high, ...chosen]);
