@@ -44,7 +44,7 @@ def compare(name, writer):
     measure(name, writer, 10_000)  # This compiles the kernels.
     table = pd.DataFrame([*measure(name, writer, ROWS // 10), *measure(name, writer, ROWS)])
     table["against a tenth of the rows"] = table["peak MB"] / table["peak MB"].shift(3)
-    show(table.round({"seconds": 1}).set_index("command"))
+    show(table.set_index("command"))
 
 
 def measure(name, writer, n_rows):
@@ -62,7 +62,12 @@ def measure(name, writer, n_rows):
             if command == "cluster":
                 (out / "model.npz").replace(model)
             ari = adjusted_rand_score(group, take_column(out / f"labels{file.suffix}", column))
-            figures = {"rows": f"{n_rows:,}", "seconds": seconds, "peak MB": peak, "ARI": ari}
+            figures = {
+                "rows": f"{n_rows:,}",
+                "seconds": round(seconds),
+                "peak MB": peak,
+                "ARI": ari,
+            }
             results.append({"command": command, **figures})
         return results
 

@@ -10,6 +10,7 @@ from sklearn.base import clone
 
 from .._progress import track
 from .._rows import Block, subset
+from .._tables.features import Features
 from .._tables.names import listed
 from .._tables.target import Target
 
@@ -22,6 +23,7 @@ _SURE = 0.9
 
 @dataclass(frozen=True)
 class Check:
+    given: pd.Series  # the labels of the sample, by their place in the file
     rows: pd.DataFrame  # given, predicted and confidence, for each row whose label was hidden
     target: Target
 
@@ -72,30 +74,44 @@ class Check:
         }
 
 
-def cross_validate(model: Any, sample: Block, places: pd.Index, target: Target, seed: int) -> Check:
-    """Rows keep their features while their labels are hidden, as the blank rows do."""
-    rng = np.random.default_rng(seed)
-    blank = np.flatnonzero(sample.labels < 0)
-    labelled = rng.permutation(np.flatnonzero(sample.labels >= 0))
-    labelled = labelled[np.argsort(sample.labels[labelled], kind="stable")]  # Folds share classes.
-    if len(np.unique(sample.labels[labelled])) in (1, len(labelled)):
-        labelled = labelled[:0]
-    X, _, y = sample.take(
-        np.concatenate([labelled, blank[subset(len(blank), _UNLABELLED_ROWS, rng)]])
-    )
-    assert y is not None
-    folds = min(_FOLDS if len(labelled) < _MANY_LABELS else _FOLDS_FOR_MANY, len(labelled))
-    predicted, confidence = np.zeros(len(labelled), np.intp), np.zeros(len(labelled))
-    for fold in track(range(folds), "Cross-validating", True):
-        hidden, shown = np.arange(fold, len(labelled), folds), y.copy()
-        shown[hidden] = -1
-        fitted = clone(model).set_params(unlabeled=-1).fit(X, shown)
-        probability = fitted.predict_proba(X[hidden])
-        predicted[hidden] = fitted.classes_[probability.argmax(axis=1)]
-        confidence[hidden] = probability.max(axis=1)
+def cross_validate(model: Any, features: Features, target: Target, seed: int) -> Check:
+    """Check the model on the survey's sample."""
+    cells, usable, sample = features.of(features.survey.rows)
+    places, rng = cells.index[usable], np.random.default_rng(seed)
+    labelled, blank = np.flatnonzero(sample.labels >= 0), np.flatnonzero(sample.labels < 0)
+    if not len(labelled):
+        raise ValueError(
+            f"No row has both features and a label in {target.name!r}. `protogrove suggest` says "
+            "which rows to label first."
+        )
+    given = pd.Series(target.classes[sample.labels[labelled]], places[labelled])
+    # In the order of the classes, so that every fold gets its share of each.
+    tried = rng.permutation(labelled)
+    tried = tried[np.argsort(sample.labels[tried], kind="stable")]
+    if given.nunique() in (1, len(given)):  # There is no class to mistake, or none to find again.
+        tried = tried[:0]
+    sample = sample.take(np.concatenate([tried, blank[subset(len(blank), _UNLABELLED_ROWS, rng)]]))
+    predicted, confidence = _guesses(model, sample, len(tried))
     rows = {
-        "given": target.classes[y[: len(labelled)]],
+        "given": target.classes[sample.labels[: len(tried)]],
         "predicted": target.classes[predicted],
         "confidence": confidence,
     }
-    return Check(pd.DataFrame(rows, places[labelled]).sort_index(), target)
+    return Check(given, pd.DataFrame(rows, places[tried]).sort_index(), target)
+
+
+def _guesses(model: Any, sample: Block, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The class of each of the first `count` rows, with its probability, while its label is hidden.
+
+    The rows themselves stay in training, as the table's blank rows do.
+    """
+    folds = min(_FOLDS if count < _MANY_LABELS else _FOLDS_FOR_MANY, count)
+    predicted, confidence = np.zeros(count, np.intp), np.zeros(count)
+    for fold in track(range(folds), "Cross-validating", True):
+        hidden, shown = np.arange(fold, count, folds), sample.labels.copy()
+        shown[hidden] = -1
+        fitted = clone(model).set_params(unlabeled=-1).fit(sample.X, shown)
+        probability = fitted.predict_proba(sample.X[hidden])
+        predicted[hidden] = fitted.classes_[probability.argmax(axis=1)]
+        confidence[hidden] = probability.max(axis=1)
+    return predicted, confidence

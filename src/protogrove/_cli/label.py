@@ -34,14 +34,8 @@ def run(file: Path, settings: Settings, column: str, method: str) -> None:
     with start("label", file, settings, [LABELS, REPORT, MODEL]) as job:
         target = Target(names.find(column, job.table.names), settings.na)
         features = features_of(job, target)
-        cells, usable, sample = features.of(features.survey.rows)
-        if not (sample.labels >= 0).any():
-            raise ValueError(
-                f"No row has both features and a label in {target.name!r}. `protogrove suggest` "
-                "says which rows to label first."
-            )
         model = getattr(protogrove, _METHODS[method])(random_state=settings.seed)
-        check = cross_validate(model, sample, cells.index[usable], target, settings.seed)
+        check = cross_validate(model, features, target, settings.seed)
         rows = features.rows()
         # Rows from a file show their own progress. In a file, -1 is a class like any other.
         model.set_params(unlabeled=None, verbose=isinstance(rows, ArrayRows))
@@ -50,9 +44,7 @@ def run(file: Path, settings: Settings, column: str, method: str) -> None:
         model._fit_rows(rows).set_params(verbose=False)
         del rows
         outcome = write_results(job, features, model)
-        checked = check.rows["predicted"]
-        labelled = sample.labels >= 0
-        given = pd.Series(target.classes[sample.labels[labelled]], cells.index[usable][labelled])
+        given, checked = check.given, check.rows["predicted"]
         keep(job, features, model, outcome, target=target.name, given=given, checked=checked)
     filled = outcome.sizes - outcome.given
     facts = {
@@ -90,9 +82,10 @@ def _show_accuracy(printer: Printer, check: Check) -> None:
     if check.accuracy is None:
         printer.heading("Accuracy unknown")
     else:
-        low, high = (share(end, 1) for end in check.interval)
+        digits = 0 if len(check.rows) < 500 else 1 if len(check.rows) < 10_000 else 2
+        accuracy, low, high = (f"{x:.{digits}%}" for x in (check.accuracy, *check.interval))
         how = f", cross-validated on {counted(len(check.rows), 'label')} (likely {low} to {high})"
-        printer.heading(f"Accuracy {share(check.accuracy, 1)}", how)
+        printer.heading(f"Accuracy {accuracy}", how)
     if check.doubt:
         printer.table([[check.doubt]], "l")
 
@@ -103,7 +96,7 @@ def _show_suspects(printer: Printer, suspects: pd.DataFrame, place: str) -> None
     verb = "looks" if len(suspects) == 1 else "look"
     printer.heading(f"{counted(len(suspects), 'given label')} {verb} wrong", ", left as given")
     rows = (
-        [str(at), str(given), str(predicted), share(confidence, 1)]
+        [str(at), str(given), str(predicted), share(min(confidence, 0.999), 1)]
         for at, given, predicted, confidence in suspects.head(_MOST_SUSPECTS).itertuples()
     )
     printer.table(rows, "rllr", [place, "given", "looks like", "confidence"])
