@@ -4,7 +4,7 @@ Estimators ask two things of their data: a sample, and the results of a task on 
 `ArrayRows` answers from memory, on threads. Files and Dask collections answer the same way.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache, reduce
@@ -20,7 +20,7 @@ T = TypeVar("T")
 # Chunks have a fixed size and are combined in order, so threads change no result.
 _CHUNK_ROWS = 16_384
 _CHUNK_CELLS = 2**19
-_ROWS_A_CLASS = 20
+ROWS_A_CLASS = 20
 
 
 class Block(NamedTuple):
@@ -58,7 +58,10 @@ class Rows(Protocol):
         """
 
     def map(self, task: Callable[[Block], T]) -> Iterable[T]:
-        """The task's result for each chunk, in the order of the rows."""
+        """The task's result for each chunk, in the order of the rows.
+
+        Where results travel, those of neighboring chunks may come `joined` into one.
+        """
 
 
 class ArrayRows:
@@ -84,6 +87,15 @@ class ArrayRows:
 
     def map(self, task: Callable[[Block], T]) -> Iterator[T]:
         return in_threads(task, self.block.chunks(), self.n_jobs)
+
+
+def joined(results: Sequence[Any]) -> Any:
+    """Results of several chunks as one: rows are stacked, and sums are added."""
+    first = results[0]
+    if isinstance(first, tuple):
+        parts = [joined(column) for column in zip(*results)]
+        return Block(*parts) if isinstance(first, Block) else tuple(parts)
+    return np.concatenate(results) if isinstance(first, np.ndarray) else reduce(add, results)
 
 
 def total(rows: Rows, task: Callable[[Block], T]) -> T:
@@ -117,7 +129,7 @@ def with_labels(y: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarra
     by_class = labelled[np.argsort(y[labelled], kind="stable")]
     place = np.arange(len(by_class)) - np.searchsorted(y[by_class], y[by_class])
     others = blank[subset(len(blank), size - len(kept), rng)]
-    return np.unique(np.concatenate([kept, by_class[place < _ROWS_A_CLASS], others]))
+    return np.unique(np.concatenate([kept, by_class[place < ROWS_A_CLASS], others]))
 
 
 def draw(n_rows: int, weight: np.ndarray | None, size: int, rng: np.random.Generator) -> np.ndarray:
