@@ -10,6 +10,7 @@ from common import classification_sets, clustering_sets, is_real, on_all_cores, 
 from generated import grouped, rounded, skewed, structureless
 from genieclust import Genie
 from scipy.cluster.hierarchy import ward
+from scipy.spatial.distance import pdist, squareform
 from sklearn.cluster import HDBSCAN, AgglomerativeClustering, KMeans
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score, silhouette_score
@@ -19,35 +20,30 @@ from sklearn.preprocessing import scale
 from protogrove import NeuralGas, TreeClustering
 from protogrove.metrics import dendrogram_purity, gamma_score
 
+MOST = 60  # clusters that a peer tries
 SEEDS = range(3)
 UNSEEN = 2026  # No constant was chosen on data generated from this seed.
 
 
-def best_over_k(first, fit):
-    """The labels with the best score, for k up to 60, or until 12 more have brought nothing."""
-    best = (-np.inf, first, None)
-    for k in range(first, 61):
-        score, labels = fit(k)
-        best = max(best, (score, k, labels), key=lambda found: found[0])
-        if k >= best[1] + 12:
-            break
-    return best[2]
-
-
 def mixture_by_bic(X):
-    def fit(k):
-        model = GaussianMixture(k, random_state=0).fit(X)
-        return -model.bic(X), model.predict(X)
-
-    return best_over_k(1, fit)
+    """k rises from 1 until twelve more have brought nothing."""
+    models, scores = [], []
+    while len(models) < MOST and (not scores or len(scores) - np.argmin(scores) <= 12):
+        models.append(GaussianMixture(len(models) + 1, random_state=0).fit(X))
+        scores.append(models[-1].bic(X))
+    return models[np.argmin(scores)].predict(X)
 
 
 def kmeans_by_silhouette(X):
-    def fit(k):
-        labels = KMeans(k, n_init=3, random_state=0).fit_predict(X)
-        return silhouette_score(X, labels, sample_size=2_000, random_state=0), labels
-
-    return best_over_k(2, fit)
+    judges = np.random.default_rng(0).permutation(len(X))[:2_000]
+    distances = squareform(pdist(X[judges]))
+    return max(
+        (
+            KMeans(k, n_init=5, random_state=0).fit_predict(X)
+            for k in range(2, min(MOST, len(X) // 5))
+        ),
+        key=lambda labels: silhouette_score(distances, labels[judges], metric="precomputed"),
+    )
 
 
 PEERS = {

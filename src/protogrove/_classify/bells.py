@@ -1,5 +1,6 @@
 """The model of `PrototypeClassifier`: a bell around each prototype, under a learned metric."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,13 @@ class Bells(NamedTuple):
     def scores(self, X: np.ndarray) -> np.ndarray:
         return expanded(X @ self.metric) @ self.coefficients()
 
+    def scores_in_pieces(self, X: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """Pieces small enough to stay in the processor's cache."""
+        terms, coefficients = expanded(X @ self.metric), self.coefficients()
+        step = max(2**16 // len(self.codes), 16)
+        for start in range(0, len(X), step):
+            yield (rows := slice(start, start + step)), terms[rows] @ coefficients
+
     def coefficients(self) -> np.ndarray:
         """Of `expanded` rows, so that all scores are one matrix product."""
         constant = self.height - self.sharpness * (self.centers**2).sum(axis=1)
@@ -29,20 +37,20 @@ class Bells(NamedTuple):
         """For each class, up to a constant for each row; -inf where it has no prototype."""
         present, starts = np.unique(self.codes, return_index=True)
         logs = np.full((len(X), n_classes), -np.inf)
-        terms, coefficients = expanded(X @ self.metric), self.coefficients()
-        step = max(2**16 // len(self.codes), 16)  # Pieces that stay in the processor's cache.
-        for start in range(0, len(X), step):
-            scores = terms[start : start + step] @ coefficients
+        for rows, scores in self.scores_in_pieces(X):
             scores -= scores.max(axis=1, keepdims=True)
             odds = np.exp(np.maximum(scores, -80, out=scores), out=scores)
-            logs[start : start + step, present] = np.log(np.add.reduceat(odds, starts, axis=1))
+            logs[rows, present] = np.log(np.add.reduceat(odds, starts, axis=1))
         return logs
 
     def contest(self, X: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each row's best prototype of the given class, and its best of any other class."""
-        scores, own = self.scores(X), codes[:, None] == self.codes
-        winner, rival = (np.where(side, scores, -np.inf).argmax(axis=1) for side in (own, ~own))
-        return winner, np.where(own.all(axis=1), winner, rival)
+        winner, rival = np.empty((2, len(X)), np.intp)
+        for rows, scores in self.scores_in_pieces(X):
+            own = codes[rows, None] == self.codes
+            winner[rows] = np.where(own, scores, -np.inf).argmax(axis=1)
+            rival[rows] = np.where(own, -np.inf, scores).argmax(axis=1)
+        return winner, np.where(self.codes[rival] == codes, winner, rival)
 
 
 def expanded(Z: np.ndarray) -> np.ndarray:

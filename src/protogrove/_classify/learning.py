@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 
-from .._rows import ArrayRows, Block, Rows
+from .._rows import ArrayRows, Block, Rows, joined
 from .bells import Bells
 from .guessing import guess
 from .labels import folds
@@ -39,7 +39,7 @@ class Learner:
         block = rows.sample(min(_SAMPLE_ROWS, _SAMPLE_CELLS // n_columns), self.rng)
         scaling = Scaling.of(block, self.rng)
         labelled = block.labels >= 0
-        if (n_labelled := np.count_nonzero(labelled)) < min(_ENOUGH_LABELS, 2 * len(labelled) / 3):
+        if (n_labelled := int(labelled.sum())) < min(_ENOUGH_LABELS, 2 * len(labelled) / 3):
             block = ArrayRows(block).sample(max(_GUESSED_ROWS, 3 * n_labelled), self.rng)
             return self.from_few_labels(block._replace(X=scaling.enter(block.X)), scaling)
         is_whole = len(block.X) == rows.n_rows
@@ -98,7 +98,7 @@ class Learner:
         right = right._replace(
             weight=right.weight * sum(right_weight) / max(right.weight.sum(), 1e-300)
         )
-        mixed = Block(*map(np.concatenate, zip(right, *found)))
+        mixed = joined([right, *found])
         gentle = start._replace(span=start.span / 3)
         return start._replace(bells=tune(gentle, mixed, 600, self.rng, self.verbose))
 

@@ -105,9 +105,7 @@ class PrototypeClassifier(Classifier):
                 f"{len(self.prototypes_)} prototypes and not {self.n_prototypes}.",
                 stacklevel=4,
             )
-        evidence = self._evidence(scaling.center + scaling.unit * few)[2].mean(axis=0).clip(min=0)
-        evidence = evidence if evidence.any() else np.ones(len(evidence))
-        self.feature_importances_ = evidence / evidence.sum()
+        self.feature_importances_ = self._importances(scaling.center + scaling.unit * few)
 
     def _bells(self) -> Bells:
         centers = (self.prototypes_ - self._center) @ self.metric_
@@ -126,15 +124,23 @@ class PrototypeClassifier(Classifier):
         log_odds, temperature = self._log_odds(), self._temperature
         return lambda X: softmax(log_odds(X) / temperature, axis=1)
 
-    def _evidence(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each row's prototype and rival, and each feature's part in its being nearer the first."""
+    def _contest(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's prototype and rival, and the direction in which the first gains fastest."""
         winner, rival = self._bells().contest(X - self._center, self._decisions()(X))
-        first, second = self.prototypes_[winner], self.prototypes_[rival]
-        axis = (first - second) @ self.metric_ @ self.metric_.T
-        return winner, rival, (X - (first + second) / 2) * axis
+        apart = self.prototypes_[winner] - self.prototypes_[rival]
+        return winner, rival, apart @ self.metric_ @ self.metric_.T
+
+    def _importances(self, X: np.ndarray) -> np.ndarray:
+        """Every row has one vote, shared out by how its features lean towards its prototype."""
+        leaning = (X - np.median(X, axis=0)) * self._contest(X)[2]
+        votes = leaning / np.abs(leaning).sum(axis=1, keepdims=True).clip(min=1e-300)
+        shares = votes.sum(axis=0).clip(min=0)
+        return shares / shares.sum() if shares.any() else np.full(len(shares), 1 / len(shares))
 
     def _reasons(self, X: np.ndarray) -> np.ndarray:
-        winner, rival, evidence = self._evidence(X)
+        winner, rival, axis = self._contest(X)
+        # These add up to half of the difference between the two squared distances.
+        evidence = (X - (self.prototypes_[winner] + self.prototypes_[rival]) / 2) * axis
         best = np.argsort(-evidence, axis=1, kind="stable")[:, :_REASONS]
         reasons = np.full((len(X), _REASONS), -1)
         reasons[:, : best.shape[1]] = np.where(np.take_along_axis(evidence, best, 1) > 0, best, -1)

@@ -9,6 +9,7 @@ from .._rows import Block, subset
 
 _ROWS = 4_000
 _JUDGES = 1_000
+_LABELS_TO_SIFT = 100
 
 
 class Scaling(NamedTuple):
@@ -19,7 +20,10 @@ class Scaling(NamedTuple):
 
     @classmethod
     def of(cls, block: Block, rng: np.random.Generator) -> Self:
-        """Each column gets its own unit, unless one unit for all parts the labels better."""
+        """Each column gets its own unit, unless the labels speak for another choice.
+
+        The others are one unit for all, as pixels want, and less weight for columns of noise.
+        """
         X = block.X[subset(len(block.X), _ROWS, rng)].astype(np.float64)
         low, middle, high = np.quantile(X, [0.02, 0.5, 0.98], axis=0)
         # A column that is nearly always one value has no bulk to measure wildness by.
@@ -28,15 +32,14 @@ class Scaling(NamedTuple):
         spread = (X - middle).std(axis=0)
         common = np.full(len(spread), np.sqrt((spread**2).mean()) or 1.0)
         own = np.where(spread > 1e-12 * common, spread, common)
-        separate, alike = (
-            cls(X.mean(axis=0), unit, low - room, high + room) for unit in (own, common)
-        )
+        best = cls(X.mean(axis=0), own, low - room, high + room)
         labelled = np.flatnonzero(block.labels >= 0)
         judges = block.take(labelled[subset(len(labelled), _JUDGES, rng)])
-        if np.allclose(own, common, rtol=0.2) or len(labelled) < 4:
-            return separate
-        gain = _agreement(alike, judges) - _agreement(separate, judges)
-        return alike if gain.mean() > gain.std() / np.sqrt(len(gain)) else separate
+        if len(labelled) >= 4 and not np.allclose(own, common, rtol=0.2):
+            best = _better(best, best._replace(unit=common), judges, 1)
+        if len(labelled) >= _LABELS_TO_SIFT:
+            best = _better(best, best._replace(unit=best.unit / _relevance(judges)), judges, 2.5)
+        return best
 
     def enter(self, X: np.ndarray) -> np.ndarray:
         inside = np.empty(X.shape, np.float32)
@@ -44,6 +47,24 @@ class Scaling(NamedTuple):
             part = X[start : start + _ROWS].clip(self.low, self.high)
             inside[start : start + _ROWS] = ((part - self.center) / self.unit).clip(-1e3, 1e3)
         return inside
+
+
+def _better(held: Scaling, other: Scaling, labelled: Block, surely: float) -> Scaling:
+    """The other, if it puts rows among their own class more often, by that many standard errors."""
+    gain = _agreement(other, labelled) - _agreement(held, labelled)
+    return other if gain.mean() > surely * gain.std() / np.sqrt(len(gain)) else held
+
+
+def _relevance(labelled: Block) -> np.ndarray:
+    """Near 1 for a column whose quartiles depend on the class, and 0.1 for one of mere noise."""
+    X, classes = labelled.X, np.unique(labelled.labels, return_inverse=True)[1]
+    belongs = np.eye(classes.max() + 1)[classes]
+    quartile = sum(edge < X for edge in np.quantile(X, [0.25, 0.5, 0.75], axis=0))
+    seen = np.array([(quartile == q).T @ belongs for q in range(4)])
+    due = seen.sum(axis=2, keepdims=True) * belongs.mean(axis=0) + 1e-9
+    chi_squared, freedom = ((seen - due) ** 2 / due).sum(axis=(0, 2)), 3 * classes.max()
+    by_chance = freedom + 2 * np.sqrt(2 * freedom)
+    return np.sqrt(np.clip(1 - by_chance / (chi_squared + 1e-9), 0.01, 1))
 
 
 def _agreement(scaling: Scaling, labelled: Block) -> np.ndarray:

@@ -11,6 +11,8 @@ from .bells import Bells, expanded
 from .hesitant import HesitantNeuralGas
 from .scaling import class_scatter, whitening
 
+_HOLD = 0.004  # Each step draws the centers this far back to their start, and so to the rows.
+_FLAT = 1e-4  # A slope well below this moves nothing, where plain Adam would wander.
 _RANK = 64
 _NOISE = 0.55  # as a share of the distance from a row to its prototype
 _NOISE_ROWS = 2_048
@@ -35,7 +37,7 @@ def place(block: Block, count: int, n_classes: int, rng: np.random.Generator) ->
     centers, codes = gas.prototypes_[order].astype(np.float32), gas.prototype_labels_[order]
     ones = np.ones(len(codes), np.float32)
 
-    judges = few.take(slice(2_000))
+    judges = few.take(slice(min(2_000, 2**20 // len(codes))))
     squared = -Bells(metric, centers, ones, 0 * ones, codes).scores(judges.X)
     own = judges.labels[:, None] == codes
     near, rival = (np.where(side, squared, np.inf).min(axis=1) for side in (own, ~own))
@@ -64,7 +66,7 @@ def tune(
     bells = start.bells
     metric, centers, height = bells.metric.copy(), bells.centers.copy(), bells.height.copy()
     values = [metric, centers, log_sharpness := np.log(bells.sharpness), height]
-    rates = [0.012 * start.span / np.sqrt(n_columns), 0.05 * start.span, 0.04, 0.04]
+    rates = [0.02 * start.span / np.sqrt(n_columns), 0.05 * start.span, 0.04, 0.04]
     means, squares = ([np.zeros_like(value) for value in values] for _ in range(2))
     for step in track(range(n_steps), "Tuning the prototypes", verbose):
         X = block.X[order[step]] + noise[offsets[step] : offsets[step] + batch]
@@ -73,7 +75,8 @@ def tune(
         for value, slope, mean, square, rate in zip(values, slopes, means, squares, rates):
             mean += 0.1 * (slope - mean)
             square += 0.01 * (slope * slope - square)
-            value -= np.float32(rate * pace) * mean / (np.sqrt(square) + 1e-7)
+            value -= np.float32(rate * pace) * mean / (np.sqrt(square) + _FLAT)
+        centers += np.float32(_HOLD * pace) * (start.bells.centers - centers)
         bells = Bells(metric, centers, np.exp(log_sharpness.clip(-10, 10)), height, bells.codes)
     return bells
 

@@ -82,12 +82,16 @@ class Border:
 
 def evidence_for(cloud: Cloud, group: np.ndarray, count: int) -> np.ndarray:
     """For each group, the evidence at its weakest border. Its size limits what that can be."""
-    evidence = np.sqrt(np.bincount(group, minlength=count))
+    size = np.bincount(group, minlength=count)
+    weakest, at_crumbs = np.full((2, count), np.nan)
     for a, b in np.argwhere(cloud.links_between(group, count)):
         rows = np.flatnonzero((group == a) | (group == b))
         border = Border(cloud, rows, group[rows] == b)
-        # A chance border with a crumb counts against the crumb alone.
-        judged = [g for g in (a, b) if np.count_nonzero(group == g) < 20 * border.smaller]
         found = border.evidence() if border.smaller >= 2 else 0
-        evidence[judged] = np.minimum(evidence[judged], found)
-    return evidence
+        for own in (a, b):
+            # A doubtful crumb counts against a large group only if all others are crumbs.
+            into = weakest if size[own] < 20 * border.smaller else at_crumbs
+            into[own] = np.fmin(into[own], found)
+    if np.count_nonzero(20 * size > size.max()) == 1:
+        weakest = np.where(np.isnan(weakest), at_crumbs, weakest)
+    return np.fmin(np.sqrt(size), weakest)

@@ -82,7 +82,7 @@ class _Seam:
 
     def has_saddle(self) -> bool:
         sure = max(0.03, 7 / len(self.X))
-        return self.apart > 3.1 and self.valley.z > 1.4 and self.joint_gain > sure
+        return bool(self.apart > 3.1 and self.valley.z > 1.4 and self.joint_gain > sure)
 
     def has_unequal_spreads(self) -> bool:
         """A tight group beside a diffuse one needs no valley."""
@@ -107,7 +107,7 @@ def _candidates(X: np.ndarray) -> Iterator[_Seam]:
 
 
 def _is_even_enough(second: np.ndarray) -> bool:
-    return _SMALLEST_SIDE <= np.count_nonzero(second) <= len(second) - _SMALLEST_SIDE
+    return _SMALLEST_SIDE <= int(second.sum()) <= len(second) - _SMALLEST_SIDE
 
 
 def _halves(line: np.ndarray) -> np.ndarray:

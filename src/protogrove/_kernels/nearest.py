@@ -61,8 +61,8 @@ def neighbors(X: np.ndarray, points: np.ndarray, count: int) -> Nearest:
     index = np.zeros((tiles, count, WIDTH), np.uint32)
     squared = np.full((tiles, count, WIDTH), np.inf, np.float32)
     _neighbors(X, _in_fours(points), _tile(X), index, squared)
-    index, squared = (a.transpose(0, 2, 1).reshape(-1, count)[: len(X)] for a in (index, squared))
-    return Nearest(index.astype(np.intp), squared)
+    who, far = (a.transpose(0, 2, 1).reshape(-1, count)[: len(X)] for a in (index, squared))
+    return Nearest(who.astype(np.intp), far)
 
 
 def _in_fours(points: np.ndarray) -> np.ndarray:
