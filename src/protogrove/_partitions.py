@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeVar
 
+import dask
 import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_array
@@ -11,7 +12,6 @@ from sklearn.utils.validation import check_array
 from ._base import FLOATS
 from ._classify.labels import as_labels
 from ._rows import ROWS_A_CLASS, Block, joined, subset
-from ._workers import dask
 
 T = TypeVar("T")
 

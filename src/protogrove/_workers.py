@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 from ._rows import Block
 
 try:
-    import dask
     import distributed
 except ImportError as error:
     raise ImportError("This needs Dask. Install it with: pip install 'protogrove[dask]'") from error

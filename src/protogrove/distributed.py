@@ -13,13 +13,14 @@ from ._classify.labels import encode, settle_marker
 from ._classify.prototype_classifier import PrototypeClassifier
 from ._cluster.quantizer import Quantizer
 from ._cluster.tree_clustering import TreeClustering
-from ._partitions import Partitions
 from ._workers import distributed
 
 # isort: split
 # Only now, since `_workers` says what to install if Dask is missing.
 import dask.array
 import dask.dataframe
+
+from ._partitions import Partitions
 
 __all__ = ["fit", "predict"]
 

@@ -14,7 +14,8 @@ from .labels import folds
 from .scaling import class_scatter, narrowed, tamed, whitening
 
 _FOLDS = 5
-_FIRST_TRUST = np.array([0.5, 0.3, 0.2])  # in the graph, the Gaussians and the kernel
+_SETTLED = 0.99  # A graph that is this sure has fallen into one part for each class.
+_FIRST_TRUST = np.array([0.56, 0.25, 0.19])  # in the graph, the Gaussians and the kernel
 
 
 class Guess(NamedTuple):
@@ -29,10 +30,12 @@ def guess(X: np.ndarray, y: np.ndarray, n_classes: int, rng: np.random.Generator
     trust, missed = _rehearse(X, y, n_classes, graph, rng)
     voters = _Voters(X, y, n_classes)
     votes = voters.votes(graph)
-    # The first guesses show which directions matter, and neighbors along those are truer.
     first = _hardened(np.tensordot(trust, votes, 1))
-    graph = neighbor_graph(voters.reshaped(first))
-    votes[:2] = voters.by_graph(graph), voters.by_gaussians(first, 3)
+    votes[1] = voters.by_gaussians(first, 3)
+    if votes[0].max(axis=1).mean() < _SETTLED:
+        # The first guesses show which directions matter, and neighbors along those are truer.
+        graph = neighbor_graph(voters.reshaped(first))
+        votes[0] = voters.by_graph(graph)
     belief = np.tensordot(trust, votes, 1)
     belief = voters.with_given(_as_shares(spread(graph, belief, 0.3 + 0.4 * (1 - trust[2]))))
     # Few labels say little about the error, so the voters' own doubt counts too.

@@ -18,6 +18,8 @@ from .tuning import Start, place, tune
 _SAMPLE_ROWS, _SAMPLE_CELLS = 100_000, 2**24
 _GUESSED_ROWS = 4_000
 _ENOUGH_LABELS = 2_000  # With more than this, unlabelled rows add nothing that can be measured.
+_LARGE = 20_000
+_MANY, _FEW = 4.0, 0.3  # prototypes, as multiples of the root of the rows
 _JUDGES = 500  # hidden labels that are enough to calibrate on
 _MISTAKES = 20_000  # About this many are gathered from the rows outside the sample.
 
@@ -27,6 +29,12 @@ class Lesson(NamedTuple):
     temperature: float
     scaling: Scaling
     block: Block  # the rows that it was learned from, in those coordinates, all with a class
+
+
+class _Trial(NamedTuple):
+    last: Start | None
+    temperature: float
+    loss: float
 
 
 class Learner:
@@ -58,7 +66,7 @@ class Learner:
         weight = np.where(given, max(0.15 / given.mean(), 1), lead + 1e-3)
         weight *= 1 if block.weight is None else block.weight
         block = Block(block.X, weight, belief.argmax(axis=1))
-        bells = self.fitted(block, 2, 1).bells
+        bells = self.fitted(block, _MANY / 2, 1).bells
         logs = bells.log_odds(block.X[~given], self.n_classes)
         temperature = _best_temperature(
             lambda t: (1 - error - softmax(logs / t, axis=1).max(axis=1).mean()) ** 2
@@ -66,22 +74,33 @@ class Learner:
         return Lesson(bells, temperature, scaling, block)
 
     def from_many_labels(self, block: Block) -> tuple[Start, float]:
-        """Confidence is calibrated on labels hidden from the model, or from copies if few."""
+        """Hidden labels choose between many prototypes and few, and set the temperature."""
         n_rows = len(block.X)
-        is_large = n_rows >= 20_000
-        logs, truth, start = [np.zeros((0, self.n_classes))], [block.labels[:0]], None
-        for hidden in folds(block.labels, 20 if is_large else 5, self.rng)[:3]:
-            start = self.fitted(
-                block.take(np.delete(np.arange(n_rows), hidden)), 4, 1 if is_large else 0.6
-            )
-            logs.append(start.bells.log_odds(block.X[hidden], self.n_classes))
-            truth.append(block.labels[hidden])
-            if sum(map(len, truth)) >= _JUDGES:
-                break
-        temperature = _best_temperature(partial(_surprise, np.vstack(logs), np.concatenate(truth)))
-        return start if start and is_large else self.fitted(block, 4, 1), temperature
+        if n_rows >= _LARGE:  # Many prototypes are safe, and a few rows can stay hidden for good.
+            trial = self.trial(block, folds(block.labels, 20, self.rng)[:1], _MANY, 1)
+            assert trial.last is not None
+            return trial.last, trial.temperature
+        hidden = folds(block.labels, 5, self.rng)[: min(_JUDGES * 5 // n_rows + 1, 3)]
+        densities = [_MANY] if self.count else [_MANY, _FEW]
+        trials = {density: self.trial(block, hidden, density, 0.6) for density in densities}
+        density = min(trials, key=lambda density: trials[density].loss)
+        return self.fitted(block, density, 1), trials[density].temperature
 
-    def fitted(self, block: Block, density: int, effort: float) -> Start:
+    def trial(
+        self, block: Block, hidden: list[np.ndarray], density: float, effort: float
+    ) -> _Trial:
+        logs, truth, last = [np.zeros((0, self.n_classes))], [block.labels[:0]], None
+        for rows in hidden:
+            last = self.fitted(
+                block.take(np.delete(np.arange(len(block.X)), rows)), density, effort
+            )
+            logs.append(last.bells.log_odds(block.X[rows], self.n_classes))
+            truth.append(block.labels[rows])
+        surprise = partial(_surprise, np.vstack(logs), np.concatenate(truth))
+        temperature = _best_temperature(surprise)
+        return _Trial(last, temperature, surprise(temperature))
+
+    def fitted(self, block: Block, density: float, effort: float) -> Start:
         n_rows = len(block.X)
         count = self.count or int(min(density * np.sqrt(n_rows), n_rows / 4, 400))
         start = place(block, self.count or max(count, self.n_classes), self.n_classes, self.rng)

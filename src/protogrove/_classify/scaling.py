@@ -1,6 +1,6 @@
 """Coordinates to learn a metric in: centered, of size about 1, with wild values pulled in."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ class Scaling(NamedTuple):
     high: np.ndarray
 
     @classmethod
-    def of(cls, block: Block, rng: np.random.Generator) -> Self:
+    def of(cls, block: Block, rng: np.random.Generator) -> "Scaling":
         """Each column gets its own unit, unless the labels speak for another choice.
 
         The others are one unit for all, as pixels want, and less weight for columns of noise.
@@ -59,7 +59,7 @@ def _relevance(labelled: Block) -> np.ndarray:
     """Near 1 for a column whose quartiles depend on the class, and 0.1 for one of mere noise."""
     X, classes = labelled.X, np.unique(labelled.labels, return_inverse=True)[1]
     belongs = np.eye(classes.max() + 1)[classes]
-    quartile = sum(edge < X for edge in np.quantile(X, [0.25, 0.5, 0.75], axis=0))
+    quartile = (np.quantile(X, [0.25, 0.5, 0.75], axis=0)[:, None] < X).sum(axis=0)
     seen = np.array([(quartile == q).T @ belongs for q in range(4)])
     due = seen.sum(axis=2, keepdims=True) * belongs.mean(axis=0) + 1e-9
     chi_squared, freedom = ((seen - due) ** 2 / due).sum(axis=(0, 2)), 3 * classes.max()

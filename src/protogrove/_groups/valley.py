@@ -74,7 +74,7 @@ def valley_along(line: np.ndarray, second: np.ndarray, depth: float) -> Valley:
     if evidence[best] <= 0:
         return Valley(0.0, second)
     cuts = middles[best] + widths[best] * _FROM_THE_MIDDLE
-    cut = cuts[_in_windows(counts, cuts, np.array(narrow)).argmin()]
+    cut = cuts[_in_windows(counts, cuts, np.sqrt(narrow * widths[best])).argmin()]
     return Valley(float(np.sqrt(evidence[best])), place > cut)
 
 

@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from sklearn.datasets import make_blobs
+
+from protogrove import suggest_rows
+
+
+def test_with_no_labels_each_group_gets_a_central_row():
+    X, y, centers = make_blobs([150, 100, 60, 60], 3, random_state=4, return_centers=True)
+    rows = suggest_rows(X, 4, random_state=0)
+    assert sorted(y[rows]) == [0, 1, 2, 3]
+    assert np.linalg.norm(X[rows] - centers[y[rows]], axis=1).max() < 1.2
+
+
+def test_an_unseen_class_turns_up():
+    X, y = make_blobs(
+        [400, 400, 15], centers=[[0, 0], [9, 0], [4, 14]], shuffle=False, random_state=0
+    )
+    given = np.where((np.arange(len(y)) % 50 == 0) & (y < 2), y, -1)
+    assert 2 in y[suggest_rows(X, 3, given, random_state=0)]
+
+
+def test_rows_between_the_classes_are_preferred():
+    X = np.random.default_rng(0).uniform(-1, 1, (1_500, 2))
+    labelled = np.arange(len(X)) < 60
+    two, one = np.where(labelled, X[:, 0] > 0, np.nan), np.where(labelled, 0, np.nan)
+    doubtful, covering = (X[suggest_rows(X, 30, y, random_state=0), 0] for y in (two, one))
+    assert np.mean(np.abs(doubtful) < 0.25) > np.mean(np.abs(covering) < 0.25)
+
+
+def test_too_many_are_refused():
+    with pytest.raises(ValueError, match="n is 3, but only 2 rows have no label"):
+        suggest_rows([[0], [1], [2]], 3, ["a", None, None])
+    with pytest.raises(ValueError, match="n must be a whole number"):
+        suggest_rows([[0], [1]], 0)
+
+
+@given(st.data(), st.integers(1, 40))
+def test_the_rows_are_distinct_unlabelled_and_repeatable(data, n_rows):
+    X = data.draw(arrays(float, (n_rows, 2), elements=st.integers(0, 3)))
+    y = data.draw(arrays(float, n_rows, elements=st.sampled_from([np.nan, 0, 1])))
+    y[0] = np.nan
+    count = data.draw(st.integers(1, np.isnan(y).sum()))
+    rows = suggest_rows(X, count, y, random_state=1)
+    assert len(set(rows)) == count
+    assert np.isnan(y[rows]).all()
+    np.testing.assert_array_equal(rows, suggest_rows(X, count, y, random_state=1))

@@ -1,0 +1,39 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.cluster.hierarchy import ward
+from sklearn.metrics import adjusted_rand_score
+
+from protogrove._kernels.moments import Moments
+from protogrove._kernels.nearest import nearest
+from protogrove._tree.fine import fine_leaves
+from protogrove._tree.ward import ward_tree
+
+
+def tree_over(points, group):
+    return ward_tree(points, group, Moments.of(points, None, np.arange(len(points)), points))
+
+
+@given(st.integers(2, 40), st.integers(0, 99))
+def test_one_group_gives_scipys_tree(count, seed):
+    points = np.random.default_rng(seed).normal(size=(count, 3))
+    ours, theirs = tree_over(points, np.zeros(count, int)).to_linkage(), ward(points)
+    np.testing.assert_array_equal(np.sort(ours[:, :2]), np.sort(theirs[:, :2]))
+    np.testing.assert_allclose(ours[:, 2] ** 2, np.cumsum(theirs[:, 2] ** 2 / 2) / count)
+
+
+@given(st.integers(1, 40), st.integers(1, 6), st.integers(0, 99))
+def test_any_groups_are_subtrees_also_among_ties(count, groups, seed):
+    rng = np.random.default_rng(seed)
+    points, group = rng.integers(4, size=(count, 2)).astype(float), rng.integers(groups, size=count)
+    tree = tree_over(points, group)
+    assert adjusted_rand_score(group, tree.cut(len(set(group)))) == 1
+    np.testing.assert_allclose(tree.radius[-1] ** 2, points.var(axis=0).sum(), atol=1e-12)
+
+
+def test_fine_leaves_share_out_the_rows_in_many_columns():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1_000, 400)).astype(np.float32)
+    sizes = np.bincount(nearest(X, fine_leaves(X, 60, rng, 2)).prototype)
+    assert len(sizes) > 55
+    assert np.median(sizes) > 5
