@@ -41,12 +41,15 @@ def first_neurons(
             "needs a prototype."
         )
     shares = apportion(sizes, count if init == "classwise" else 0)
+    # Small integers sort in one pass. The rows that cannot be drawn come first.
+    by_class = np.argsort(((y + 1) * usable).astype(np.min_scalar_type(n_classes)), kind="stable")
+    members = np.split(by_class[len(y) - sizes.sum() :], sizes.cumsum()[:-1])
     chosen = np.concatenate(
-        [_draw(block, usable & (y == c), share, rng) for c, share in enumerate(shares) if share]
+        [distinct_rows(block.X, share, rng, among=rows) for share, rows in zip(shares, members)]
     )
     if len(chosen) < count:
         taken = {row.tobytes() for row in block.X[chosen] + 0.0}
-        spare = _draw(block, usable, count + len(chosen), rng)
+        spare = distinct_rows(block.X, count + len(chosen), rng, among=np.flatnonzero(usable))
         spare = spare[[row.tobytes() not in taken for row in block.X[spare] + 0.0]]
         chosen = np.concatenate([chosen, spare])[:count]
     if warn and len(chosen) < count:
@@ -57,10 +60,6 @@ def first_neurons(
         )
     neurons = block.X[chosen].astype(np.float64)
     return neurons, borrow_classes(neurons, y[chosen])
-
-
-def _draw(block: Block, among: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    return distinct_rows(block.X, count, rng, among=np.flatnonzero(among))
 
 
 def borrow_classes(neurons: np.ndarray, codes: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from .._base import Seed
 from .._kernels.frame import Frame
@@ -22,7 +22,7 @@ _PAPER_EPOCHS = 200
 _PRESENTATIONS = 1_000_000
 _FEWEST_EPOCHS = 2
 _STREAMED_CELLS = 2**23  # How much is taken of rows that are not in memory.
-_CALIBRATION_ROWS = 2_000
+_CALIBRATION_ROWS = 1_000
 
 
 class OnlineClassifier(Classifier):
@@ -82,18 +82,21 @@ class OnlineClassifier(Classifier):
     def _calibrate(self, labelled: Block) -> None:
         """Fit how sharply probability falls with distance. The paper gives no probabilities."""
         shares = self._distance_shares()(labelled.X)
-        own = np.arange(len(shares)), labelled.labels
-        reachable = np.isfinite(shares[own])
+        own = shares[np.arange(len(shares)), labelled.labels]
+        rival = np.where(shares > 0, shares, np.inf).min(axis=1)
         # A few rows' worth of doubt, because these rows have pulled the prototypes to themselves.
         doubt = 2 / (len(shares) + 4)
+        weights = (1 - doubt) * np.isfinite(own), doubt * np.isfinite(rival)
+        paid = sum(w @ np.nan_to_num(share, posinf=0) for w, share in zip(weights, (own, rival)))
+        shares = shares.astype(np.float32)
 
         def loss(log_sharpness: float) -> float:
-            logs = log_softmax(-np.exp(log_sharpness) * shares, axis=1)
-            others = np.where(np.isfinite(logs) & (shares > 0), logs, -np.inf).max(axis=1)
-            rival = np.where(np.isfinite(others), others, 0)
-            return -float((1 - doubt) * logs[own][reachable].sum() + doubt * rival.sum())
+            sharpness = float(np.exp(log_sharpness))
+            odds = np.exp(np.maximum(-sharpness * shares, -60)).sum(axis=1, dtype=np.float64)
+            return float(sharpness * paid + sum(weights) @ np.log(odds))
 
-        self._sharpness = float(np.exp(minimize_scalar(loss, bounds=(-1, 5), method="bounded").x))
+        best = minimize_scalar(loss, bounds=(-1, 5), options={"xatol": 0.02})
+        self._sharpness = float(np.exp(best.x))
 
     def _distance_shares(self) -> Any:
         return partial(

@@ -7,8 +7,10 @@ AVX-512 register, two of AVX2 or four of NEON. Lanes hold float32 or uint32.
 
 import operator
 from collections.abc import Callable
+from math import prod
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
@@ -23,6 +25,13 @@ _INDEX = ir.IntType(32)
 def padded(count: int) -> int:
     """`count` rounded up to whole lanes."""
     return -(-count // WIDTH) * WIDTH
+
+
+def aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
+    """Zeros that start on a cache line. Lanes that straddle two lines cost twice as much."""
+    room = np.zeros(prod(shape) + WIDTH, dtype)
+    start = -room.ctypes.data // 4 % WIDTH
+    return room[start : start + prod(shape)].reshape(shape)
 
 
 class Lanes(types.Type):
@@ -107,6 +116,32 @@ def smallest(_: Any, lanes: Any) -> Any:
         return builder.extract_element(least, _INDEX(0))
 
     return lanes.dtype(lanes), emit
+
+
+def _exchange(builder: Any, vector: Any, pairing: int) -> Any:
+    """A layer of a sorting network: lanes i and i ^ pairing put the lesser in the lower one."""
+    other = _shuffle(builder, vector, [lane ^ pairing for lane in range(WIDTH)])
+    less = builder.icmp_unsigned("<", other, vector)
+    low, high = builder.select(less, other, vector), builder.select(less, vector, other)
+    order = [lane + WIDTH * (lane > lane ^ pairing) for lane in range(WIDTH)]
+    return builder.shuffle_vector(low, high, ir.Constant(ir.VectorType(_INDEX, WIDTH), order))
+
+
+@intrinsic
+def least_of(_: Any, ordered: Any, others: Any) -> Any:
+    """The sixteen least of two sets of integers, in order, as the first is. A bitonic network."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        held, new = args
+        for pairing in (1, 3, 1, 7, 2, 1, 15, 4, 2, 1):
+            new = _exchange(builder, new, pairing)
+        new = _shuffle(builder, new, list(reversed(range(WIDTH))))
+        held = builder.select(builder.icmp_unsigned("<", new, held), new, held)
+        for pairing in (8, 4, 2, 1):
+            held = _exchange(builder, held, pairing)
+        return held
+
+    return ordered(ordered, ordered), emit
 
 
 def _define(symbol: Callable[..., Any], for_integers: str, for_floats: str = "") -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from .frame import Frame
 from .jit import kernel, step
-from .lanes import WIDTH, if_less, load, smallest, splat, store
+from .lanes import WIDTH, aligned, if_less, load, smallest, splat, store
 
 
 class Nearest(NamedTuple):
@@ -58,8 +58,8 @@ def neighbors(X: np.ndarray, points: np.ndarray, count: int) -> Nearest:
     """`Codebook.neighbors` for C-ordered float32 that is in a frame already."""
     count = min(count, len(points))
     tiles = -(-len(X) // WIDTH)
-    index = np.zeros((tiles, count, WIDTH), np.uint32)
-    squared = np.full((tiles, count, WIDTH), np.inf, np.float32)
+    index, squared = (aligned((tiles, count, WIDTH), kind) for kind in (np.uint32, np.float32))
+    squared[:] = np.inf
     _neighbors(X, _in_fours(points), _tile(X), index, squared)
     who, far = (a.transpose(0, 2, 1).reshape(-1, count)[: len(X)] for a in (index, squared))
     return Nearest(who.astype(np.intp), far)
@@ -71,7 +71,7 @@ def _in_fours(points: np.ndarray) -> np.ndarray:
 
 
 def _tile(X: np.ndarray) -> np.ndarray:
-    return np.zeros((X.shape[1], WIDTH), np.float32)
+    return aligned((X.shape[1], WIDTH), np.float32)
 
 
 @step

@@ -1,21 +1,21 @@
 """One pass of each online method. All share `_measure`, `_rank` and `_move`.
 
 Neurons lie sixteen to a block, column by column, so that distances and updates run across
-neurons. A rank is found without sorting: a neuron's number replaces the lowest bits of its
-distance, and the next nearest is then the least key above the last one. Distances that agree
+neurons. Only the ranks that pull are found, sixteen at a time, by a sorting network on keys: a
+neuron's number replaces the lowest bits of its distance. Distances that agree
 in all the remaining bits (15 of them with 256 neurons) rank in the order of the neurons.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .jit import kernel, step
-from .lanes import WIDTH, if_less, load, padded, smallest, splat, store
+from .lanes import WIDTH, aligned, if_less, least_of, load, padded, smallest, splat, store
 
 _LEFT_OUT = 0x7F800000  # The bits of infinity: a key from here up takes no part.
 _DRAWS = 2**24  # Chances are whole numbers out of this many.
-_FAINTEST = 2.0**-24  # A pull below this share of the winner's is lost in float32.
+_FAINTEST = 2.0**-23  # A pull below this share of the winner's is lost in float32.
 
 
 class _Scratch(NamedTuple):
@@ -23,6 +23,7 @@ class _Scratch(NamedTuple):
     key: np.ndarray  # the same memory as `distance`, read as integers
     number: np.ndarray  # each neuron's own number, and `_LEFT_OUT` in spare lanes
     pull: np.ndarray
+    next: np.ndarray  # the keys of the next sixteen ranks
     mask: int  # the bits of a key that hold the number
 
 
@@ -34,12 +35,13 @@ class Neurons:
         lanes = padded(self.count)
         flat = np.zeros((lanes, columns), np.float32)
         flat[: self.count] = weights
-        self._blocks = flat.reshape(-1, WIDTH, columns).transpose(0, 2, 1).copy()
-        number = np.arange(lanes, dtype=np.uint32)
-        number[self.count :] = _LEFT_OUT
-        distance, pull = np.zeros((2, lanes), np.float32)
+        self._blocks = aligned((lanes // WIDTH, columns, WIDTH), np.float32)
+        self._blocks[:] = flat.reshape(-1, WIDTH, columns).transpose(0, 2, 1)
+        distance, pull = aligned((2, lanes), np.float32)
+        number, ranked = aligned((2, lanes), np.uint32)
+        number[:] = np.where(np.arange(lanes) < self.count, np.arange(lanes), _LEFT_OUT)
         mask = 2 ** (self.count - 1).bit_length() - 1
-        self._scratch = _Scratch(distance, distance.view(np.uint32), number, pull, mask)
+        self._scratch = _Scratch(distance, distance.view(np.uint32), number, pull, ranked, mask)
 
     @property
     def weights(self) -> np.ndarray:
@@ -118,14 +120,17 @@ def _measure(
 
 
 @step
+def _key(s: _Scratch, at: int) -> Any:
+    return (load(s.key, at) & splat(~s.mask)) | load(s.number, at)
+
+
+@step
 def _winner(s: _Scratch) -> int:
-    """Turn the distances into keys, and return the least."""
     least = splat(_LEFT_OUT)
     for at in range(0, len(s.key), WIDTH):
-        key = (load(s.key, at) & splat(~s.mask)) | load(s.number, at)
-        store(s.key, at, key)
+        key = _key(s, at)
         least = if_less(key, least, key, least)
-    return smallest(least)
+    return smallest(least) & s.mask
 
 
 @step
@@ -133,16 +138,17 @@ def _rank(s: _Scratch, pulls: np.ndarray) -> None:
     """Give each neuron that takes part the pull of its rank, and the others none."""
     for at in range(0, len(s.pull), WIDTH):
         store(s.pull, at, splat(0.0))
-    key = _winner(s) + 0
-    for rank in range(len(pulls)):
-        if key >= _LEFT_OUT:
-            break
-        s.pull[key & s.mask] = pulls[rank]
-        floor, least = splat(key + 1), splat(_LEFT_OUT)
+    floor = 0
+    for first in range(0, len(pulls), WIDTH):
+        least = splat(_LEFT_OUT)
         for at in range(0, len(s.key), WIDTH):
-            above = load(s.key, at) - floor  # Keys that are ranked wrap round to the top.
-            least = if_less(above, least, above, least)
-        key += smallest(least) + 1
+            least = least_of(least, _key(s, at) - splat(floor))  # Ranked keys wrap to the top.
+        store(s.next, 0, least + splat(floor))
+        for place in range(WIDTH if first + WIDTH < len(pulls) else len(pulls) - first):
+            if s.next[place] >= _LEFT_OUT:
+                return
+            s.pull[s.next[place] & s.mask] = pulls[first + place]
+        floor = s.next[WIDTH - 1] + 1
 
 
 @step
@@ -233,7 +239,7 @@ def _lvq(
 ) -> None:
     for i in range(X.shape[0]):
         _measure(X, i, blocks, s, 0.0, 1.0)
-        winner = _winner(s) & s.mask
+        winner = _winner(s)
         signed = rate if labels[winner] == y[i] else -rate
         b, lane = winner // WIDTH, winner % WIDTH
         for f in range(X.shape[1]):
@@ -252,7 +258,7 @@ def _som(
     middle = np.uintp(len(influence) // 2)
     for i in range(X.shape[0]):
         _measure(X, i, blocks, s, 0.0, 1.0)
-        origin = middle - place[_winner(s) & s.mask]
+        origin = middle - place[_winner(s)]
         for j in range(len(place)):
             s.pull[j] = influence[origin + place[j]]
         _move(X, i, blocks, s, rate)
