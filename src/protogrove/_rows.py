@@ -73,10 +73,9 @@ class ArrayRows:
     def sample(self, size: int, rng: np.random.Generator) -> Block:
         weight = self.block.weight
         if self.block.y is not None:
-            if weight is None and self.n_rows <= size:
-                return self.block
-            usable = np.arange(self.n_rows) if weight is None else np.flatnonzero(weight)
-            return self.block.take(usable[with_labels(self.block.y[usable], size, rng)])
+            usable = self.block if weight is None or weight.all() else self.block.take(weight > 0)
+            few = len(usable.X) <= size
+            return usable if few else usable.take(with_labels(usable.labels, size, rng))
         if weight is None:
             which = subset(self.n_rows, size, rng)
         else:
@@ -124,12 +123,11 @@ def subset(n_rows: int, size: int, rng: np.random.Generator) -> np.ndarray:
 def with_labels(y: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """Like `subset`, but labelled rows get at least half of the places, and each class some."""
     labelled, blank = np.flatnonzero(y >= 0), np.flatnonzero(y < 0)
-    labelled = rng.permutation(labelled)
-    kept = labelled[: max(size // 2, size - len(blank))]
-    by_class = labelled[np.argsort(y[labelled], kind="stable")]
-    place = np.arange(len(by_class)) - np.searchsorted(y[by_class], y[by_class])
+    kept = labelled[subset(len(labelled), max(size // 2, size - len(blank)), rng)]
     others = blank[subset(len(blank), size - len(kept), rng)]
-    return np.unique(np.concatenate([kept, by_class[place < ROWS_A_CLASS], others]))
+    scarce = np.bincount(y[kept], minlength=y.max(initial=-1) + 1) < ROWS_A_CLASS
+    first = [np.flatnonzero(y == code)[:ROWS_A_CLASS] for code in np.flatnonzero(scarce)]
+    return np.unique(np.concatenate([kept, others, *first]))
 
 
 def draw(n_rows: int, weight: np.ndarray | None, size: int, rng: np.random.Generator) -> np.ndarray:

@@ -16,7 +16,6 @@ from .bells import Bells
 from .learning import Learner
 
 _REASONS = 3
-_FARTHEST = 1e100  # Offsets are clipped here, so that squares stay finite.
 
 
 class PrototypeClassifier(Classifier):
@@ -96,6 +95,7 @@ class PrototypeClassifier(Classifier):
             lesson.temperature,
         )
         self._sharpness, self._height = bells.sharpness.astype(float), bells.height.astype(float)
+        self._low, self._high = scaling.low, scaling.high
         self.metric_ = bells.metric / scaling.unit[:, None]
         few = lesson.block.X[subset(len(lesson.block.X), 5_000, rng)]
         self.prototypes_ = scaling.center + scaling.unit * _in_full_space(bells, few)
@@ -113,8 +113,8 @@ class PrototypeClassifier(Classifier):
 
     def _log_odds(self) -> Callable[[np.ndarray], np.ndarray]:
         bells, center, n_classes = self._bells(), self._center, len(self.classes_)
-        far = _FARTHEST / (np.abs(bells.metric).max() or 1)
-        return lambda X: bells.log_odds((X - center).clip(-far, far), n_classes)
+        low, high = self._low, self._high
+        return lambda X: bells.log_odds(X.clip(low, high) - center, n_classes)
 
     def _decisions(self) -> Callable[[np.ndarray], np.ndarray]:
         log_odds = self._log_odds()
@@ -138,6 +138,7 @@ class PrototypeClassifier(Classifier):
         return shares / shares.sum() if shares.any() else np.full(len(shares), 1 / len(shares))
 
     def _reasons(self, X: np.ndarray) -> np.ndarray:
+        X = X.clip(self._low, self._high)
         winner, rival, axis = self._contest(X)
         # These add up to half of the difference between the two squared distances.
         evidence = (X - (self.prototypes_[winner] + self.prototypes_[rival]) / 2) * axis

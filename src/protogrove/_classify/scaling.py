@@ -32,7 +32,12 @@ class Scaling(NamedTuple):
         spread = (X - middle).std(axis=0)
         common = np.full(len(spread), np.sqrt((spread**2).mean()) or 1.0)
         own = np.where(spread > 1e-12 * common, spread, common)
-        best = cls(X.mean(axis=0), own, low - room, high + room)
+        center = X.mean(axis=0)
+        low, high = (
+            np.maximum(low - room, center - 1e3 * own),
+            np.minimum(high + room, center + 1e3 * own),
+        )
+        best = cls(center, own, low, high)
         labelled = np.flatnonzero(block.labels >= 0)
         judges = block.take(labelled[subset(len(labelled), _JUDGES, rng)])
         if len(labelled) >= 4 and not np.allclose(own, common, rtol=0.2):
@@ -45,7 +50,7 @@ class Scaling(NamedTuple):
         inside = np.empty(X.shape, np.float32)
         for start in range(0, len(X), _ROWS):
             part = X[start : start + _ROWS].clip(self.low, self.high)
-            inside[start : start + _ROWS] = ((part - self.center) / self.unit).clip(-1e3, 1e3)
+            inside[start : start + _ROWS] = (part - self.center) / self.unit
         return inside
 
 

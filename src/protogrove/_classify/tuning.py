@@ -59,12 +59,15 @@ def tune(
     """
     n_rows, n_columns = block.X.shape
     batch = min(n_rows, 128 if n_rows < 20_000 else 256)
-    order = draw(n_rows, block.weight, n_steps * batch, rng).reshape(n_steps, batch)
+    boost = _boost(block, batch)
+    weight = boost[block.labels] * (1 if block.weight is None else block.weight)
+    order = draw(n_rows, weight, n_steps * batch, rng).reshape(n_steps, batch)
     noise = rng.standard_normal((_NOISE_ROWS + batch, n_columns), np.float32)
     noise *= _NOISE * start.blur
     offsets = rng.integers(_NOISE_ROWS, size=n_steps)
     bells = start.bells
-    metric, centers, height = bells.metric.copy(), bells.centers.copy(), bells.height.copy()
+    lift = np.log(boost, dtype=np.float32)[bells.codes]
+    metric, centers, height = bells.metric.copy(), bells.centers.copy(), bells.height + lift
     values = [metric, centers, log_sharpness := np.log(bells.sharpness), height]
     rates = [0.02 * start.span / np.sqrt(n_columns), 0.05 * start.span, 0.04, 0.04]
     means, squares = ([np.zeros_like(value) for value in values] for _ in range(2))
@@ -78,7 +81,17 @@ def tune(
             value -= np.float32(rate * pace) * mean / (np.sqrt(square) + _FLAT)
         centers += np.float32(_HOLD * pace) * (start.bells.centers - centers)
         bells = Bells(metric, centers, np.exp(log_sharpness.clip(-10, 10)), height, bells.codes)
-    return bells
+    return bells._replace(height=height - lift)
+
+
+def _boost(block: Block, batch: int) -> np.ndarray:
+    """How many times more often to show each class, so that even a rare one is in most batches.
+
+    Bayes' rule takes the boost out of the heights afterwards.
+    """
+    mass = np.bincount(block.labels, block.weight)
+    least = mass.sum() * min(1 / batch, 0.25 / len(mass))
+    return np.maximum(least / np.where(mass > 0, mass, least), 1)
 
 
 def gradient(bells: Bells, X: np.ndarray, y: np.ndarray) -> list[np.ndarray]:

@@ -117,6 +117,8 @@ _FUZZY = _ONLINE | {"memberships": Floats("memberships_", ("prototypes", "classe
 _HESITANT = _FUZZY | {"positive_decisions": Integers("positive_decisions_", ("epochs",))}
 _BELLS = _CLASSIFIER | {
     "center": Floats("_center", ("features",)),
+    "low": Floats("_low", ("features",)),
+    "high": Floats("_high", ("features",)),
     "metric": Floats("metric_", ("features", "rank")),
     "sharpness": Floats("_sharpness", ("prototypes",), least=_ABOVE_ZERO),
     "height": Floats("_height", ("prototypes",)),
