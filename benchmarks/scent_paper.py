@@ -93,7 +93,9 @@ def figures(args):
     """Figures 5, 7, 8 and 9, and a U-matrix"""
     X, _, fine = nested_blobs(2, 3, 2, seed=3, ratio=3.5)
     figure, ax = pyplot.subplots(figsize=(7.6, 3.8), layout="constrained")
-    plot_tree(SCENT(random_state=0).fit(X), X, fine, ax, max_depth=2).set_aspect("equal", "datalim")
+    plot_tree(SCENT(random_state=0).fit(X), X, fine, max_depth=2, ax=ax).set_aspect(
+        "equal", "datalim"
+    )
     shapes = [entry[fine.max() + 1 :] for entry in ax.get_legend_handles_labels()]
     ax.legend(*shapes, fontsize="small", loc="upper left")
     save(figure, args, "scent-figure-5")
@@ -104,18 +106,20 @@ def figures(args):
         models = rivals(X, typical_seed(X))
         figure, axes = pyplot.subplots(1, 3, figsize=(10, 3.3), layout="constrained", sharey=True)
         for ax, (method, model) in zip(axes, models.items()):
-            plot_prototypes(model, X, y, ax).set_title(f"{method}, {len(model.prototypes_)} nodes")
+            plot_prototypes(model, X, y, ax=ax).set_title(
+                f"{method}, {len(model.prototypes_)} nodes"
+            )
             ax.get_legend().remove()
             ax.label_outer()
         figure.legend(*ax.get_legend_handles_labels(), loc="outside right center", frameon=False)
         save(figure, args, f"scent-figure-{number}")
-        plot_tree(models["SCENT"], X, y, left).set_title(name)
+        plot_tree(models["SCENT"], X, y, ax=left).set_title(name)
         left.legend(fontsize="small", frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
-        plot_dendrogram(models["SCENT"], right).set_title(name)
+        plot_dendrogram(models["SCENT"], ax=right).set_title(name)
     save(trees, args, "scent-figure-9")
     figure, ax = pyplot.subplots(figsize=(5.6, 3), layout="constrained")
     som = SelfOrganizingMap((8, 12), topology="hexagonal", random_state=0).fit(sets["iris"][0])
-    plot_u_matrix(som, ax)
+    plot_u_matrix(som, ax=ax)
     save(figure, args, "u-matrix")
 
 

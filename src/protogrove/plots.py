@@ -34,7 +34,7 @@ _ROW_STYLE = {"s": 14, "alpha": 0.7, "linewidths": 0}
 
 
 def plot_prototypes(
-    model: Any, X: ArrayLike, y: ArrayLike | None = None, ax: Axes | None = None
+    model: Any, X: ArrayLike, y: ArrayLike | None = None, *, ax: Axes | None = None
 ) -> Axes:
     """The prototypes over the rows, which take their colors from `y` or else from the model."""
     ax, project, color_of = _draw_rows(model, X, y, ax)
@@ -59,9 +59,9 @@ def plot_tree(
     model: Any,
     X: ArrayLike,
     y: ArrayLike | None = None,
-    ax: Axes | None = None,
     *,
     max_depth: int | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """The tree over the rows, down to `max_depth`, with a marker for each level."""
     tree = _tree_of(model)
@@ -87,7 +87,7 @@ def plot_tree(
     return ax
 
 
-def plot_dendrogram(model: Any, ax: Axes | None = None) -> Axes:
+def plot_dendrogram(model: Any, *, ax: Axes | None = None) -> Axes:
     """The tree by height. `model` is a `Tree` or an estimator that has one."""
     tree, ax = _tree_of(model), ax or _new_axes()
     cluster = np.full(tree.n_nodes, -1)
@@ -116,7 +116,7 @@ def plot_dendrogram(model: Any, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def plot_u_matrix(som: Any, ax: Axes | None = None) -> Axes:
+def plot_u_matrix(som: Any, *, ax: Axes | None = None) -> Axes:
     """A `SelfOrganizingMap`'s units, darker where their neighbors are farther away."""
     distances, ax = som.u_matrix().ravel(), ax or _new_axes()
     sides, radius = (6, 3**-0.5) if som.topology == "hexagonal" else (4, 2**-0.5)

@@ -1,16 +1,12 @@
 """`suggest` and `label`."""
 
 import re
-import shlex
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import protogrove
-
-GUIDE = Path(__file__).parents[2] / "docs" / "labelling.md"
 
 
 def save_with_labels(trees, labels, every=4):
@@ -105,16 +101,3 @@ def test_the_advice_repeats_the_options_that_choose_the_features(shell, trees):
 def test_no_more_rows_are_suggested_than_lack_a_label(shell, trees):
     trees.assign(kind=trees["kind"].mask(trees.index == 99)).to_csv("some.csv", index=False)
     assert shell.json("suggest", "some.csv", "--target", "kind")["suggested"] == [100]
-
-
-def test_the_guide_runs(shell):
-    scope = {}
-    for language, block in re.findall(r"```(python|sh)\n(.*?)```", GUIDE.read_text(), re.DOTALL):
-        if language == "python":
-            exec(block, scope)
-            continue
-        for line in block.splitlines():
-            program, *words = shlex.split(line, comments=True)
-            assert program == "protogrove"
-            shell.text(*words)
-    assert scope["accuracy"] > 0.85

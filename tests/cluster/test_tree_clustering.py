@@ -91,6 +91,13 @@ def test_a_group_of_one_row_in_a_thousand_is_found(columns):
     assert model.cluster_strength_[1] > 0.9
 
 
+def test_a_rare_group_is_found_in_chunks_that_hold_few_far_rows(monkeypatch):
+    monkeypatch.setattr("protogrove._rows._CHUNK_ROWS", 64)
+    X = np.random.default_rng(0).normal(size=(1_000_000, 2))
+    X[::1_000, 0] += 13
+    np.testing.assert_array_equal(np.flatnonzero(fit(X).labels_), np.arange(0, len(X), 1_000))
+
+
 def test_the_tails_of_a_large_table_are_no_groups():
     assert fit(np.random.default_rng(0).standard_t(4, (200_000, 2))).n_clusters_ == 1
 

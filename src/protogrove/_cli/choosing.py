@@ -22,7 +22,10 @@ def features_of(job: Job, target: Target | None = None) -> Features:
     if target:
         target.check()
     encoder = TableEncoder(
-        columns or None, [*ignore, *reasons] or None, settings.scale, list(settings.na) or None
+        columns or None,
+        ignore=[*ignore, *reasons] or None,
+        scale=settings.scale,
+        na_values=list(settings.na) or None,
     )
     encoder.fit(table.respelled(survey.fair_rows))
     encoder.ignored_.update(reasons)

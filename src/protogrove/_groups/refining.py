@@ -1,5 +1,6 @@
 """One pass over all rows: move the leaves to their means, and find the rare groups."""
 
+import zlib
 from collections.abc import Iterator
 from functools import partial
 
@@ -75,7 +76,8 @@ def _sort_out(
     owner, squared = nearest(X, points)
     far = squared > limit[owner]
     weight = np.ones(len(X)) if block.weight is None else block.weight
-    kept = np.flatnonzero(far & (weight > 0))[stride // 2 :: stride]
+    # A chunk may hold fewer far rows than one stride, so each starts at a place of its own.
+    kept = np.flatnonzero(far & (weight > 0))[zlib.crc32(X[-1].tobytes()) % stride :: stride]
     return Moments.of(X, np.where(far, 0, weight), owner, points), X[kept]
 
 

@@ -2,8 +2,8 @@
 
 Neurons lie sixteen to a block, column by column, so that distances and updates run across
 neurons. Only the ranks that pull are found, sixteen at a time, by a sorting network on keys: a
-neuron's number replaces the lowest bits of its distance. Distances that agree
-in all the remaining bits (15 of them with 256 neurons) rank in the order of the neurons.
+neuron's number replaces the lowest bits of its distance. Distances that agree in all the remaining
+bits (15 of them with 256 neurons) rank in the order of the neurons.
 """
 
 from typing import Any, NamedTuple

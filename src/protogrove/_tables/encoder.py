@@ -56,6 +56,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     def __init__(
         self,
         columns: Sequence[str] | None = None,
+        *,
         ignore: Sequence[str] | None = None,
         scale: str = "standard",
         na_values: Sequence[Any] | None = None,
