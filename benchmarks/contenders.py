@@ -127,7 +127,7 @@ def by_minisom(X, _):
 def by_python_som(X, _):
     from python_som import SOM
 
-    model = SOM(10, 10, X.shape[1], neighborhood_radius=3, random_seed=0)
+    model = SOM(10, 10, X.shape[1], random_seed=0)
     model.weight_initialization("linear", data=X)
     model.train(X, 10, "batch")
     return model.get_weights()

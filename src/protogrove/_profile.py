@@ -1,6 +1,6 @@
 """Which features set a group of rows apart, in words and in the table's own units."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from math import floor, log10
 from typing import NamedTuple
 
@@ -100,11 +100,6 @@ class Profiler:
                 typical = inside.mean(), outside.mean()
             own, other = told_apart(*typical)
         return Trait(feature, self.names[feature], level, own, other, strength)
-
-
-def describe(traits: Sequence[Trait]) -> str:
-    """The traits on one line; empty if there are none."""
-    return ", ".join(map(str, traits))
 
 
 def number(value: float, digits: int = 3) -> str:

@@ -1,7 +1,11 @@
 import numpy as np
 import pytest
 
-from protogrove._profile import Profiler, describe, number, told_apart
+from protogrove._profile import Profiler, number, told_apart
+
+
+def describe(traits):
+    return ", ".join(map(str, traits))
 
 
 def test_a_case_worked_by_hand():

@@ -122,3 +122,8 @@ def test_columns_are_matched_by_name():
 def test_refusals_name_the_cause(encoder, frame, cause):
     with pytest.raises(ValueError, match=cause):
         encoder.fit(frame)
+
+
+def test_a_column_of_bytes_is_left_out():
+    table = pd.DataFrame({"size": [1.5, 2, 4], "image": [b"\xff\xd8", None, b"\x89PNG"]})
+    assert TableEncoder().fit(table).ignored_ == {"image": "bytes, lists or records"}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import make_pipeline
 
-from .. import save
+from .._model_file.models import save
 from .._report.page import write_page
 from .._report.study import Study, sample_size
 from .._rows import subset

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 
-from .. import load
+from .._model_file.models import load
 from .._tables import names
 from .._tables.encoder import TableEncoder
 from .._tables.features import Features

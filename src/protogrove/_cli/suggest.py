@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .. import suggest_rows
+from .._classify.suggest import suggest_rows
 from .._tables import names
 from .._tables.features import Features
 from .._tables.target import Target

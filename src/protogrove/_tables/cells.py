@@ -51,7 +51,9 @@ def is_word(cell: str) -> bool:
 
 
 def holds_objects(column: pd.Series) -> bool:
-    """Whether the cells are Parquet's bytes, lists or records."""
+    """Whether the cells are bytes, or Parquet's lists or records."""
+    if column.dtype == object:
+        return pd.api.types.infer_dtype(column) == "bytes"
     return isinstance(column.dtype, pd.ArrowDtype) and column.dtype.type in (bytes, list, dict)
 
 

@@ -1,0 +1,76 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import protogrove
+from protogrove._cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = {page.stem: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+# What the text around the examples claims of them.
+CLAIMS = {
+    "README": lambda seen: seen["model"].n_clusters_ == 3 and seen["accuracy"] > 0.85,
+    "classifier": lambda seen: seen["accuracy"] > 0.9,
+    "clustering": lambda seen: seen["model"].n_clusters_ == 3,
+    "labelling": lambda seen: seen["accuracy"] > 0.85,
+    "model-file": lambda seen: len(seen["clusters"]) == 178,
+    "scale": lambda seen: seen["sizes"].tolist() == [50_000] * 4,
+}
+
+
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
+def examples(page):
+    """Blocks of Python, and shell lines that call protogrove, in the page's order."""
+    found = []
+    for language, block in re.findall(r"```(python|sh)\n(.*?)```", text_of(page), re.DOTALL):
+        calls = [
+            shlex.split(line, comments=True) for line in block.splitlines() if language == "sh"
+        ]
+        found += [words[1:] for words in calls if words[:1] == ["protogrove"]]
+        found += [block] if language == "python" else []
+    return found
+
+
+@pytest.mark.parametrize("name", [name for name, page in PAGES.items() if examples(page)])
+def test_the_examples_run(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    seen = {"__name__": "__main__"}
+    for example in examples(PAGES[name]):
+        if isinstance(example, str):
+            exec(example, seen)
+        else:
+            result = CliRunner().invoke(main, example, catch_exceptions=False)
+            assert result.exit_code == 0, result.stderr
+    assert CLAIMS.get(name, len)(seen)
+
+
+@pytest.mark.parametrize("page", PAGES.values(), ids=PAGES)
+def test_links_lead_somewhere(page):
+    for file, _, anchor in re.findall(r"\]\((?!https?:)([^)#]*)(#([^)]*))?\)", text_of(page)):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", text_of(target).lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+
+
+def test_the_readme_lists_every_page():
+    assert set(re.findall(r"\(docs/([\w-]+)\.md", text_of(PAGES["README"]))) == set(PAGES) - {
+        "README"
+    }
+
+
+def test_every_public_name_and_flag_is_documented():
+    modules = [protogrove, protogrove.metrics, protogrove.plots, protogrove.distributed]
+    api, manual = text_of(PAGES["api"]), "".join(map(text_of, PAGES.values()))
+    assert [name for module in modules for name in module.__all__ if name not in api] == []
+    flags = {flag for command in main.commands.values() for p in command.params for flag in p.opts}
+    assert [flag for flag in flags if flag.startswith("-") and f"`{flag}" not in manual] == []
