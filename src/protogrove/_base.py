@@ -1,10 +1,13 @@
 """What all estimators share: checking input, and fitting from any source of rows."""
 
+import reprlib
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
@@ -35,15 +38,19 @@ class PrototypeEstimator(BaseEstimator):
             self._learn(rows, _parameters.generator(self.random_state))
         return self
 
+    def _features(self, X: ArrayLike, reset: bool) -> np.ndarray:
+        with advice_on_raw_tables(X):
+            return validate_data(self, X, dtype=FLOATS, reset=reset)
+
     def _training_block(
         self, X: ArrayLike, sample_weight: ArrayLike | None, reset: bool = True
     ) -> Block:
-        table = validate_data(self, X, dtype=FLOATS, reset=reset)
+        table = self._features(X, reset)
         return Block(table, checked_weight(sample_weight, len(table)))
 
     def _for_each_row(self, X: ArrayLike, task: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """Check new rows against the fitted ones, and run a task on them chunk by chunk."""
-        table = validate_data(self, X, dtype=FLOATS, reset=False)
+        table = self._features(X, False)
         with serial_blas():
             return gather(ArrayRows(Block(table), self.n_jobs), lambda block: task(block.X))
 
@@ -52,6 +59,23 @@ class PrototypeEstimator(BaseEstimator):
 
     def _check_fitted(self) -> None:
         check_is_fitted(self, "prototypes_")
+
+
+@contextmanager
+def advice_on_raw_tables(X: Any) -> Iterator[None]:
+    """Where scikit-learn refuses text or gaps, name the columns and the way out."""
+    try:
+        yield
+    except ValueError as error:
+        cause = str(error).partition("\n")[0].rstrip(".")
+        if not cause.startswith(("could not convert string", "Input X contains NaN")):
+            raise
+        if isinstance(X, pd.DataFrame):
+            raw = X.loc[:, X.isna().any() | ~X.dtypes.map(pd.api.types.is_numeric_dtype)]
+            cause += f". Columns with text or gaps: {reprlib.repr(list(raw))}"
+        raise ValueError(
+            f"{cause}. protogrove.TableEncoder leaves out text and fills gaps; apply it first."
+        ) from None
 
 
 def checked_weight(sample_weight: Any, n_rows: int) -> np.ndarray | None:

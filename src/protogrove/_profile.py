@@ -16,7 +16,7 @@ class Trait(NamedTuple):
 
     feature: int
     name: str
-    level: str  # "high", "low", or "mid" where the other rows lie on both sides
+    level: str  # "high", "low", "mid" where the other rows lie on both sides, or "missing"
     inside: str  # the group's typical value, such as "5,000", "92%" or "12 to 15"
     outside: str  # the same for the other rows; empty for "mid"
     strength: float  # from 0, no difference, to 1, no overlap
@@ -76,7 +76,11 @@ class Profiler:
         luck = 1.5 / np.sqrt(np.minimum(n_inside, n_outside).clip(1))
         middle = 2 * np.minimum(lead.max(axis=1), -lead.min(axis=1)) * rises_first - luck
         level = np.where(middle > abs(delta), "mid", np.where(delta > 0, "high", "low"))
-        return np.maximum(abs(delta), middle) * (n_inside > 0) * (n_outside > 0), level
+        strength = np.maximum(abs(delta), middle) * (n_inside > 0) * (n_outside > 0)
+        # Gaps all take the median, which can make a group of them.
+        size, rest = np.count_nonzero(group), np.count_nonzero(~group)
+        gaps = (n_outside / max(rest, 1) - n_inside / max(size, 1)) * (size > 0)
+        return np.maximum(strength, gaps), np.where(gaps > strength, "missing", level)
 
     def _histograms(self, rows: np.ndarray | slice) -> np.ndarray:
         count = len(self.names)
@@ -87,7 +91,9 @@ class Profiler:
         column = self.values[:, feature]
         given = ~np.isnan(column)
         inside, outside = column[group & given], column[~group & given]
-        if self._is_flag[feature]:
+        if level == "missing":
+            own, other = (f"{np.mean(~given[side]):.0%}" for side in (group, ~group))
+        elif self._is_flag[feature]:
             own, other = f"{inside.mean():.0%}", f"{outside.mean():.0%}"
         elif level == "mid":
             own, other = (

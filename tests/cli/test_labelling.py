@@ -101,3 +101,25 @@ def test_the_advice_repeats_the_options_that_choose_the_features(shell, trees):
 def test_no_more_rows_are_suggested_than_lack_a_label(shell, trees):
     trees.assign(kind=trees["kind"].mask(trees.index == 99)).to_csv("some.csv", index=False)
     assert shell.json("suggest", "some.csv", "--target", "kind")["suggested"] == [100]
+
+
+def test_force_does_not_replace_typed_labels(shell, trees):
+    shell.text("suggest", "trees.csv")
+    shell.text("suggest", "trees.csv", "--force")
+    table = shell.cells("trees-suggest/to-label.csv")
+    table.loc[:2, "label"] = "ash"
+    table.to_csv("trees-suggest/to-label.csv", index=False)
+    assert "holds labels that the input lacks" in shell.error("suggest", "trees.csv", "--force")
+
+
+def test_the_advice_leads_from_round_to_round(shell, trees):
+    words = ["suggest", "trees.csv", "--ignore", "bark"]
+    for _ in range(3):
+        words = shell.text(*words).splitlines()[-1].split()[1:]
+    assert words[-4:] == ["--ignore", "bark", "--out", "trees-suggest-4"]
+    assert "in 'label', play no part" in shell.text(*words, "--target", "lable")
+
+
+def test_a_class_spelled_like_a_gap_is_named(shell, trees):
+    save_with_labels(trees, trees["kind"].replace("oak", "NA"))
+    assert "8 cells with 'NA'" in shell.text("label", "some.csv", "--target", "kind")

@@ -58,3 +58,9 @@ def test_numbers_read_as_people_write_them():
     values = [0, -0.0, 5076.4, 47.512, 0.003123, -1.5, 100, 2e20]
     assert " ".join(map(number, values)) == "0 0 5,076 47.5 0.00312 -1.5 100 2e+20"
     assert told_apart(0.99612, 0.99648) == ("0.9961", "0.9965")
+
+
+def test_a_group_of_gaps_is_called_so():
+    values, group = np.random.default_rng(0).normal(size=(200, 2)), np.arange(200) < 20
+    values[group, 0] = np.nan
+    assert describe(Profiler(values, ["age", "x"]).traits(group)) == "missing age (100% vs 0%)"

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.preprocessing import RobustScaler, StandardScaler, normalize
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from protogrove import TableEncoder
+from protogrove import TableEncoder, TreeClustering
 
 X = np.random.default_rng(0).normal(5, 2, size=(12, 2))
 FRAME = pd.DataFrame(X, columns=["size", "mass"])
@@ -61,7 +61,8 @@ def test_what_protogrove_added_is_no_feature(added):
 def test_gaps_and_words_take_the_median_and_bounds_their_number():
     frame = pd.DataFrame({"x": ["1", "<0.5", "", "high", "3", "-200", "inf", "8"]})
     encoder = TableEncoder(scale="none", na_values=[-200])
-    assert_array_equal(encoder.fit_transform(frame)[:, 0], [1, 0.5, 2, 2, 3, 2, 2, 8])
+    with pytest.warns(UserWarning, match="cells such as 'high' are not numbers"):
+        assert_array_equal(encoder.fit_transform(frame)[:, 0], [1, 0.5, 2, 2, 3, 2, 2, 8])
     assert encoder._read(frame).odd["x"].to_dict() == {1: "<0.5", 3: "high", 6: "inf"}
 
 
@@ -127,3 +128,26 @@ def test_refusals_name_the_cause(encoder, frame, cause):
 def test_a_column_of_bytes_is_left_out():
     table = pd.DataFrame({"size": [1.5, 2, 4], "image": [b"\xff\xd8", None, b"\x89PNG"]})
     assert TableEncoder().fit(table).ignored_ == {"image": "bytes, lists or records"}
+
+
+def test_decimal_commas_in_text_are_read_as_in_a_file():
+    table = pd.DataFrame({"kg": ["1,371", "1,400", None], "temp": ["19,5", "20", "21,25"]})
+    read = TableEncoder(scale="none").fit_transform(table)
+    np.testing.assert_allclose(read, [[1.371, 19.5], [1.4, 20], [1.3855, 21.25]])
+    assert table["kg"][0] == "1,371"
+
+
+@pytest.mark.parametrize(
+    ("cells", "warning"),
+    [(["1,371", "2"], "comma in '1,371' is taken to part thousands"), (["45 y", "2"], "1 of 2")],
+)
+def test_cells_that_may_be_misread_bring_a_warning(cells, warning):
+    encoder = TableEncoder().fit(pd.DataFrame({"size": [1.5, 2, 4]}))
+    with pytest.warns(UserWarning, match=warning):
+        encoder.transform(pd.DataFrame({"size": cells}))
+
+
+@pytest.mark.parametrize("cell", ["Zoe", np.nan])
+def test_estimators_name_raw_columns_and_point_to_the_encoder(cell):
+    with pytest.raises(ValueError, match=r"text or gaps: \['name'\].*TableEncoder"):
+        TreeClustering().fit(pd.DataFrame({"size": [1, 2, 4], "name": [1, cell, 3]}))

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_array
 
 from .. import _parameters
-from .._base import FLOATS, Seed
+from .._base import FLOATS, Seed, advice_on_raw_tables
 from .._kernels.moments import Moments
 from .._kernels.nearest import nearest
 from .._rows import Block, serial_blas, subset, with_labels
@@ -35,8 +35,9 @@ def suggest_rows(
     random_state : int, NumPy generator or None
     """
     _parameters.check(n=n)
-    rng, table = _parameters.generator(random_state), check_array(X, dtype=FLOATS, input_name="X")
-    codes = _codes(y, len(table))
+    with advice_on_raw_tables(X):
+        table = check_array(X, dtype=FLOATS, input_name="X")
+    rng, codes = _parameters.generator(random_state), _codes(y, len(table))
     if n > (free := np.count_nonzero(codes < 0)):
         raise ValueError(f"n is {n}, but only {free} rows have no label.")
     blank = np.flatnonzero(codes < 0)

@@ -27,7 +27,7 @@ def features_of(job: Job, target: Target | None = None) -> Features:
         scale=settings.scale,
         na_values=list(settings.na) or None,
     )
-    encoder.fit(table.respelled(survey.fair_rows))
+    encoder._fit(table.respelled(survey.fair_rows))
     encoder.ignored_.update(reasons)
     return Features(table, survey, encoder, target, job.spread)
 

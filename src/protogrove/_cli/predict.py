@@ -46,7 +46,7 @@ def _as_they_are(model: Any, job: Job, survey: Survey) -> TableEncoder:
     present = job.table.names
     columns = [names.find(name, present) for name in vars(model).pop("feature_names_in_", present)]
     encoder = TableEncoder(columns, scale="none", na_values=list(job.settings.na))
-    encoder.fit(job.table.respelled(survey.fair_rows)[columns])
+    encoder._fit(job.table.respelled(survey.fair_rows)[columns])
     if len(encoder.medians_) != model.n_features_in_ or encoder.categories_:
         raise ValueError(
             f"The model was saved without a TableEncoder, so it needs {model.n_features_in_} "

@@ -30,7 +30,7 @@ def facts(features: Features) -> dict[str, Any]:
     }
     if target := features.target:
         found |= {"target": target.name, "labelled": int(target.counts.sum())}
-        found["merged_labels"] = target.merged
+        found |= {"merged_labels": target.merged, "not_labels": dict(target.not_labels)}
     return found
 
 
@@ -108,3 +108,6 @@ def _on_labels(features: Features) -> Iterator[tuple[str, str]]:
         yield "Labels", f"{labelled:,} in {kinds} ({classes})"
         for name, spellings in list(target.merged.items())[:_MOST_COLUMNS]:
             yield "Merged", f"{listed(map(repr, spellings))} are one class, {name!r}"
+        for spelling, count in target.not_labels.most_common(_MOST_COLUMNS):
+            cells = counted(count, "cell")
+            yield "No label", f"{cells} with {spelling!r}; rename it if it is a class"

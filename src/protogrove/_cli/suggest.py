@@ -1,5 +1,6 @@
 """`protogrove suggest`: mark the rows that are most worth labelling."""
 
+import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,6 +11,8 @@ import pandas as pd
 from .._classify.suggest import suggest_rows
 from .._tables import names
 from .._tables.features import Features
+from .._tables.grid import ReadOptions
+from .._tables.opening import open_table
 from .._tables.target import Target
 from .choosing import features_of, repeated_options
 from .job import start
@@ -28,6 +31,7 @@ def run(file: Path, settings: Settings, count: int, target: str | None) -> None:
         wanted = target or (earlier[2] if earlier[2:] else "label")
         known = names.find(wanted, present) if wanted.isdecimal() else names.lookup(wanted, present)
         features = features_of(job, Target(known, settings.na) if known else None)
+        _protect_labels(job.out / TO_LABEL, features)
         chosen = _choose(features, count, settings.seed)
         row, mark = earlier[:2] or names.unused(names.SUGGEST_COLUMNS, [*present, wanted])
         titles = row, mark, known or wanted
@@ -42,13 +46,40 @@ def run(file: Path, settings: Settings, count: int, target: str | None) -> None:
         printer.table([[row, names.listed(numbers, 40)]], "dl")
         if not known and target and (near := names.nearest(target, present)):
             printer.line(f"  The column {target!r} is new. Did you mean {near!r}?")
+        if earlier[2:] and earlier[2] != titles[2]:
+            printer.line(f"  The labels of the last round, in {earlier[2]!r}, play no part.")
 
-    command = ["protogrove", "label", str(job.out / TO_LABEL), "--target", titles[2]]
+    again = [str(job.out / TO_LABEL), "--target", titles[2], *repeated_options(job, features)]
     advice = [
         f"fill in the column {titles[2]!r} of those rows, save the file, and run",
-        shlex.join(command + repeated_options(job, features)),
+        shlex.join(["protogrove", "label", *again]),
+        "or, for another round,",
+        shlex.join(["protogrove", "suggest", *again, "--out", _next_round(job.out)]),
     ]
     summarize(job, features, {"target": titles[2], "suggested": numbers}, findings, advice)
+
+
+def _protect_labels(earlier: Path, features: Features) -> None:
+    """Labels that someone typed are no result, so not even --force replaces them."""
+    try:
+        table = open_table(earlier, ReadOptions())
+        _, _, column = names.suggest_columns(table.names)
+        typed = Target(column)
+        count = sum(int(typed.count(chunk, 0)[0].sum()) for chunk in table.chunks())
+    except (OSError, ValueError):  # There is no such file, or it is not from `suggest`.
+        return
+    if count > (features.target.counts.sum() if features.target else 0):
+        raise ValueError(
+            f"{earlier} holds labels that the input lacks. Give it to `suggest` for another round, "
+            "choose another --out, or delete it."
+        )
+
+
+def _next_round(out: Path) -> str:
+    """`trees-suggest` is followed by `trees-suggest-2`, and `round-2` by `round-3`."""
+    stem = str(out) if out.name else str(out / "round")
+    numbered = re.fullmatch(r"(.*-)(\d+)", stem)
+    return f"{numbered[1]}{int(numbered[2]) + 1}" if numbered else f"{stem}-2"
 
 
 def _choose(features: Features, count: int, seed: int) -> np.ndarray:

@@ -19,7 +19,7 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 def share(part: float, whole: float) -> str:
     """A percentage that is 0% only for none, and 100% only for all."""
     percent = 100 * part / (whole or 1)
-    return "<1%" if 0 < percent < 1 else ">99%" if 99 < percent < 100 else f"{percent:.0f}%"
+    return "<1%" if 0 < percent < 1 else ">99%" if 99 < percent < 100 else f"{int(percent + 0.5)}%"
 
 
 def places(place: str, first: Sequence[int], count: int) -> str:

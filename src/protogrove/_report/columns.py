@@ -64,10 +64,9 @@ def other_columns(study: Study, sample: Sample) -> list[dict[str, Any]]:
 
 def _as_levels(column: pd.Series) -> dict[str, Any] | None:
     """None for a column with nothing to read: an empty one, or one of bytes such as images."""
-    try:
-        text = cells.as_text(column)
-    except ValueError:
+    if cells.holds_objects(column):
         return None
+    text = cells.as_text(column)
     blank = cells.is_missing(text, usual=cells.MISSING - {"none"})
     codes, levels = pd.factorize(text.to_pandas().mask(blank))
     if not len(levels):

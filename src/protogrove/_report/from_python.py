@@ -13,6 +13,7 @@ from .._base import PrototypeEstimator
 from .._classify.labels import as_labels, is_labelled
 from .._rows import subset
 from .._tables import names
+from .._tables.decimals import with_decimal_points
 from .._tables.encoder import TableEncoder
 from .page import write_page
 from .sample import Sample, highest, top_up
@@ -100,7 +101,8 @@ def _as_frame(X: Any, encoder: TableEncoder | None, estimator: Any) -> pd.DataFr
     if encoder is None:
         validate_data(estimator, frame.head(1), reset=False)
     else:
-        encoder.transform(frame.head(1))
+        frame = with_decimal_points(frame)[0]
+        encoder._read(frame.head(1))
     fitted_names = getattr(encoder or estimator, "feature_names_in_", None)
     # An encoder that was fitted with no names finds its columns by place, and names them so.
     if isinstance(frame.columns, pd.RangeIndex) or (encoder and fitted_names is None):

@@ -129,8 +129,8 @@ def of_labels(study: Study, right: np.ndarray, held_out: bool) -> Finding:
 def _how_accurate(right: np.ndarray, held_out: bool) -> str:
     if not len(right):
         return "There are no labels to check against, so the accuracy is unknown."
-    # Rounded down, so that 100% means every one.
-    score = f"{right.sum():,} of {len(right):,} ({100 * right.sum() // len(right)}%)"
+    percent = min(int(100 * right.mean() + 0.5), 100 if right.all() else 99)
+    score = f"{right.sum():,} of {len(right):,} ({percent}%)"
     if held_out:
         text = f"In a test that hid known labels from it, the model got {score} right."
     else:

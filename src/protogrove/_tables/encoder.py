@@ -1,5 +1,6 @@
 """From a raw DataFrame to features."""
 
+import warnings
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, Self
@@ -12,6 +13,7 @@ from sklearn.utils.validation import check_array, check_is_fitted
 from .. import _parameters
 from . import cells, limits, names
 from .columns import why_no_measurement, why_not_numeric
+from .decimals import with_decimal_points
 from .vectors import vector_width, vectors
 
 _QUANTILES = np.linspace(0, 1, 257)
@@ -68,24 +70,28 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: None = None) -> Self:
         """Choose the columns, and learn their medians and scales. `y` is ignored."""
-        _parameters.check(scale=self.scale)
-        frame = _as_frame(X)
-        self.n_features_in_ = frame.shape[1]
-        if _has_names(X):
-            self.feature_names_in_ = np.array(frame.columns, dtype=object)
-        elif hasattr(self, "feature_names_in_"):
-            del self.feature_names_in_
-        self._choose_columns(frame)
-        values = self._read(X).values
-        self.medians_ = np.array([_median(column) for column in values.T])
-        values = values[~np.isnan(values).all(axis=1)]
-        self._fit_scale(self._filled(values))
-        return self
+        return self._fit(with_decimal_points(X)[0])
 
     def transform(self, X: Any) -> np.ndarray:
-        """The features, as an array with no gaps."""
+        """The features, as an array with no gaps. Cells that may be misread bring a warning."""
         check_is_fitted(self, "medians_")
-        return self._scaled(self._read(X).values)
+        X, unsure = with_decimal_points(X)
+        values, odd = self._read(X)
+        for name, cell in unsure.items():
+            if names.lookup(name, self.columns_):
+                warnings.warn(
+                    f"Column {name!r}: the comma in {cell!r} is taken to part thousands. If it "
+                    'marks decimals, read the table with decimal=",".',
+                    stacklevel=3,
+                )
+        for name, found in odd.items():
+            if len(words := found[np.isnan(cells.numbers(found).values)]):
+                warnings.warn(
+                    f"Column {name!r}: cells such as {words.iloc[0]!r} are not numbers, and take "
+                    f"the median ({len(words):,} of {len(values):,}).",
+                    stacklevel=3,
+                )
+        return self._scaled(values)
 
     def inverse_transform(self, X: Any) -> np.ndarray:
         """Features, such as an estimator's `prototypes_`, in the table's own units.
@@ -110,6 +116,22 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             else:
                 features.append(name)
         return np.array(features, dtype=object)
+
+    def _fit(self, X: Any) -> Self:
+        """For a table whose numbers are known to have decimal points."""
+        _parameters.check(scale=self.scale)
+        frame = _as_frame(X)
+        self.n_features_in_ = frame.shape[1]
+        if _has_names(X):
+            self.feature_names_in_ = np.array(frame.columns, dtype=object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
+        self._choose_columns(frame)
+        values = self._read(X).values
+        self.medians_ = np.array([_median(column) for column in values.T])
+        values = values[~np.isnan(values).all(axis=1)]
+        self._fit_scale(self._filled(values))
+        return self
 
     def _choose_columns(self, frame: pd.DataFrame) -> None:
         present = list(frame.columns)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from . import cells
-from .decimals import decimal_commas
+from .decimals import decimal_marks
 from .footer import footer
 from .grid import Grid, Piece, ReadOptions
 from .header import COMMENT
@@ -61,10 +61,16 @@ class GridTable(Table):
         yield held
 
     def _settle_decimals(self, chunk: pd.DataFrame) -> None:
-        if self._commas is None:
-            start = chunk[self.names].head(max(200_000 // len(self.names), 100))
-            self._commas = decimal_commas(start, self._decimal, self._grid.sep)
-            self.form += ", decimal commas" if self._commas else ""
+        if self._commas is not None:
+            return
+        self._commas, unsure = decimal_marks(chunk[self.names], self._decimal, self._grid.sep)
+        self.form += ", decimal commas" if self._commas else ""
+        for name, cell in unsure.items():
+            line = chunk.index[chunk[name] == cell][0]
+            raise ValueError(
+                f"Line {line:,}, column {name!r}: in {cell!r} the mark may part thousands or "
+                "decimals. Name the decimal mark with --decimal point or --decimal comma."
+            )
 
     def _leave_out(self, reason: str, lines: np.ndarray | pd.Index) -> None:
         if len(lines):
@@ -125,8 +131,9 @@ class GridTable(Table):
             line = wrong.idxmax()
             if not self._grid.sep:
                 raise ValueError(f"Row {line:,} has a cell in a column with no header.")
+            count = chunk[_LENGTH][line]
             raise ValueError(
-                f"Line {line:,} has {chunk[_LENGTH][line]} cells, but the table has {width} "
+                f"Line {line:,} has {count} cell{'s' * int(count != 1)}, but the table has {width} "
                 "columns. Quote cells that hold the separator, or set --sep or --header."
             )
         self.short_rows.add(chunk.index[short])

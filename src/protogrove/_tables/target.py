@@ -22,6 +22,7 @@ class Target:
         self.name, self._na_values = name, list(na_values)
         self._spellings: dict[str, Counter[str]] = {}  # by class
         self._blanks = 0
+        self.not_labels: Counter[str] = Counter()  # cells such as "NA", which might be a class
 
     def count(self, chunk: pd.DataFrame, first: int) -> tuple[np.ndarray, np.ndarray]:
         """Note the chunk's labels.
@@ -33,6 +34,8 @@ class Target:
         early, blank = np.zeros(len(chunk), bool), np.flatnonzero(which < 0)
         early[blank[: max(first - self._blanks, 0)]] = True
         self._blanks += len(blank)
+        spelled = cells.as_text(chunk[self.name]).take(blank).to_pandas().str.strip()
+        self.not_labels.update(spelled[spelled != ""].value_counts().to_dict())
         for number, spelling in enumerate(spellings):
             seen = self._spellings.setdefault(_key(spelling), Counter())
             if len(self._spellings) > limits.CLASSES:

@@ -1,7 +1,9 @@
 // The groups that were found: their shares of the rows, and a card for each.
 
 const FIRST_CARDS = 8;
-const LEVELS = { high: ["▲", "High"], low: ["▼", "Low"], mid: ["◆", "Mid-range"] };
+const LEVELS = {
+  high: ["▲", "High"], low: ["▼", "Low"], mid: ["◆", "Mid-range"], missing: ["○", "Missing"],
+};
 
 function drawCards() {
   if (found.length === 1) return;

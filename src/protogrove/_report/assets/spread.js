@@ -7,7 +7,7 @@ function drawSpread() {
   const columns = data.columns.filter((column) => column.categorical);
   if (!columns.length) return;
   const part = section("spread", "The other columns",
-    "How the values of each column spread over the groups. Each line adds up to 100%.");
+    "How the values of each column spread over the groups. Each line adds up to 100%, without empty and NA cells.");
   const grid = add(part, "div.spreads");
   let shown = FIRST_SPREADS;
 
