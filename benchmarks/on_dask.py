@@ -33,8 +33,8 @@ def quality(args):
     table = {}
     with client_for(WORKERS, None) as client:
         for name, (X, y) in sets.items():
-            X, held = scale(X), np.arange(len(X)) % 4 == 0
-            parts = [client.persist(da.from_array(a[~held], len(a) // 9)) for a in (X, y)]
+            X, held = scale(X.astype(float)), np.arange(len(X)) % 4 == 0
+            parts = [spread_out(client, array[~held], 7) for array in (X, y)]
             scores = []
             for seed in range(3):
                 models = TreeClustering(random_state=seed), PrototypeClassifier(random_state=seed)
@@ -66,7 +66,7 @@ def traffic(args):
     }
     count = 4 * WORKERS
     with client_for(WORKERS, None) as client:
-        X, y = (spread_out(client, array) for array in blobs(count * PARTITION))
+        X, y = (spread_out(client, array, count) for array in blobs(count * PARTITION))
         table = {}
         for name, model in models.items():
             distributed.fit(clone(model), X[:10_000], y[:10_000], client=client)  # It compiles.
@@ -83,8 +83,8 @@ def traffic(args):
     show(pd.DataFrame(table).T.astype({"passes": int}), 2)
 
 
-def spread_out(client, array):
-    parts = np.split(array, len(array) // PARTITION)
+def spread_out(client, array, count):
+    parts = np.array_split(array, count)
     return da.concatenate(
         [da.from_delayed(client.scatter(part), part.shape, part.dtype) for part in parts]
     )
