@@ -104,7 +104,8 @@ class TreeClustering(Clusterer):
         next(steps)
         leaves, rare = self._leaves(rows, found, wanted, rng)
         next(steps)
-        self._build_tree(rows, Leaves(found.frame.leave(leaves.prototype), leaves.group))
+        links = found.cloud.links_between(found.group, found.group.max() + 1 + len(rare))
+        self._build_tree(rows, Leaves(found.frame.leave(leaves.prototype), leaves.group), links)
         self._assess(found, rare)
         next(steps, None)
 
@@ -125,14 +126,14 @@ class TreeClustering(Clusterer):
         by_size = np.argsort(-np.bincount(found.group, minlength=n_groups + len(rare)))
         return leaves.take(np.argsort(np.argsort(by_size)[leaves.group], kind="stable")), rare
 
-    def _build_tree(self, rows: Rows, leaves: Leaves) -> None:
+    def _build_tree(self, rows: Rows, leaves: Leaves, links: np.ndarray) -> None:
         while True:
             moments, owners = census(rows, nearest_of(leaves.prototype), leaves.prototype)
             if moments.weight.all():
                 break
             leaves = leaves.take(moments.weight > 0)
         self.prototypes_ = leaves.prototype
-        self.tree_ = ward_tree(leaves.prototype, leaves.group, moments)
+        self.tree_ = ward_tree(leaves.prototype, leaves.group, moments, links)
         self.n_clusters_ = min(self.n_clusters or len(np.unique(leaves.group)), len(leaves.group))
         if self.n_clusters_ < (self.n_clusters or 0):
             warnings.warn(

@@ -1,11 +1,14 @@
 """A binary tree over leaves by Ward's criterion, in which given groups are subtrees."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from .._kernels.moments import Moments
 from .tree import Tree, pooled
+
+_LEEWAY = 5  # Links choose among the joins that cost at most this many times the cheapest.
 
 
 class _Join(NamedTuple):
@@ -14,17 +17,20 @@ class _Join(NamedTuple):
     gone: int
 
 
-def ward_tree(prototypes: np.ndarray, group: np.ndarray, moments: Moments) -> Tree:
-    """All joins inside groups lie below those between groups.
+def ward_tree(
+    prototypes: np.ndarray, group: np.ndarray, moments: Moments, links: np.ndarray
+) -> Tree:
+    """All joins inside groups lie below those between groups, which heed the `links` between them.
 
     A node's height is the root mean squared error that the joins up to it have added.
     """
     n_leaves, means, weight = len(group), prototypes.copy(), moments.weight.copy()
-    inside = [_joins(means, weight, np.flatnonzero(group == g)) for g in np.unique(group)]
-    tops = np.unique(group, return_index=True)[1]
+    groups, tops = np.unique(group, return_index=True)
+    inside = [_joins(means, weight, np.flatnonzero(group == g)) for g in groups]
+    between = _linked_joins(means[tops], weight[tops], (links + links.T)[np.ix_(groups, groups)])
     joins = [
         *sorted((join for joins in inside for join in joins), key=lambda join: join.cost),
-        *sorted(_joins(means, weight, np.sort(tops)), key=lambda join: join.cost),
+        *(_Join(cost, tops[kept], tops[gone]) for cost, kept, gone in between),
     ]
     parent, node = np.full(2 * n_leaves - 1, -1), list(range(n_leaves))
     for new, (_, kept, gone) in enumerate(joins, n_leaves):
@@ -48,8 +54,7 @@ def _joins(means: np.ndarray, weight: np.ndarray, members: np.ndarray) -> list[_
         chain = chain or [int(members[0])]
         last = chain[-1]
         others = members[members != last]
-        offsets = means[others] - means[last]
-        cost = np.einsum("ij,ij->i", offsets, offsets) / (1 / weight[others] + 1 / weight[last])
+        cost = _costs(means, weight, last, others)
         least = cost.argmin()
         if len(chain) == 1 or cost[least] < cost[np.searchsorted(others, chain[-2])]:
             chain.append(int(others[least]))
@@ -57,7 +62,38 @@ def _joins(means: np.ndarray, weight: np.ndarray, members: np.ndarray) -> list[_
         kept, gone = sorted((chain.pop(), chain.pop()))
         floor[kept] = max(cost[least], floor[kept], floor[gone])
         joins.append(_Join(floor[kept], kept, gone))
-        weight[kept] += weight[gone]
-        means[kept] += (means[gone] - means[kept]) * (weight[gone] / weight[kept])
+        _pool(means, weight, kept, gone)
         members = members[members != gone]
     return joins
+
+
+def _linked_joins(means: np.ndarray, weight: np.ndarray, links: np.ndarray) -> Iterator[_Join]:
+    """Of the cheap joins, take the most closely linked, so that the parts of one shape meet first.
+
+    Links alone would not do: a few stray rows link groups that lie far apart.
+    """
+    members, pairs = np.arange(len(means)), np.argwhere(np.triu(links))
+    cost = np.array([_costs(means, weight, one, members) for one in range(len(means))])
+    np.fill_diagonal(cost, np.inf)
+    while len(members) > 1:
+        cheapest = divmod(int(cost.argmin()), len(cost))
+        a, b = np.vstack([cheapest, pairs[cost[*pairs.T] <= _LEEWAY * cost[cheapest]]]).T
+        best = (links[a, b] / weight[a] / weight[b]).argmax()
+        kept, gone = int(a[best]), int(b[best])
+        yield _Join(cost[kept, gone], kept, gone)
+        _pool(means, weight, kept, gone)
+        links[kept] = links[:, kept] = links[kept] + links[gone]
+        pairs[pairs == gone] = kept
+        members = members[members != gone]
+        cost[kept, members] = cost[members, kept] = _costs(means, weight, kept, members)
+        cost[gone] = cost[:, gone] = cost[kept, kept] = np.inf
+
+
+def _costs(means: np.ndarray, weight: np.ndarray, one: int, others: np.ndarray) -> np.ndarray:
+    offsets = means[others] - means[one]
+    return np.einsum("ij,ij->i", offsets, offsets) / (1 / weight[others] + 1 / weight[one])
+
+
+def _pool(means: np.ndarray, weight: np.ndarray, kept: int, gone: int) -> None:
+    weight[kept] += weight[gone]
+    means[kept] += (means[gone] - means[kept]) * (weight[gone] / weight[kept])
