@@ -1,5 +1,6 @@
 """Time and memory beside the fastest peers. Run nothing else meanwhile. Needs Linux."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from common import run, show, timed
 from measure import blobs, measured
 from threadpoolctl import threadpool_limits
 
+import protogrove
 from protogrove import NeuralGas, PrototypeClassifier, TreeClustering
 from protogrove._kernels import nearest, online
 
@@ -29,6 +31,7 @@ def pairs(args):
 
 def start_up(args):
     """The command on penguins, against importing scikit-learn, pandas and numba"""
+    compileall.compile_dir(protogrove.__path__[0], quiet=1)  # pip does so, unless for editing.
     with tempfile.TemporaryDirectory() as folder:
 
         def seconds(*words):
