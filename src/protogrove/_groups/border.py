@@ -27,10 +27,10 @@ class Border:
         close = np.count_nonzero(self.crossing[:, :CLOSE_LINKS]) / CLOSE_LINKS
         self.closeness = close / max(np.count_nonzero(self.crossing) / LINKS, 1e-9)
 
-    def evidence(self) -> float:
-        """How surely the two groups are two, in standard deviations."""
+    def evidence(self, enough: float) -> float:
+        """How surely the groups are two, in standard deviations. Past `enough`, it may be more."""
         parted = max(self.gap(), valley_between(self.X, self.second, DEPTH).z)
-        if parted > _WEAK or not np.ptp(self.X, axis=0).any():
+        if parted > min(_WEAK, enough) or not np.ptp(self.X, axis=0).any():
             return parted
         # With no valley, the better fit of two Gaussians is evidence, but never more than weak.
         gain = two_gaussians(leading(self.X - self.X.mean(axis=0)), self.second).gain
@@ -82,16 +82,19 @@ class Border:
 
 def evidence_for(cloud: Cloud, group: np.ndarray, count: int) -> np.ndarray:
     """For each group, the evidence at its weakest border. Its size limits what that can be."""
-    size = np.bincount(group, minlength=count)
-    weakest, at_crumbs = np.full((2, count), np.nan)
-    for a, b in np.argwhere(cloud.links_between(group, count)):
-        rows = np.flatnonzero((group == a) | (group == b))
-        border = Border(cloud, rows, group[rows] == b)
-        found = border.evidence() if border.smaller >= 2 else 0
-        for own in (a, b):
-            # A doubtful crumb counts against a large group only if all others are crumbs.
-            into = weakest if size[own] < 20 * border.smaller else at_crumbs
-            into[own] = np.fmin(into[own], found)
+    size, links = np.bincount(group, minlength=count), cloud.links_between(group, count)
+    found = np.full((2, count), np.inf)
+    # The most linked borders tend to be the weakest, which spares the tests of many others.
+    for pair in np.argwhere(links)[np.argsort(-links[links > 0])]:
+        # A doubtful crumb counts against a large group only if all others are crumbs.
+        places = (size[pair] >= 20 * size[pair].min()).astype(int), pair
+        if size[pair].min() < 2:
+            found[places] = 0
+        elif found[places].any():
+            rows = np.flatnonzero((group == pair[0]) | (group == pair[1]))
+            border = Border(cloud, rows, group[rows] == pair[1])
+            found[places] = found[places].clip(max=border.evidence(found[places].max()))
+    weakest, at_crumbs = found
     if np.count_nonzero(20 * size > size.max()) == 1:
-        weakest = np.where(np.isnan(weakest), at_crumbs, weakest)
-    return np.fmin(np.sqrt(size), weakest)
+        weakest = np.where(np.isinf(weakest), at_crumbs, weakest)
+    return np.minimum(np.sqrt(size), weakest)
