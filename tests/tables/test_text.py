@@ -81,6 +81,12 @@ def test_a_last_row_of_data_is_no_footer(read, last):
     assert len(read(CLEAN.replace("elm", "Average") + last).cells) == 6
 
 
+@pytest.mark.parametrize(("line", "rows"), [(",m,kg,,,", 5), ("pine,lost,,,,", 6)])
+def test_a_sparse_line_below_the_names_is_skipped_only_if_it_holds_units(read, line, rows):
+    text = f"name,size,mass,soil,site,owner\n{line}\n" + BODY.replace("\n", ",clay,hill,town\n")
+    assert len(read(text).cells) == rows
+
+
 def test_an_early_row_of_words_is_no_header(read):
     assert len(read(CLEAN.replace("2.25,45", "lost,broken")).cells) == 5
 

@@ -30,7 +30,9 @@ def find_header(head: Lines, numeric: list[int], body: list[list[str]]) -> tuple
         return wide[0], wide[0] + 1
     above = wide[: _start_of_data(top, wide, numeric)]
     if titles := _title_lines({line: top[line] for line in above}, numeric, len(body[-1])):
-        return _names_among(titles, top, max(map(len, typical))), titles[-1] + 1
+        start = titles[-1] + 1
+        start += _are_units(top.get(start, []), numeric)
+        return _names_among(titles, top, max(map(len, typical))), start
     first, *below = [line for line in wide if not is_comment(top[line][0])] or wide
     if _are_names(top[first], numeric, [top[line] for line in below]):
         return first, first + 1
@@ -98,6 +100,11 @@ def _names_among(titles: list[int], top: Lines, width: int) -> int:
     ]
     fitting = [line for line in adjoining if len(top[line]) <= width + 1] or adjoining[:1]
     return max(fitting, key=lambda line: len({cell for cell in top[line] if cell.strip()}))
+
+
+def _are_units(row: list[str], numeric: list[int]) -> bool:
+    """Words in columns of numbers, and nothing else. Such a line need not be wide."""
+    return 0 < sum(map(is_word, _at(row, numeric))) == _filled(row)
 
 
 def _are_names(row: list[str], numeric: list[int], below: list[list[str]]) -> bool:
