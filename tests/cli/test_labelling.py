@@ -1,6 +1,7 @@
 """`suggest` and `label`."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -110,6 +111,19 @@ def test_force_does_not_replace_typed_labels(shell, trees):
     table.loc[:2, "label"] = "ash"
     table.to_csv("trees-suggest/to-label.csv", index=False)
     assert "holds labels that the input lacks" in shell.error("suggest", "trees.csv", "--force")
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ('1,yes,ash,"2,170"\n2,,,"3,114"\n', "holds labels that the input lacks"),
+        ("1,yes,ash, tall,2\n2,,,3\n3,,,4\n4,,,5\n", "may hold labels"),
+    ],
+)
+def test_typed_labels_are_safe_in_a_file_that_is_hard_to_read(shell, trees, rows, cause):
+    shell.text("suggest", "trees.csv")
+    Path("trees-suggest/to-label.csv").write_text("row,suggested,label,kg\n" + rows)
+    assert cause in shell.error("suggest", "trees.csv", "--force")
 
 
 def test_the_advice_leads_from_round_to_round(shell, trees):

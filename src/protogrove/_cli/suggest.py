@@ -61,13 +61,19 @@ def run(file: Path, settings: Settings, count: int, target: str | None) -> None:
 
 def _protect_labels(earlier: Path, features: Features) -> None:
     """Labels that someone typed are no result, so not even --force replaces them."""
-    try:
-        table = open_table(earlier, ReadOptions())
-        _, _, column = names.suggest_columns(table.names)
-        typed = Target(column)
-        count = sum(int(typed.count(chunk, 0)[0].sum()) for chunk in table.chunks())
-    except (OSError, ValueError):  # There is no such file, or it is not from `suggest`.
+    if not earlier.is_file():
         return
+    try:
+        table = open_table(earlier, ReadOptions(decimal="."))  # Only the labels matter.
+        count = sum(
+            int(typed.count(chunk, 0)[0].sum())
+            for typed in map(Target, names.suggest_columns(table.names)[2:])
+            for chunk in table.chunks()
+        )
+    except ValueError as error:
+        raise ValueError(
+            f"{earlier} cannot be read, and may hold labels. Choose another --out, or delete it."
+        ) from error
     if count > (features.target.counts.sum() if features.target else 0):
         raise ValueError(
             f"{earlier} holds labels that the input lacks. Give it to `suggest` for another round, "
