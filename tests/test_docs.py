@@ -7,19 +7,24 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-import protogrove
 from protogrove._cli import main
+from tests.test_public_api import MODULES
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page.stem: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 # What the text around the examples claims of them.
 CLAIMS = {
     "README": lambda seen: seen["model"].n_clusters_ == 3 and seen["accuracy"] > 0.85,
+    "choosing": lambda seen: len(set(seen["clusters"])) == 3,
     "classifier": lambda seen: seen["accuracy"] > 0.9,
     "clustering": lambda seen: seen["model"].n_clusters_ == 3,
+    "data": lambda _: text_of(Path("iris.csv")).splitlines()[0].endswith(",label"),
     "labelling": lambda seen: seen["accuracy"] > 0.85,
+    "methods": lambda seen: seen["model"].tree_.n_leaves > 2 and seen["search"].best_score_ > 0.9,
     "model-file": lambda seen: len(seen["clusters"]) == 178,
+    "report": lambda _: "Wine" in text_of(Path("report.html")),
     "scale": lambda seen: seen["sizes"].tolist() == [50_000] * 4,
+    "tables": lambda seen: seen["encoder"].ignored_ == {"code": "identifier (zero-padded codes)"},
 }
 
 
@@ -49,7 +54,7 @@ def test_the_examples_run(name, tmp_path, monkeypatch):
         else:
             result = CliRunner().invoke(main, example, catch_exceptions=False)
             assert result.exit_code == 0, result.stderr
-    assert CLAIMS.get(name, len)(seen)
+    assert CLAIMS[name](seen)
 
 
 @pytest.mark.parametrize("page", PAGES.values(), ids=PAGES)
@@ -69,8 +74,7 @@ def test_the_readme_lists_every_page():
 
 
 def test_every_public_name_and_flag_is_documented():
-    modules = [protogrove, protogrove.metrics, protogrove.plots, protogrove.distributed]
     api, manual = text_of(PAGES["api"]), "".join(map(text_of, PAGES.values()))
-    assert [name for module in modules for name in module.__all__ if name not in api] == []
+    assert [name for module in MODULES for name in module.__all__ if name not in api] == []
     flags = {flag for command in main.commands.values() for p in command.params for flag in p.opts}
     assert [flag for flag in flags if flag.startswith("-") and f"`{flag}" not in manual] == []
