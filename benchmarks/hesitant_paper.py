@@ -7,7 +7,7 @@ from matplotlib import pyplot
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 
 from protogrove import LVQ, ClassNeuralGas, FuzzyNeuralGas, HesitantNeuralGas, WTANeuralGas
-from protogrove._projection import COLORS
+from protogrove._describe.colors import COLORS
 
 METHODS = {
     "LVQ": LVQ,

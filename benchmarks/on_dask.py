@@ -19,8 +19,8 @@ from protogrove import (
     TreeClustering,
     distributed,
 )
-from protogrove._partitions import Partitions
-from protogrove._workers import client_for
+from protogrove._rows.partitions import Partitions
+from protogrove._rows.workers import client_for
 
 WORKERS, PARTITION = 2, 1_000_000
 

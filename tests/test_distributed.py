@@ -27,9 +27,9 @@ from protogrove import (
     TreeClustering,
     distributed,
 )
-from protogrove._partitions import Partitions
-from protogrove._rows import Block
-from protogrove._workers import client_for, on_workers
+from protogrove._rows.partitions import Partitions
+from protogrove._rows.source import Block
+from protogrove._rows.workers import client_for, on_workers
 
 X, Y = make_blobs(30_000, 4, centers=5, shuffle=False, random_state=3)
 UNEVEN = ((0, 17, 20_000, 0, 1, 9_982), (4,))
@@ -104,7 +104,7 @@ def test_a_sample_keeps_a_class_of_one_row(client):
 
 
 def test_all_labels_are_refined_over_the_partitions(client, monkeypatch):
-    monkeypatch.setattr("protogrove._classify.learning._SAMPLE_ROWS", 500)
+    monkeypatch.setattr("protogrove._classify.prototype.learning._SAMPLE_ROWS", 500)
     model = PrototypeClassifier(random_state=0)
     distributed.fit(model, array(), da.from_array(Y, 7_000), client=client)
     lazy = distributed.predict(model, array())

@@ -5,20 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from . import metrics
-    from ._classify.class_gas import ClassNeuralGas
-    from ._classify.fuzzy import FuzzyNeuralGas
-    from ._classify.hesitant import HesitantNeuralGas
-    from ._classify.lvq import LVQ
-    from ._classify.prototype_classifier import PrototypeClassifier
-    from ._classify.suggest import suggest_rows
-    from ._classify.wta import WTANeuralGas
+    from ._classify.prototype.classifier import PrototypeClassifier
+    from ._classify.prototype.suggest import suggest_rows
+    from ._classify.published.class_gas import ClassNeuralGas
+    from ._classify.published.fuzzy import FuzzyNeuralGas
+    from ._classify.published.hesitant import HesitantNeuralGas
+    from ._classify.published.lvq import LVQ
+    from ._classify.published.wta import WTANeuralGas
     from ._cluster.neural_gas import NeuralGas
     from ._cluster.scent import CENT, SCENT
     from ._cluster.som import SelfOrganizingMap
     from ._cluster.tree_clustering import TreeClustering
+    from ._columns.encoder import TableEncoder
     from ._model_file.models import load, save
     from ._report.from_python import write_report
-    from ._tables.encoder import TableEncoder
     from ._tree.tree import Tree
 
 __version__ = "0.1.0"
@@ -47,21 +47,21 @@ __all__ = [
 # Names load on first use, so that `protogrove --help` waits for neither numba nor scikit-learn.
 _HOMES = {
     "CENT": "._cluster.scent",
-    "ClassNeuralGas": "._classify.class_gas",
-    "FuzzyNeuralGas": "._classify.fuzzy",
-    "HesitantNeuralGas": "._classify.hesitant",
-    "LVQ": "._classify.lvq",
+    "ClassNeuralGas": "._classify.published.class_gas",
+    "FuzzyNeuralGas": "._classify.published.fuzzy",
+    "HesitantNeuralGas": "._classify.published.hesitant",
+    "LVQ": "._classify.published.lvq",
     "NeuralGas": "._cluster.neural_gas",
-    "PrototypeClassifier": "._classify.prototype_classifier",
+    "PrototypeClassifier": "._classify.prototype.classifier",
     "SCENT": "._cluster.scent",
     "SelfOrganizingMap": "._cluster.som",
-    "TableEncoder": "._tables.encoder",
+    "TableEncoder": "._columns.encoder",
     "Tree": "._tree.tree",
     "TreeClustering": "._cluster.tree_clustering",
-    "WTANeuralGas": "._classify.wta",
+    "WTANeuralGas": "._classify.published.wta",
     "load": "._model_file.models",
     "save": "._model_file.models",
-    "suggest_rows": "._classify.suggest",
+    "suggest_rows": "._classify.prototype.suggest",
     "write_report": "._report.from_python",
 }
 

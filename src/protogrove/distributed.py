@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._base import PrototypeEstimator
-from ._classify.labels import encode, settle_marker
-from ._classify.prototype_classifier import PrototypeClassifier
+from ._classify.prototype.classifier import PrototypeClassifier
 from ._cluster.quantizer import Quantizer
 from ._cluster.tree_clustering import TreeClustering
-from ._workers import distributed
+from ._core.estimator import PrototypeEstimator
+from ._rows.labels import encode, settle_marker
+from ._rows.workers import distributed
 
 # isort: split
 # Only now, since `_workers` says what to install if Dask is missing.
 import dask.array
 import dask.dataframe
 
-from ._partitions import Partitions
+from ._rows.partitions import Partitions
 
 __all__ = ["fit", "predict"]
 

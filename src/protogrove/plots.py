@@ -12,9 +12,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._classify.labels import as_labels, is_labelled
-from ._projection import COLORS, Projection
-from ._rows import subset
+from ._describe.colors import COLORS
+from ._geometry.projection import Projection
+from ._rows.labels import as_labels, is_labelled
+from ._rows.sampling import subset
 from ._tree.tree import Tree
 
 try:

@@ -6,9 +6,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 from protogrove import LVQ, ClassNeuralGas, FuzzyNeuralGas, HesitantNeuralGas, WTANeuralGas
-from protogrove._classify import online
+from protogrove._classify.published import online
 from protogrove._kernels.online import Neurons
-from protogrove._rows import Block
+from protogrove._rows.source import Block
 from tests.reference import gas
 
 EPOCHS = 4

@@ -3,7 +3,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_iris, make_blobs
 
 from protogrove import HesitantNeuralGas
-from protogrove._classify.hesitant import update_memberships
+from protogrove._classify.published.hesitant import update_memberships
 
 X, Y = load_iris(return_X_y=True)
 

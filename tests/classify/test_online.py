@@ -9,8 +9,13 @@ from sklearn.datasets import load_digits, load_iris, make_blobs
 from sklearn.metrics import log_loss
 
 from protogrove import LVQ, ClassNeuralGas, FuzzyNeuralGas, HesitantNeuralGas, WTANeuralGas
-from protogrove._classify.neurons import apportion, borrow_classes, default_count, first_neurons
-from protogrove._rows import Block
+from protogrove._classify.published.neurons import (
+    apportion,
+    borrow_classes,
+    default_count,
+    first_neurons,
+)
+from protogrove._rows.source import Block
 
 X, Y = load_iris(return_X_y=True)
 GASES = [HesitantNeuralGas, ClassNeuralGas, FuzzyNeuralGas, WTANeuralGas]

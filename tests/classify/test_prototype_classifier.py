@@ -12,8 +12,8 @@ from sklearn.datasets import load_digits, load_wine, make_blobs, make_classifica
 from sklearn.semi_supervised import LabelSpreading
 
 from protogrove import PrototypeClassifier
-from protogrove._classify.bells import Bells
-from protogrove._classify.tuning import gradient
+from protogrove._classify.prototype.bells import Bells
+from protogrove._classify.prototype.tuning import gradient
 
 
 def fit(X, y, **parameters):
@@ -103,7 +103,7 @@ def test_the_model_keeps_no_rows():
 
 
 def test_rows_outside_the_sample_refine_a_rare_class(monkeypatch):
-    monkeypatch.setattr("protogrove._classify.learning._SAMPLE_ROWS", 300)
+    monkeypatch.setattr("protogrove._classify.prototype.learning._SAMPLE_ROWS", 300)
     X, y = make_blobs([20_000, 20_000, 60], centers=[[0, 0], [9, 0], [4, 9]], random_state=0)
     assert np.mean(fit(X, y).predict(X[y == 2]) == 2) > 0.95
 

@@ -7,7 +7,9 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from protogrove._tables import features, survey, text_file
+from protogrove._tables import survey
+from protogrove._tables.formats import text_file
+from protogrove._workflows import features
 
 ROWS = 6_000
 GROUP = np.arange(ROWS) * 4 // ROWS

@@ -7,7 +7,7 @@ from sklearn.decomposition import PCA
 from protogrove import SelfOrganizingMap
 from protogrove._cluster import quantizer
 from protogrove._cluster.som import principal_plane
-from protogrove._rows import Block
+from protogrove._rows.source import Block
 from protogrove.metrics import quantization_error, topographic_error
 from tests.reference.som import batch_som_step, som_step
 

@@ -92,7 +92,7 @@ def test_a_group_of_one_row_in_a_thousand_is_found(columns):
 
 
 def test_a_rare_group_is_found_in_chunks_that_hold_few_far_rows(monkeypatch):
-    monkeypatch.setattr("protogrove._rows._CHUNK_ROWS", 64)
+    monkeypatch.setattr("protogrove._rows.source._CHUNK_ROWS", 64)
     X = np.random.default_rng(0).normal(size=(1_000_000, 2))
     X[::1_000, 0] += 13
     np.testing.assert_array_equal(np.flatnonzero(fit(X).labels_), np.arange(0, len(X), 1_000))

@@ -8,8 +8,8 @@ from sklearn.pipeline import make_pipeline
 
 import protogrove
 from protogrove import LVQ, SCENT, NeuralGas, SelfOrganizingMap, TreeClustering
+from protogrove._describe.colors import COLORS
 from protogrove._model_file.layouts import LAYOUTS
-from protogrove._projection import COLORS
 from tests.report.tables import few_labels, fit_and_report, report, trees
 
 CHOSEN = "[role=treeitem][aria-selected=true]"

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from protogrove._profile import Profiler, number, told_apart
+from protogrove._describe.traits import Profiler, number, told_apart
 
 
 def describe(traits):

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from protogrove import TableEncoder
-from protogrove._tables.grid import ReadOptions
+from protogrove._tables.formats.grid import ReadOptions
 from protogrove._tables.opening import open_table
 from protogrove._tables.table import Table
 

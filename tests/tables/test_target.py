@@ -7,7 +7,7 @@ from protogrove._tables.target import Target
 
 def counted(labels, na_values=()):
     target, frame = Target("y", na_values), pd.DataFrame({"y": labels})
-    target.count(frame, 0)
+    target.count(frame)
     target.check()
     return target, target.codes(frame).tolist()
 

@@ -1,1 +1,1 @@
-"""The classifiers, one to a file, with label markers and the choice of rows to label."""
+"""The classifiers: the published methods, and the recommended one."""

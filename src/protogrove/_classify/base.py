@@ -6,9 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 
-from .._base import PrototypeEstimator, checked_weight
-from .._rows import ArrayRows, Block, gather, serial_blas
-from .labels import as_labels, encode, is_labelled, settle_marker
+from .._core.estimator import PrototypeEstimator, checked_weight
+from .._rows.array import ArrayRows
+from .._rows.labels import as_labels, encode, is_labelled, settle_marker
+from .._rows.source import Block, gather
+from .._rows.threads import serial_blas
 
 
 class Classifier(ClassifierMixin, PrototypeEstimator):

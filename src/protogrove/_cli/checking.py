@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from .._progress import track
-from .._rows import Block, subset
-from .._tables.features import Features
+from .._core.progress import track
+from .._rows.sampling import subset
+from .._rows.source import Block
 from .._tables.names import listed
 from .._tables.target import Target
+from .._workflows.features import Features
 
 _FOLDS = 5
 _MANY_LABELS, _FOLDS_FOR_MANY = 10_000, 3

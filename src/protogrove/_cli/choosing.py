@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from .._columns.encoder import TableEncoder
 from .._tables import names
-from .._tables.encoder import TableEncoder
-from .._tables.features import Features
 from .._tables.target import Target
+from .._workflows.features import Features
 from .job import Job
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import protogrove
 
-from .._rows import ArrayRows
+from .._rows.array import ArrayRows
 from .choosing import features_of
 from .job import LABELS, MODEL, REPORT, start
 from .keeping import keep

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .._profile import Trait
+from .._describe.traits import Trait
 from .printing import Printer
 from .wording import share
 

@@ -15,14 +15,14 @@ import numpy as np
 import pandas as pd
 from numba.core import event
 
-from .._progress import track
-from .._tables.features import Spread
-from .._tables.grid import ReadOptions
+from .._core.progress import track
+from .._tables.formats.grid import ReadOptions
 from .._tables.opening import open_table
 from .._tables.output import write_csv, write_parquet
 from .._tables.survey import Survey, survey
 from .._tables.table import Table
 from .._tables.target import Target
+from .._workflows.features import Spread
 from .folder import check_free, staged
 from .options import Settings
 from .running import notice
@@ -102,7 +102,7 @@ def _spread(settings: Settings) -> Iterator[Spread | None]:
     if not (settings.workers or settings.scheduler):
         yield None
         return
-    from .._workers import client_for, on_workers
+    from .._rows.workers import client_for, on_workers
 
     with client_for(settings.workers, settings.scheduler) as client:
         yield partial(on_workers, client)

@@ -9,8 +9,8 @@ from sklearn.pipeline import make_pipeline
 from .._model_file.models import save
 from .._report.page import write_page
 from .._report.study import Study, sample_size
-from .._rows import subset
-from .._tables.features import Features
+from .._rows.sampling import subset
+from .._workflows.features import Features
 from . import reading
 from .job import MODEL, REPORT, Job
 from .results import Outcome

@@ -7,7 +7,7 @@ import pandas as pd
 
 import protogrove
 
-from .._rows import ArrayRows
+from .._rows.array import ArrayRows
 from .._tables import names
 from .._tables.target import Target
 from .checking import Check, cross_validate

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from .._profile import Profiler, Trait
+from .._describe.traits import Profiler, Trait
 from .._report.wording import clarity
-from .._tables.features import Features
+from .._workflows.features import Features
 from .drawing import Line, draw
 from .keeping import shown_rows
 from .printing import Printer

@@ -7,11 +7,11 @@ import numpy as np
 from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 
+from .._columns.encoder import TableEncoder
 from .._model_file.models import load
 from .._tables import names
-from .._tables.encoder import TableEncoder
-from .._tables.features import Features
 from .._tables.survey import Survey
+from .._workflows.features import Features
 from .job import LABELS, Job, start
 from .options import Settings
 from .printing import Printer, summarize

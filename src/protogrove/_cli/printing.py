@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from .._tables.features import Features
+from .._workflows.features import Features
 from . import reading
 from .job import Job
 from .wording import counted, harmless

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from .._tables.features import Features, OddCells
 from .._tables.names import listed
 from .._tables.table import Tally
+from .._workflows.features import Features, OddCells
 from .wording import counted, places, shortened
 
 _MOST_COLUMNS = 5  # that get a line each for their odd cells

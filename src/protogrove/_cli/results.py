@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 from sklearn.base import is_classifier
 
-from .._rows import Block
+from .._rows.source import Block
 from .._tables import names
-from .._tables.features import Features
+from .._workflows.features import Features
 from .job import Job
 
 _STANDOUTS = 200

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .._classify.suggest import suggest_rows
+from .._classify.prototype.suggest import suggest_rows
 from .._tables import names
-from .._tables.features import Features
-from .._tables.grid import ReadOptions
+from .._tables.formats.grid import ReadOptions
 from .._tables.opening import open_table
 from .._tables.target import Target
+from .._workflows.features import Features
 from .choosing import features_of, repeated_options
 from .job import start
 from .options import Settings
@@ -66,7 +66,7 @@ def _protect_labels(earlier: Path, features: Features) -> None:
     try:
         table = open_table(earlier, ReadOptions(decimal="."))  # Only the labels matter.
         count = sum(
-            int(typed.count(chunk, 0)[0].sum())
+            int(typed.count(chunk)[0].sum())
             for typed in map(Target, names.suggest_columns(table.names)[2:])
             for chunk in table.chunks()
         )

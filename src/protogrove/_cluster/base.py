@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClusterMixin
 
-from .._base import PrototypeEstimator
+from .._core.estimator import PrototypeEstimator
 from .._kernels.moments import Moments
 from .._kernels.nearest import Codebook
-from .._rows import ArrayRows, Block, Rows, total
+from .._rows.array import ArrayRows
+from .._rows.source import Block, Rows, total
 
 Assign = Callable[[np.ndarray], np.ndarray]
 

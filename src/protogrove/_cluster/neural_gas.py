@@ -4,13 +4,13 @@ from functools import partial
 
 import numpy as np
 
-from .._base import Seed, distinct_rows
+from .._core.estimator import Seed, distinct_rows
+from .._core.schedule import annealed
 from .._kernels.frame import Frame
 from .._kernels.moments import Moments
 from .._kernels.nearest import Codebook
 from .._kernels.online import Neurons, rank_pulls
-from .._rows import Block, Rows, total
-from .._schedule import annealed
+from .._rows.source import Block, Rows, total
 from .._tree.polish import lloyd, polish
 from .quantizer import Quantizer
 

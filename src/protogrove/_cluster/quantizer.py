@@ -8,13 +8,15 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from .. import _parameters
-from .._base import checked_weight
+from .._core import parameters
+from .._core.estimator import checked_weight
+from .._core.schedule import default_epochs, shuffled
 from .._kernels.frame import Frame
 from .._kernels.nearest import Codebook
 from .._kernels.online import Neurons
-from .._rows import ArrayRows, Block, Rows, gather, serial_blas
-from .._schedule import default_epochs, shuffled
+from .._rows.array import ArrayRows
+from .._rows.source import Block, Rows, gather
+from .._rows.threads import serial_blas
 from .base import Assign, Clusterer, nearest_of
 
 _STAGES = 100  # The rate and the neighborhood shrink in at least this many steps.
@@ -93,11 +95,11 @@ class Quantizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer):
         how far it is. After that, as after `fit`, learning goes on at the final rate.
         `labels_` are those of this chunk.
         """
-        _parameters.check(**self.get_params())
+        parameters.check(**self.get_params())
         first = not hasattr(self, "prototypes_")
         rows = ArrayRows(self._training_block(X, sample_weight, reset=first), self.n_jobs)
         seen = 0 if first else self.n_rows_seen_
-        seed = _parameters.generator(self.random_state).integers(2**63)
+        seed = parameters.generator(self.random_state).integers(2**63)
         rng = np.random.default_rng([int(seed), seen])
         if first:
             with serial_blas():

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from .._base import Seed
+from .._core.estimator import Seed
 from .._kernels.branch import descend
 from .._kernels.frame import Frame
-from .._rows import Rows
+from .._rows.source import Rows
 from .._tree.growth import EPOCH_ROWS, Grower, Rules
 from .._tree.sapling import flatten, to_tree
 from .._tree.strays import without_strays

@@ -3,10 +3,11 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from .._base import Seed
+from .._core.estimator import Seed
+from .._core.schedule import annealed
+from .._geometry.components import Components
 from .._kernels.online import Neurons
-from .._rows import Rows
-from .._schedule import annealed
+from .._rows.source import Rows
 from .base import moments_of, nearest_of
 from .quantizer import Quantizer
 
@@ -134,10 +135,8 @@ class SelfOrganizingMap(Quantizer):
 
 def principal_plane(X: np.ndarray, positions: np.ndarray) -> np.ndarray:
     """The grid laid over two standard deviations either way of the first two components."""
-    mean = X.mean(axis=0)
-    variance, axes = np.linalg.eigh((X - mean).T @ (X - mean) / len(X))
-    axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(len(axes))])
-    axes = (axes * np.sqrt(variance.clip(min=0))).T[::-1][:2]
+    mean, axes, variance, _ = Components.of(X, 2)
+    axes = (axes * np.sqrt(variance)).T
     extent = np.ptp(positions, axis=0)
     spread = 4 * (positions - positions.mean(axis=0)) / np.where(extent > 0, extent, 1)
     longer_first = np.argsort(-extent, kind="stable")[: len(axes)]

@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import Seed
+from .._core.estimator import Seed
 from .._groups.border import evidence_for
 from .._groups.leaves import Leaves, at_least, leaves_within
 from .._groups.refining import refine
 from .._groups.search import Survey, leaf_count, survey
 from .._kernels.nearest import Codebook
-from .._rows import Rows
+from .._rows.source import Rows
 from .._tree.ward import ward_tree
 from .base import Assign, Clusterer, census, nearest_of
 

@@ -4,8 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._kernels.nearest import Nearest, neighbors
-from .._rows import in_threads
+from .._geometry.neighbors import nearest_others
 from .resolution import spread_over_steps, without_copies
 
 LINKS = 12
@@ -26,11 +25,11 @@ class Cloud(NamedTuple):
         """From rows in a frame (float32). Copies and wild rows are left out."""
         source = without_copies(sample)
         X = _principal_components(spread_over_steps(sample[source], rng))
-        linked, squared = _links(X, n_jobs)
+        linked, squared = nearest_others(X, LINKS, n_jobs)
         if len(X) > 2 * LINKS and (wild := _is_wild(linked, squared)).any():
             source = source[~wild]
             X = _principal_components(spread_over_steps(sample[source], rng))
-            linked, squared = _links(X, n_jobs)
+            linked, squared = nearest_others(X, LINKS, n_jobs)
         lengths = np.sqrt(squared, dtype=np.float64)
         return cls(X.astype(np.float64), source, linked, lengths, _weights(linked))
 
@@ -46,12 +45,6 @@ def _weights(linked: np.ndarray) -> np.ndarray:
     rows = np.arange(len(linked), dtype=np.int32)[:, None, None]
     mutual = (linked.astype(np.int32)[linked] == rows).any(axis=2)
     return np.where(mutual, 1, 0.3) * np.arange(1, linked.shape[1] + 1) ** -1.5
-
-
-def _links(X: np.ndarray, n_jobs: int | None) -> Nearest:
-    parts = np.array_split(X, len(X) // 1024 + 1)
-    found = list(in_threads(lambda part: neighbors(part, X, LINKS + 1), parts, n_jobs))
-    return Nearest(*(np.concatenate(column)[:, 1:] for column in zip(*found)))
 
 
 def _is_wild(linked: np.ndarray, squared: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from .._kernels.frame import Frame
 from .._kernels.moments import Moments
 from .._kernels.nearest import nearest, neighbors
-from .._rows import Block, Rows
+from .._rows.source import Block, Rows
 from .cloud import Cloud
 from .leaves import Leaves
 from .search import Survey, fresh_merger, leaf_count

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._kernels.frame import Frame
 from .._kernels.nearest import nearest
-from .._rows import Rows
+from .._rows.source import Rows
 from .._tree.fine import fine_leaves
 from .cloud import Cloud
 from .merging import FEWEST_ROWS, Merger

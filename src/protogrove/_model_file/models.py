@@ -6,8 +6,8 @@ from typing import Any
 
 from sklearn.pipeline import Pipeline
 
-from .._files import replacing
-from .._tables.encoder import TableEncoder
+from .._columns.encoder import TableEncoder
+from .._core.files import replacing
 from . import archive, steps
 from .archive import BadFile, Contents
 from .fields import is_text, require

@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 import protogrove
 
-from .. import _parameters
+from .._core.parameters import check
 from .._tree.tree import Tree
 from .archive import BadFile, Damaged
 from .fields import Sizes, Unfit, is_scalar, plain, require
@@ -26,7 +26,7 @@ def pack(estimator: Any) -> tuple[dict[str, Any], Arrays]:
         )
     check_is_fitted(estimator)
     parameters = estimator.get_params(deep=False)
-    _parameters.check(**parameters)
+    check(**parameters)
     stored = {
         name: field.store(attrgetter(field.attribute)(estimator))
         for name, field in LAYOUTS[kind].fields.items()
@@ -74,7 +74,7 @@ def _constructed(kind: str, parameters: dict[str, Any]) -> Any:
         was_tuple = isinstance(defaults[name], tuple) and isinstance(value, list)
         setattr(estimator, name, tuple(value) if was_tuple else value)
     try:
-        _parameters.check(**estimator.get_params(deep=False))
+        check(**estimator.get_params(deep=False))
     except ValueError as error:
         raise Damaged(f"{error!s:.200}".rstrip(".")) from None
     return estimator

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._rows.sampling import turns
 from . import wording
 from .columns import rounded, short
 from .explorer import Explorer
 from .hierarchy import Hierarchy
-from .sample import STANDOUTS, Sample, highest, in_table_units, named_for, turns
+from .sample import STANDOUTS, Sample, highest, in_table_units, named_for
 from .study import Study
 from .wording import Finding
 

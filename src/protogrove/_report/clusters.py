@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._profile import told_apart
+from .._describe.traits import told_apart
 from . import wording
 from .columns import rounded
 from .explorer import Explorer

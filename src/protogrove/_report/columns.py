@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._columns.encoder import _as_frame
 from .._tables import cells
-from .._tables.encoder import _as_frame
 from .sample import Sample
 from .study import Study
 

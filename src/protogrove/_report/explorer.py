@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from .._profile import Profiler, Trait
-from .._projection import Projection
-from .._rows import subset
+from .._describe.traits import Profiler, Trait
+from .._geometry.projection import Projection
+from .._rows.sampling import subset
 from .columns import as_json, cell_values, chosen_features, other_columns, rounded, short
 from .hierarchy import Hierarchy
 from .sample import Sample, feature_names

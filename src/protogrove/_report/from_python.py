@@ -9,12 +9,12 @@ from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from .._base import PrototypeEstimator
-from .._classify.labels import as_labels, is_labelled
-from .._rows import subset
+from .._columns.encoder import TableEncoder
+from .._core.estimator import PrototypeEstimator
+from .._rows.labels import as_labels, is_labelled
+from .._rows.sampling import subset
 from .._tables import names
 from .._tables.decimals import with_decimal_points
-from .._tables.encoder import TableEncoder
 from .page import write_page
 from .sample import Sample, highest, top_up
 from .study import Study, sample_size

@@ -11,8 +11,8 @@ from typing import Any
 from sklearn.base import is_classifier
 
 from .. import __version__
-from .._files import replacing
-from .._projection import COLORS
+from .._core.files import replacing
+from .._describe.colors import COLORS
 from .classes import of_classes
 from .clusters import of_clusters
 from .columns import as_json, short

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from sklearn.base import is_classifier
 
-from .._tables.encoder import TableEncoder
+from .._columns.encoder import TableEncoder
+from .._rows.sampling import turns
 from .study import Study
 
 STANDOUTS = 20
@@ -65,11 +66,6 @@ def top_up(group: np.ndarray, most: int = _TOP_UP_ROWS) -> np.ndarray:
     """The first few rows of each group: at most `most` in all, and the same number of each."""
     turn = turns(group)
     return np.argsort(turn, kind="stable")[: min(most, np.count_nonzero(turn < _ENOUGH_ROWS))]
-
-
-def turns(group: np.ndarray) -> np.ndarray:
-    """For each row, how many of its group come before it."""
-    return pd.Series(group).groupby(group).cumcount().to_numpy()
 
 
 def highest(scores: np.ndarray, count: int = STANDOUTS) -> np.ndarray:

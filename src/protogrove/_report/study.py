@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._tables.encoder import TableEncoder
+from .._columns.encoder import TableEncoder
 
 
 @dataclass(frozen=True, eq=False)

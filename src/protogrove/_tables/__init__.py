@@ -1,1 +1,1 @@
-"""Reading a table from a file, choosing its columns, and writing results."""
+"""Reading a table from a file, and writing results."""

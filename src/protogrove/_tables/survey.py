@@ -12,7 +12,6 @@ from .vectors import vector_width
 SAMPLE_CELLS = 2**22
 _SAMPLE_BYTES = 2**27  # which binds only where cells hold long text
 _FEWEST_ROWS = 500
-_ROWS_A_CLASS = 20
 _TICKET = np.dtype([("lot", float), ("labelled", bool), ("early", bool), ("number", np.int64)])
 
 
@@ -39,7 +38,7 @@ def survey(
             continue
         reservoir = reservoir or _Reservoir(_capacity(chunk))
         none = np.zeros(len(chunk), bool)
-        labelled, early = target.count(chunk, _ROWS_A_CLASS) if target else (none, none)
+        labelled, early = target.count(chunk) if target else (none, none)
         lot, number = rng.random(len(chunk)), n_rows + 1 + np.arange(len(chunk))
         reservoir.add(chunk, np.rec.fromarrays([lot, labelled, early, number], dtype=_TICKET))
         n_rows += len(chunk)

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from .._rows.sampling import among_the_first
 from . import cells, limits, names
 
 # Fewer than for numbers: "none", "-" and "**" are classes in many tables.
@@ -24,29 +25,28 @@ class Target:
         self._blanks = 0
         self.not_labels: Counter[str] = Counter()  # cells such as "NA", which might be a class
 
-    def count(self, chunk: pd.DataFrame, first: int) -> tuple[np.ndarray, np.ndarray]:
+    def count(self, chunk: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """Note the chunk's labels.
 
-        Returns which rows have one, and which are among the `first` rows of their class or of
+        Returns which rows have one, and which are among the first rows of their class or of
         those with no label.
         """
         which, spellings = self._labels(chunk)
-        early, blank = np.zeros(len(chunk), bool), np.flatnonzero(which < 0)
-        early[blank[: max(first - self._blanks, 0)]] = True
-        self._blanks += len(blank)
-        spelled = cells.as_text(chunk[self.name]).take(blank).to_pandas().str.strip()
+        spelled = cells.as_text(chunk[self.name]).filter(which < 0).to_pandas().str.strip()
         self.not_labels.update(spelled[spelled != ""].value_counts().to_dict())
-        for number, spelling in enumerate(spellings):
-            seen = self._spellings.setdefault(_key(spelling), Counter())
-            if len(self._spellings) > limits.CLASSES:
-                self._refuse_measurements()
-                raise ValueError(
-                    f"Column {self.name!r} holds more than {limits.CLASSES:,} classes, the limit."
-                )
-            rows = np.flatnonzero(which == number)
-            early[rows[: max(first - seen.total(), 0)]] = True
-            seen[spelling] += len(rows)
-        return which >= 0, early
+        code, keys = pd.factorize(np.array(list(map(_key, spellings)), object))
+        seen = [self._spellings.setdefault(key, Counter()) for key in keys]
+        before = np.array([*(counts.total() for counts in seen), self._blanks])
+        blanks, *sizes = np.bincount(which + 1, minlength=1).tolist()
+        for place, spelling, size in zip(code, spellings, sizes):
+            seen[place][spelling] += size
+        self._blanks += blanks
+        if len(self._spellings) > limits.CLASSES:
+            self._refuse_measurements()
+            raise ValueError(
+                f"Column {self.name!r} holds more than {limits.CLASSES:,} classes, the limit."
+            )
+        return which >= 0, among_the_first(np.append(code, -1)[which], before)
 
     def codes(self, chunk: pd.DataFrame) -> np.ndarray:
         """Each row's place in `classes`; -1 for no label."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._rows import draw
+from .._rows.sampling import draw
 from .sapling import Node, run_epoch
 
 # An epoch repeats a small table and samples a large one.

@@ -5,8 +5,9 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import pdist
 from sklearn.utils.validation import check_array
 
-from .._base import FLOATS, Seed
-from .._parameters import generator
+from .._core.estimator import Seed
+from .._core.parameters import generator
+from .._rows.source import FLOATS
 from ._labels import label_codes
 
 _SAMPLED_PAIRS = 1_000_000  # of each kind

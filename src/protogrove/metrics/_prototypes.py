@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from .._base import FLOATS, checked_weight
+from .._core.estimator import checked_weight
 from .._kernels.nearest import Codebook
-from .._rows import ArrayRows, Block, gather
+from .._rows.array import ArrayRows
+from .._rows.source import FLOATS, Block, gather
 
 
 def quantization_error(

@@ -1,0 +1,1 @@
+"""The recommended classifier, its steps, and the choice of rows to label."""

@@ -1,0 +1,1 @@
+"""The five classifiers of Płoński and Zaremba's paper, one to a file."""

@@ -1,0 +1,1 @@
+"""What sets a group of rows apart, in words and colors."""

@@ -1,0 +1,1 @@
+"""Neighbors, principal components and a projection, for all who need them."""

@@ -1,0 +1,1 @@
+"""Sources of rows: an array, a streamed file, a Dask collection."""

@@ -1,0 +1,87 @@
+"""Where an estimator's rows come from.
+
+Estimators ask two things of their data: a sample, and the results of a task on every chunk.
+`ArrayRows` answers from memory, on threads. Files and Dask collections answer the same way.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+from operator import add
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+FLOATS = [np.float64, np.float32]
+
+# Chunks have a fixed size and are combined in order, so threads change no result.
+_CHUNK_ROWS = 16_384
+_CHUNK_CELLS = 2**19
+
+
+class Block(NamedTuple):
+    """Some rows. `y` holds class numbers, with -1 for an unlabelled row."""
+
+    X: np.ndarray
+    weight: np.ndarray | None = None
+    y: np.ndarray | None = None
+
+    @property
+    def labels(self) -> np.ndarray:
+        """`y`, where there must be one."""
+        assert self.y is not None
+        return self.y
+
+    def take(self, which: np.ndarray | slice) -> "Block":
+        X, weight, y = self
+        return Block(
+            X[which], None if weight is None else weight[which], None if y is None else y[which]
+        )
+
+    def chunks(self) -> list["Block"]:
+        size = int(np.clip(_CHUNK_CELLS // self.X.shape[1], 256, _CHUNK_ROWS))
+        return [self.take(slice(start, start + size)) for start in range(0, len(self.X), size)]
+
+
+class Rows(Protocol):
+    n_rows: int
+
+    def sample(self, size: int, rng: np.random.Generator) -> Block:
+        """About `size` rows that stand for all.
+
+        Without `y`, no weights are left to apply. With it, rows keep their weights, and labelled
+        rows come first in the choice.
+        """
+
+    def map(self, task: Callable[[Block], T]) -> Iterable[T]:
+        """The task's result for each chunk, in the order of the rows.
+
+        Where results travel, those of neighboring chunks may come `joined` into one.
+        """
+
+
+def joined(results: Sequence[Any]) -> Any:
+    """Results of several chunks as one: rows are stacked, and sums are added."""
+    first = results[0]
+    if first is None:
+        return None
+    if isinstance(first, tuple):
+        parts = [joined(column) for column in zip(*results)]
+        return Block(*parts) if isinstance(first, Block) else tuple(parts)
+    return np.concatenate(results) if isinstance(first, np.ndarray) else reduce(add, results)
+
+
+def total(rows: Rows, task: Callable[[Block], T]) -> T:
+    """The sum of a task's results over all chunks."""
+    return reduce(add, rows.map(task))
+
+
+def gather(rows: Rows, task: Callable[[Block], np.ndarray]) -> np.ndarray:
+    """A task's result for each row, as one array."""
+    whole, filled = np.empty(0), 0
+    for part in rows.map(task):
+        if not filled:
+            whole = np.empty((rows.n_rows, *part.shape[1:]), part.dtype)
+        whole[filled : filled + len(part)] = part
+        filled += len(part)
+    return whole
