@@ -3,6 +3,7 @@
 import ast
 import re
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -12,7 +13,7 @@ SOURCE = ROOT / "src" / "protogrove"
 def layers():
     """Each top-level module's depth, from the rows of the page's table."""
     page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| (\d+) \| (.*?) \|", page, re.MULTILINE)
+    rows = re.findall(r"^\| (\d+) \| (.*?) \|", page.split("\n## ")[1], re.MULTILINE)
     return {name: int(depth) for depth, cell in rows for name in re.findall(r"`(\w+)", cell)}
 
 
@@ -41,3 +42,54 @@ def test_no_import_runs_upwards():
 def test_kernels_need_only_numpy_and_numba():
     used = {name for path in SOURCE.glob("_kernels/*.py") for _, name in imports(path)}
     assert used - sys.stdlib_module_names == {"llvmlite", "numba", "numpy"}
+
+
+def package_of(path):
+    return Path(path.relative_to(SOURCE).parts[0]).stem
+
+
+def is_private(name):
+    return name.startswith("_") and not name.endswith("__")
+
+
+def test_no_module_touches_the_underscored_members_of_another_package():
+    trees = {path: ast.parse(path.read_text(encoding="utf-8")) for path in SOURCE.rglob("*.py")}
+    own = defaultdict(lambda: {"_replace", "_asdict"})  # These two are every named tuple's.
+    for path, tree in trees.items():
+        own[package_of(path)].update(members(tree))
+    touched = [
+        (path.name, name)
+        for path, tree in trees.items()
+        for name in reached(tree)
+        if is_private(name) and name not in own[package_of(path)]
+    ]
+    assert touched == []
+
+
+def members(tree):
+    """What the classes of a module define."""
+    for kind in (node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)):
+        for node in ast.walk(kind):
+            if isinstance(node, ast.FunctionDef):
+                yield node.name
+            elif isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name):
+                yield node.target.id
+            elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+                yield from [node.attr] * (ast.unparse(node.value) == "self")
+
+
+def reached(tree):
+    """The names that a module imports, or looks up on anything but itself and its bases."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.Attribute):
+            yield from [node.attr] * (ast.unparse(node.value) not in ("self", "cls", "super()"))
+        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith("attr"):
+            yield from (str(a.value) for a in node.args[1:2] if isinstance(a, ast.Constant))
+
+
+def test_workflows_neither_parse_options_nor_print():
+    for path in SOURCE.glob("_workflows/*.py"):
+        assert not {name for _, name in imports(path)} & {"click", "rich"}, path.name
+        assert "print(" not in path.read_text(encoding="utf-8"), path.name

@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import is_classifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
 
-from ._classify.prototype.classifier import PrototypeClassifier
-from ._cluster.quantizer import Quantizer
-from ._cluster.tree_clustering import TreeClustering
-from ._core.estimator import PrototypeEstimator
+from ._core.estimator import PrototypeEstimator, Schema, check_divisible, learn
+from ._core.state import lean_copy
 from ._rows.labels import encode, settle_marker
 from ._rows.workers import distributed
 
@@ -43,27 +43,27 @@ def fit(estimator: _Estimator, data: Any, y: Any = None, *, client: Any = None) 
     client : distributed.Client or None
         None means the current one.
     """
-    _check_divisible(estimator)
+    if not isinstance(estimator, PrototypeEstimator):
+        name = type(estimator).__name__
+        raise TypeError(f"A {name} is not one of protogrove's clusterers or classifiers.")
+    check_divisible(estimator)
     data = _by_rows(data)
     if isinstance(y, str):
         if y not in getattr(data, "columns", ()):
             raise ValueError(f"data has no column {y!r}.")
         data, y = data.drop(columns=y), data[y]
-    if isinstance(estimator, PrototypeClassifier):
-        rows = Partitions(
-            _delayed(data), _delayed(_aligned(y, data)), client or distributed.get_client()
-        )
+    labels = _delayed(_aligned(y, data)) if is_classifier(estimator) else None
+    rows = Partitions(_delayed(data), labels, client or distributed.get_client())
+    schema = _schema(data)
+    if labels:
         counts = rows.label_counts()
         # The marker is judged by the labels' proportions, so a miniature of y serves.
-        labels = counts.index.to_numpy().repeat(counts * 1_000 // rows.n_rows + 1)
-        estimator.unlabeled_ = settle_marker(labels, estimator.unlabeled)
-        estimator.classes_ = encode(labels, estimator.unlabeled_)[0]
-        rows.set_classes(estimator.classes_)
-    else:
-        rows = Partitions(_delayed(data), None, client or distributed.get_client())
-    _forget_rows(estimator)
-    validate_data(estimator, _blank_row(data))
-    return estimator._fit_rows(rows)
+        miniature = counts.index.to_numpy().repeat(counts * 1_000 // rows.n_rows + 1)
+        marker = settle_marker(miniature, estimator.get_params()["unlabeled"])
+        rows.set_classes(classes := encode(miniature, marker)[0])
+        schema = schema._replace(classes=classes, unlabeled=marker)
+    learn(estimator, rows, schema)
+    return estimator
 
 
 def predict(model: Any, data: Any, *, client: Any = None) -> Any:
@@ -77,21 +77,15 @@ def predict(model: Any, data: Any, *, client: Any = None) -> Any:
         With a client, the model is sent to the cluster now and once, and not with each graph.
     """
     check_is_fitted(model)
-    data, model = _by_rows(data), copy.deepcopy(model)
-    last = model[-1] if hasattr(model, "steps") else model
-    _forget_rows(last)
-    last.n_jobs = 1  # The workers have the cores.
-    dtype = last.classes_.dtype if hasattr(last, "classes_") else np.dtype(np.intp)
+    *before, (name, last) = model.steps if isinstance(model, Pipeline) else [("", model)]
+    data, last = _by_rows(data), lean_copy(last).set_params(n_jobs=1)  # Workers have the cores.
+    model = Pipeline([*copy.deepcopy(before), (name, last)]) if before else last
+    dtype = last.classes_.dtype if is_classifier(last) else np.dtype(np.intp)
     shared = dask.delayed(partial(_predict, model, dtype), traverse=False)
     shared = shared if client is None else client.persist(shared)
     if isinstance(data, dask.array.Array):
         return data.map_blocks(_call, shared, drop_axis=1, meta=np.empty(0, dtype))
     return data.map_partitions(_call, shared, meta=pd.Series(np.empty(0, dtype), name="predicted"))
-
-
-def _forget_rows(estimator: Any) -> None:
-    for training_result in ("labels_", "leaf_labels_", "transduction_"):
-        vars(estimator).pop(training_result, None)
 
 
 def _call(rows: Any, function: Any) -> Any:
@@ -101,20 +95,6 @@ def _call(rows: Any, function: Any) -> Any:
 def _predict(model: Any, dtype: np.dtype, rows: Any) -> Any:
     found = model.predict(rows) if len(rows) else np.empty(0, dtype)
     return pd.Series(found, rows.index, name="predicted") if hasattr(rows, "index") else found
-
-
-def _check_divisible(estimator: Any) -> None:
-    if isinstance(estimator, TreeClustering | PrototypeClassifier):
-        return
-    name = type(estimator).__name__
-    if not isinstance(estimator, PrototypeEstimator):
-        raise TypeError(f"A {name} is not one of protogrove's clusterers or classifiers.")
-    if not (isinstance(estimator, Quantizer) and estimator.algorithm == "batch"):
-        batch = 'Set algorithm="batch", or fit' if isinstance(estimator, Quantizer) else "Fit"
-        raise ValueError(
-            f"{name} learns from one row after another, which workers cannot share. {batch} it on "
-            "a sample and pass it to protogrove.distributed.predict."
-        )
 
 
 def _by_rows(data: Any) -> Any:
@@ -137,7 +117,8 @@ def _delayed(collection: Any) -> list[Any]:
     return list(parts.ravel() if isinstance(parts, np.ndarray) else parts)
 
 
-def _blank_row(data: Any) -> Any:
-    """A row with the collection's columns, from which an estimator takes their number and names."""
-    row = np.zeros((1, data.shape[1]))
-    return row if isinstance(data, dask.array.Array) else pd.DataFrame(row, columns=data.columns)
+def _schema(data: Any) -> Schema:
+    """Columns have names, for scikit-learn, only if all of those are strings."""
+    names = list(data.columns) if isinstance(data, dask.dataframe.DataFrame) else []
+    named = names and all(isinstance(name, str) for name in names)
+    return Schema(data.shape[1], np.array(names, object) if named else None)

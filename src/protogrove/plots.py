@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ._cluster.base import Clusterer, grouping_of
 from ._describe.colors import COLORS
 from ._geometry.projection import Projection
 from ._rows.labels import as_labels, is_labelled
@@ -40,10 +42,9 @@ def plot_prototypes(
     """The prototypes over the rows, which take their colors from `y` or else from the model."""
     ax, project, color_of = _draw_rows(model, X, y, ax)
     points = project(model.prototypes_)
-    if hasattr(model, "positions_"):
-        adjacent = model._adjacent()
-        ax.add_collection(LineCollection(list(points[adjacent]), colors=_INK, linewidths=0.6))
-    labels = getattr(model, "prototype_labels_", [None] * len(points))
+    labels = model.prototype_labels_ if is_classifier(model) else [None] * len(points)
+    if not is_classifier(model) and (grid := grouping_of(model).grid):
+        ax.add_collection(LineCollection(list(points[grid.adjacent]), colors=_INK, linewidths=0.6))
     _scatter(
         ax,
         points,
@@ -92,8 +93,8 @@ def plot_dendrogram(model: Any, *, ax: Axes | None = None) -> Axes:
     """The tree by height. `model` is a `Tree` or an estimator that has one."""
     tree, ax = _tree_of(model), ax or _new_axes()
     cluster = np.full(tree.n_nodes, -1)
-    if hasattr(model, "n_clusters_"):
-        cluster[: tree.n_leaves] = tree.cut(model.n_clusters_)
+    if model is not tree and (grouping := grouping_of(model)).findings:
+        cluster[: tree.n_leaves] = grouping.unit_groups
     children, order, pending = tree.children(), [], [tree.root]
     while pending:
         node = pending.pop()
@@ -141,9 +142,10 @@ def _tree_of(model: Any) -> Tree:
     if isinstance(model, Tree):
         return model
     check_is_fitted(model)
-    if not hasattr(model, "tree_"):
+    tree = grouping_of(model).tree if isinstance(model, Clusterer) else None
+    if tree is None:
         raise TypeError(f"{type(model).__name__} has no tree. Use TreeClustering, SCENT or CENT.")
-    return model.tree_
+    return tree
 
 
 def _draw_rows(
@@ -153,7 +155,7 @@ def _draw_rows(
     check_is_fitted(model)
     table = validate_data(model, X, reset=False)
     labels = as_labels(model.predict(X) if y is None else y, len(table))
-    given = is_labelled(labels, getattr(model, "unlabeled_", None))
+    given = is_labelled(labels, model.unlabeled_ if is_classifier(model) else None)
     groups = pd.factorize(labels[given], sort=True)[1].tolist()
     color_of = dict(zip(groups, cycle(COLORS)))
     shown = subset(len(table), _MOST_ROWS, np.random.default_rng(0))
@@ -164,7 +166,7 @@ def _draw_rows(
         given[shown],
         ax or _new_axes(),
     )
-    is_named = len(groups) <= len(COLORS) and (y is not None or hasattr(model, "classes_"))
+    is_named = len(groups) <= len(COLORS) and (y is not None or is_classifier(model))
     if not given.all():
         _scatter(ax, points[~given], c=_UNLABELLED, label="unlabelled", **_ROW_STYLE)
     for label, color in color_of.items():

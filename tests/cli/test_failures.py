@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from protogrove._cli import keeping
+from protogrove._workflows import keeping
 
 
 @pytest.mark.parametrize(

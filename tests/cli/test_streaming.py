@@ -44,7 +44,7 @@ def test_cluster_and_predict(shell, table):
 
 def test_a_table_larger_than_the_sample_may_still_fit_in_memory(shell, table, monkeypatch):
     monkeypatch.setattr(features, "IN_MEMORY_CELLS", 4 * ROWS)
-    monkeypatch.delattr(features, "FileRows")
+    monkeypatch.delattr(features, "StreamedRows")
     shell.text("label", "big.csv", "--target", "label")
     assert score("big-label/labels.csv", "predicted") == 1
 

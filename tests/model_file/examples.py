@@ -16,10 +16,10 @@ from sklearn.pipeline import make_pipeline
 
 import protogrove
 from protogrove import TableEncoder
-from protogrove._model_file.layouts import LAYOUTS
+from protogrove._model_file.steps import ESTIMATORS
 
 KEPT = Path(__file__).with_name("version_1")
-KINDS = [*LAYOUTS, "Pipeline"]
+KINDS = [*ESTIMATORS, "Pipeline"]
 SMALL = {"SelfOrganizingMap": {"grid": (3, 4), "topology": "hexagonal"}}
 
 

@@ -13,8 +13,10 @@ from sklearn.pipeline import make_pipeline
 
 import protogrove
 from protogrove import LVQ, SCENT, NeuralGas, TableEncoder, Tree, load, save
+from protogrove._core.records import Record, to_stored
+from protogrove._core.state import state_of
 from protogrove._model_file import archive
-from protogrove._model_file.layouts import LAYOUTS
+from protogrove._model_file.steps import ESTIMATORS
 from tests.model_file.examples import KEPT, KINDS, answers, fitted, rows_for, table
 
 ROW_RESULTS = {"labels_", "leaf_labels_", "transduction_"}
@@ -31,16 +33,18 @@ def reloaded(model, path):
     return load(path)
 
 
-def test_every_public_estimator_has_a_layout():
+def test_every_public_estimator_can_be_saved():
     public = {name: getattr(protogrove, name) for name in protogrove.__all__}
     classes = {name: value for name, value in public.items() if isinstance(value, type)}
-    assert {name for name, cls in classes.items() if issubclass(cls, BaseEstimator)} == set(LAYOUTS)
+    assert {name for name, cls in classes.items() if issubclass(cls, BaseEstimator)} == set(
+        ESTIMATORS
+    )
 
 
 def test_the_docs_name_every_stored_field():
     page = (KEPT.parents[2] / "docs" / "model-file.md").read_text(encoding="utf-8")
-    fields = {name for layout in LAYOUTS.values() for name in layout.fields}
-    assert not {name for name in fields | set(LAYOUTS) if f"`{name}`" not in page}
+    fields = {name for kind in ESTIMATORS for name in to_stored(state_of(fitted(kind)))}
+    assert not {name for name in fields | set(ESTIMATORS) if f"`{name}`" not in page}
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -49,7 +53,7 @@ def test_a_loaded_model_gives_the_same_answers(kind, path):
     assert answers(reloaded(fitted(kind), path), rows) == answers(fitted(kind), rows)
 
 
-@pytest.mark.parametrize("kind", LAYOUTS)
+@pytest.mark.parametrize("kind", ESTIMATORS)
 def test_all_is_kept_but_the_results_for_training_rows(kind, path):
     model = fitted(kind)
     loaded = reloaded(model, path)
@@ -58,6 +62,8 @@ def test_all_is_kept_but_the_results_for_training_rows(kind, path):
         original = getattr(model, name)
         if isinstance(value, Tree):
             value, original = vars(value), vars(original)
+        if isinstance(value, Record):
+            value, original = to_stored(value), to_stored(original)
         np.testing.assert_equal(value, original, err_msg=name)
 
 
@@ -88,7 +94,7 @@ def test_numpy_reads_the_file_and_equal_models_give_equal_bytes(path):
     save(fitted("SCENT"), path)
     first = path.read_bytes()
     with np.load(path, allow_pickle=False) as file:
-        assert json.loads(file["header"].tobytes())["version"] == 1
+        assert json.loads(file["header"].tobytes())["version"] == 2
         assert (file["0.prototypes"] == fitted("SCENT").prototypes_).all()
     save(load(path), path)
     assert path.read_bytes() == first

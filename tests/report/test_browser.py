@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 import protogrove
 from protogrove import LVQ, SCENT, NeuralGas, SelfOrganizingMap, TreeClustering
 from protogrove._describe.colors import COLORS
-from protogrove._model_file.layouts import LAYOUTS
+from protogrove._model_file.steps import ESTIMATORS
 from tests.report.tables import few_labels, fit_and_report, report, trees
 
 CHOSEN = "[role=treeitem][aria-selected=true]"
@@ -115,7 +115,7 @@ def test_the_control_cuts_as_the_model_does(visit, tmp_path):
     assert texts(page, "#scatter .legend button") == ["Cluster 0", "Cluster 1", "Cluster 2"]
 
 
-@pytest.mark.parametrize("kind", sorted(set(LAYOUTS) - {"TableEncoder"}))
+@pytest.mark.parametrize("kind", sorted(set(ESTIMATORS) - {"TableEncoder"}))
 def test_every_estimator_has_its_parts(kind, visit, tmp_path):
     model, frame = getattr(protogrove, kind)(random_state=0), trees()
     y = few_labels(frame) if is_classifier(model) else None

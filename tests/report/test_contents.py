@@ -18,6 +18,8 @@ from protogrove import (
     save,
     write_report,
 )
+from protogrove._columns.encoder import reader_of
+from protogrove._core.estimator import judge_of
 from protogrove._report.columns import cell_values
 from protogrove._report.page import write_page
 from protogrove._report.study import Study
@@ -117,9 +119,11 @@ def test_wide_tables_and_long_text_stay_small_and_keep_what_matters(tmp_path):
 def test_a_streamed_table_takes_its_sizes_from_the_totals(tmp_path):
     rows = trees()[FEATURES]
     model, path = NeuralGas(2, random_state=0).fit(rows), tmp_path / "report.html"
-    write_page(Study(model, None, rows, 20_000_000, "big", sizes=np.array([15e6, 5e6])), path)
+    write_page(
+        Study(judge_of(model), None, rows, 20_000_000, "big", sizes=np.array([15e6, 5e6])), path
+    )
     assert [group["size"] for group in Report.at(path).groups] == [15e6, 5e6]
-    write_page(Study(model, None, rows, 3_000, "big"), path)
+    write_page(Study(judge_of(model), None, rows, 3_000, "big"), path)
     assert [group["size"] for group in Report.at(path).groups] == [*np.bincount(model.labels_) * 10]
 
 
@@ -128,7 +132,10 @@ def test_a_classifier_is_judged_by_the_cross_validated_predictions(tmp_path):
     encoder, model = make_pipeline(TableEncoder(), LVQ()).fit(frame, few_labels(frame))
     given = few_labels(frame).dropna()
     checked = given.mask(given.index == 5, "ash")
-    write_page(Study(model, encoder, frame, 300, "t", given=given, checked=checked), path)
+    write_page(
+        Study(judge_of(model), reader_of(encoder), frame, 300, "t", given=given, checked=checked),
+        path,
+    )
     found = Report.at(path)
     assert found.data["confusion"]["counts"] == [[10, 0, 0], [0, 20, 0], [1, 0, 29]]
     assert found.data["disputed"] == [{"row": 5, "guess": 0}]

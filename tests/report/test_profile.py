@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from protogrove._describe.traits import Profiler, number, told_apart
+from protogrove._core.wording import number, told_apart
+from protogrove._describe.traits import Profiler
 
 
 def describe(traits):

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from protogrove import TableEncoder
+from protogrove._columns.encoder import reader_of
 from protogrove._tables.formats.grid import ReadOptions
 from protogrove._tables.opening import open_table
 from protogrove._tables.table import Table
@@ -17,7 +18,9 @@ class Read(NamedTuple):
         """The features in the table's units, with NaN for what is missing."""
         frame = self.table.respelled(self.cells)
         encoder = TableEncoder(**parameters).fit(frame)
-        return pd.DataFrame(encoder._read(frame).values, columns=encoder.get_feature_names_out())
+        return pd.DataFrame(
+            reader_of(encoder).read(frame).values, columns=encoder.get_feature_names_out()
+        )
 
     def left_out(self):
         return {reason: tally.first for reason, tally in self.table.left_out.items()}

@@ -6,6 +6,7 @@ from sklearn.preprocessing import RobustScaler, StandardScaler, normalize
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from protogrove import TableEncoder, TreeClustering
+from protogrove._columns.encoder import reader_of
 
 X = np.random.default_rng(0).normal(5, 2, size=(12, 2))
 FRAME = pd.DataFrame(X, columns=["size", "mass"])
@@ -63,7 +64,7 @@ def test_gaps_and_words_take_the_median_and_bounds_their_number():
     encoder = TableEncoder(scale="none", na_values=[-200])
     with pytest.warns(UserWarning, match="cells such as 'high' are not numbers"):
         assert_array_equal(encoder.fit_transform(frame)[:, 0], [1, 0.5, 2, 2, 3, 2, 2, 8])
-    assert encoder._read(frame).odd["x"].to_dict() == {1: "<0.5", 3: "high", 6: "inf"}
+    assert reader_of(encoder).read(frame).odd["x"].to_dict() == {1: "<0.5", 3: "high", 6: "inf"}
 
 
 def test_chosen_text_is_one_hot_and_unscaled():

@@ -1,16 +1,26 @@
 """What the classifiers share: labels in, the nearest prototype's class out."""
 
-from typing import Any, Self
+from functools import partial
+from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
 
-from .._core.estimator import PrototypeEstimator, checked_weight
+from .._core.estimator import PrototypeEstimator, PrototypeState, Schema, checked_weight
+from .._core.fields import Integers, Labels, Value, is_scalar
 from .._rows.array import ArrayRows
 from .._rows.labels import as_labels, encode, is_labelled, settle_marker
 from .._rows.source import Block, gather
 from .._rows.threads import serial_blas
+from .labelling import Labelling
+
+
+class ClassifierState(PrototypeState):
+    classes_: Annotated[np.ndarray, Labels("classes")]
+    codes: Annotated[np.ndarray, Integers("prototypes", below="classes", key="prototype_classes")]
+    unlabeled_: Annotated[Any, Value(is_scalar)]
 
 
 class Classifier(ClassifierMixin, PrototypeEstimator):
@@ -25,6 +35,21 @@ class Classifier(ClassifierMixin, PrototypeEstimator):
     def _decisions(self) -> Any:
         """The function from checked rows to their class numbers."""
         raise NotImplementedError
+
+    def _expect(self, schema: Schema) -> None:
+        assert schema.classes is not None
+        super()._expect(schema)
+        self.classes_, self.unlabeled_ = schema.classes, schema.unlabeled
+
+    def _judge(self) -> Labelling:
+        return Labelling(
+            type(self).__name__,
+            self.prototypes_,
+            self._codes,
+            self.classes_,
+            self.unlabeled_,
+            partial(self._in_chunks, self._probabilities()),
+        )
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from all rows of X. In `y`, None, NaN and -1 mark rows with no label."""
@@ -71,3 +96,8 @@ class Classifier(ClassifierMixin, PrototypeEstimator):
         weight = checked_weight(sample_weight, len(labels))
         right = predicted[given].astype(object) == labels[given].astype(object)
         return float(np.average(right, weights=None if weight is None else weight[given]))
+
+
+def labelling_of(model: Classifier) -> Labelling:
+    check_is_fitted(model)
+    return model._judge()

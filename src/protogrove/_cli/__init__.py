@@ -9,7 +9,8 @@ from pathlib import Path
 import click
 
 from .. import __version__
-from .options import Settings, with_settings
+from .._workflows.settings import Settings
+from .options import with_settings
 from .running import Commands, command
 
 CLUSTERERS = ("tree", "scent", "cent", "gas", "som")

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from sklearn.datasets import load_wine
 
+from .._workflows.job import REPORT
+from .._workflows.settings import Settings
 from . import cluster
-from .job import REPORT
-from .options import Settings
 
 
 def run(settings: Settings) -> None:

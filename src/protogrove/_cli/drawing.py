@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from .._core.wording import share
 from .._describe.traits import Trait
 from .printing import Printer
-from .wording import share
 
 _NARROWEST_TRAITS = 30
 

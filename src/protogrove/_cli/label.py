@@ -5,62 +5,27 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-import protogrove
-
-from .._rows.array import ArrayRows
-from .._tables import names
+from .._core.wording import counted, share
 from .._tables.target import Target
-from .checking import Check, cross_validate
-from .choosing import features_of
-from .job import LABELS, MODEL, REPORT, start
-from .keeping import keep
-from .options import Settings
+from .._workflows.checking import Check
+from .._workflows.label import label
+from .._workflows.settings import Settings
 from .printing import Printer, summarize
-from .results import write_results
-from .wording import counted, share
+from .session import in_terminal
 
-_METHODS = {
-    "prototype": "PrototypeClassifier",
-    "hesitant": "HesitantNeuralGas",
-    "class": "ClassNeuralGas",
-    "fuzzy": "FuzzyNeuralGas",
-    "wta": "WTANeuralGas",
-    "lvq": "LVQ",
-}
 _MOST_CLASSES, _MOST_SUSPECTS = 20, 10  # that are printed
 
 
 def run(file: Path, settings: Settings, column: str, method: str) -> None:
-    with start("label", file, settings, [LABELS, REPORT, MODEL]) as job:
-        target = Target(names.find(column, job.table.names), settings.na)
-        features = features_of(job, target)
-        model = getattr(protogrove, _METHODS[method])(random_state=settings.seed)
-        check = cross_validate(model, features, target, settings.seed)
-        rows = features.rows()
-        # Rows from a file show their own progress. In a file, -1 is a class like any other.
-        model.set_params(unlabeled=None, verbose=isinstance(rows, ArrayRows))
-        model.n_features_in_ = len(features.names)
-        model.classes_, model.unlabeled_ = target.classes, None
-        model._fit_rows(rows).set_params(verbose=False)
-        del rows
-        outcome = write_results(job, features, model)
-        given, checked = check.given, check.rows["predicted"]
-        keep(job, features, model, outcome, target=target.name, given=given, checked=checked)
-    filled = outcome.sizes - outcome.given
-    facts = {
-        "method": method,
-        "classes": target.classes.tolist(),
-        "predicted": int(filled.sum()),
-        "counts": dict(zip(map(str, target.classes), outcome.sizes.tolist())),
-        **check.facts(job.table.place),
-    }
+    with in_terminal(file) as source:
+        result = label(source, settings, column, method)
 
     def findings(printer: Printer) -> None:
-        _show_classes(printer, target, filled, check)
-        _show_accuracy(printer, check)
-        _show_suspects(printer, check.suspects(), job.table.place)
+        _show_classes(printer, result.target, result.filled, result.check)
+        _show_accuracy(printer, result.check)
+        _show_suspects(printer, result.check.suspects(), result.job.table.place)
 
-    summarize(job, features, facts, findings)
+    summarize(result, findings)
 
 
 def _show_classes(printer: Printer, target: Target, filled: np.ndarray, check: Check) -> None:

@@ -2,31 +2,14 @@
 
 import codecs
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
-
-@dataclass(frozen=True)
-class Settings:
-    out: Path | None = None
-    force: bool = False
-    json: bool = False
-    seed: int = 0
-    columns: tuple[str, ...] = ()
-    ignore: tuple[str, ...] = ()
-    scale: str = "standard"
-    sep: str | None = None
-    decimal: str | None = None
-    header: int | None = None
-    sheet: str | None = None
-    encoding: str | None = None
-    na: tuple[str, ...] = ()
-    workers: int | None = None
-    scheduler: str | None = None
+from .._workflows.settings import Settings
 
 
 def _separator(text: str) -> str:

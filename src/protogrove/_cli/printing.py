@@ -10,10 +10,9 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from .._workflows.features import Features
-from . import reading
-from .job import Job
-from .wording import counted, harmless
+from .._core.wording import counted
+from .._workflows.result import Result
+from .running import harmless
 
 _PIPED_WIDTH = 100
 
@@ -59,25 +58,21 @@ class Printer:
 
 
 def summarize(
-    job: Job,
-    features: Features,
-    facts: dict[str, Any],
-    findings: Callable[[Printer], None],
-    advice: Sequence[str] = (),
+    result: Result, findings: Callable[[Printer], None], advice: Sequence[str] = ()
 ) -> None:
     """What was read, the command's findings, and what was written; or all that as JSON."""
+    job = result.job
     if job.settings.json:
-        files = [str(job.out / name) for name in job.files]
-        print(json.dumps({**reading.facts(features), **facts, "files": files}))
+        print(json.dumps(result.facts()))
         return
-    printer, notes = Printer(), reading.notes(features)
-    rows = counted(features.survey.n_rows, "row")
+    printer, notes = Printer(), result.notes()
+    rows = counted(result.features.survey.n_rows, "row")
     printer.line((job.title, "bold"), f": {rows} from {job.table.form}")
     above = ["", *(heading for heading, _ in notes)]
     printer.table(([new * (new != old), text] for old, (new, text) in zip(above, notes)), "dl")
     findings(printer)
     printer.line()
-    for place, name in enumerate(job.files):
-        printer.line(("      " if place else "Wrote ", "dim"), str(job.out / name), wrap=False)
+    for place, file in enumerate(result.files):
+        printer.line(("      " if place else "Wrote ", "dim"), str(file), wrap=False)
     for place, step in enumerate(advice):
         printer.line(("      " if place else "Next  ", "dim"), step, wrap=False)

@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import re
 import signal
 import sys
 import threading
@@ -14,9 +15,16 @@ from typing import Any
 
 import click
 
-from .wording import harmless
-
 _INTERRUPTED = 130  # as a shell reports Ctrl-C
+
+
+# Control codes, and the marks that reverse the direction of text.
+_ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def harmless(text: str) -> str:
+    """Text in which a user's escape codes and line breaks are shown, and not obeyed."""
+    return _ACTIVE.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 class Commands(click.Group):

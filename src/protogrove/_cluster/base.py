@@ -2,19 +2,47 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClusterMixin
+from sklearn.utils.validation import check_is_fitted
 
-from .._core.estimator import PrototypeEstimator
+from .._core.estimator import PrototypeEstimator, PrototypeState
+from .._core.fields import ABOVE_ZERO, Floats, Integers, require
+from .._core.records import Parts
 from .._kernels.moments import Moments
 from .._kernels.nearest import Codebook
 from .._rows.array import ArrayRows
 from .._rows.source import Block, Rows, total
+from .._tree.tree import Tree
+from .grouping import Grouping
 
 Assign = Callable[[np.ndarray], np.ndarray]
+
+
+class TreeState(PrototypeState):
+    tree_: Annotated[
+        Tree,
+        Parts(
+            Tree,
+            parent=Integers("nodes", below="nodes", least=-1),
+            prototype=Floats("nodes", "features"),
+            radius=Floats("nodes", least=0),
+            height=Floats("nodes", least=0),
+            weight=Floats("nodes", least=ABOVE_ZERO),
+        ),
+    ]
+
+    def check(self) -> None:
+        parent, n_leaves = self.tree_.parent, len(self.prototypes_)
+        nodes = np.arange(len(parent))
+        require(parent[-1] == -1 and (parent > nodes)[:-1].all(), "a node stands after its parent")
+        require(
+            n_leaves <= len(nodes) and np.array_equal(np.unique(parent[:-1]), nodes[n_leaves:]),
+            "the tree's leaves are not its prototypes",
+        )
 
 
 class Clusterer(ClusterMixin, PrototypeEstimator):
@@ -32,6 +60,15 @@ class Clusterer(ClusterMixin, PrototypeEstimator):
     def _assigner(self) -> Assign:
         """The function from checked rows to their labels."""
         raise NotImplementedError
+
+    def _judge(self) -> Grouping:
+        leaves, count = partial(self._in_chunks, self._assigner()), len(self.prototypes_)
+        return Grouping(type(self).__name__, self.prototypes_, np.arange(count), leaves)
+
+
+def grouping_of(model: Clusterer) -> Grouping:
+    check_is_fitted(model)
+    return model._judge()
 
 
 def nearest_of(prototypes: np.ndarray) -> Assign:

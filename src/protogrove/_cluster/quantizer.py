@@ -1,7 +1,7 @@
 """What Neural Gas and the self-organizing map share: a fixed number of annealed prototypes."""
 
 from functools import partial
-from typing import Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +9,8 @@ from scipy.spatial.distance import cdist
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from .._core import parameters
-from .._core.estimator import checked_weight
+from .._core.estimator import PrototypeState, checked_weight
+from .._core.fields import Value, between, is_count
 from .._core.schedule import default_epochs, shuffled
 from .._kernels.frame import Frame
 from .._kernels.nearest import Codebook
@@ -25,9 +26,19 @@ _SAMPLE_ROWS = 20_000
 _ONLINE_CELLS = 2**24  # How much an online method takes of rows that are not in memory.
 
 
+class QuantizerState(PrototypeState):
+    n_epochs_: Annotated[int | None, Value(is_count)] = None
+    n_rows_seen_: Annotated[int, Value(is_count)]
+    progress_: Annotated[float, Value(between(0, 1))]
+
+
 class Quantizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer):
+    _State: ClassVar[type[QuantizerState]] = QuantizerState
     algorithm: str
     n_epochs: int | None
+
+    def _why_not_on_workers(self) -> str | None:
+        return None if self.algorithm == "batch" else 'Set algorithm="batch", or fit it on a sample'
 
     def _start(self, sample: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The first prototypes."""

@@ -1,6 +1,6 @@
 """SCENT and CENT: competitive evolutionary neural trees."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
 
 import numpy as np
@@ -12,14 +12,19 @@ from .._rows.source import Rows
 from .._tree.growth import EPOCH_ROWS, Grower, Rules
 from .._tree.sapling import flatten, to_tree
 from .._tree.strays import without_strays
-from .base import Assign, Clusterer, census
+from .base import Assign, Clusterer, TreeState, census
+from .grouping import Grouping
 
 _SAMPLE_CELLS = 4_000_000
 _EPOCHS = 100
 
 
 class _NeuralTree(Clusterer):
+    _State = TreeState
     n_epochs: int | None
+
+    def _judge(self) -> Grouping:
+        return replace(super()._judge(), tree=self.tree_)
 
     def _learn(self, rows: Rows, rng: np.random.Generator) -> None:
         names = {field.name for field in fields(Rules)}

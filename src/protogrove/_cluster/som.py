@@ -1,17 +1,34 @@
 """Kohonen's self-organizing map, online and in batches."""
 
+from dataclasses import replace
+from typing import Annotated
+
 import numpy as np
 from scipy.spatial import KDTree
 
 from .._core.estimator import Seed
+from .._core.fields import Floats, require
 from .._core.schedule import annealed
 from .._geometry.components import Components
 from .._kernels.online import Neurons
 from .._rows.source import Rows
 from .base import moments_of, nearest_of
-from .quantizer import Quantizer
+from .grouping import Grid, Grouping
+from .quantizer import Quantizer, QuantizerState
 
 _HEXAGONAL_ROW = np.sqrt(3) / 2
+
+
+class _MapState(QuantizerState):
+    positions_: Annotated[np.ndarray, Floats("prototypes", 2)]
+
+    def check(self) -> None:
+        x, y = self.positions_.T
+        columns = int(np.count_nonzero(y == 0)) or 1
+        row, column = np.divmod(np.arange(len(x)), columns)
+        rectangular = np.array_equal(x, column) and np.array_equal(y, row)
+        hexagonal = np.array_equal(x, column + row % 2 / 2) and np.allclose(y, row * _HEXAGONAL_ROW)
+        require(len(x) % columns == 0 and (rectangular or hexagonal), "the map's units are no grid")
 
 
 class SelfOrganizingMap(Quantizer):
@@ -43,6 +60,8 @@ class SelfOrganizingMap(Quantizer):
     n_epochs_, n_rows_seen_, progress_
         As for `NeuralGas`.
     """
+
+    _State = _MapState
 
     def __init__(
         self,
@@ -83,6 +102,11 @@ class SelfOrganizingMap(Quantizer):
         sums = np.bincount(pairs.ravel(), gaps.repeat(2), count)
         means = sums / np.bincount(pairs.ravel(), minlength=count).clip(min=1)
         return means.reshape(self._shape())
+
+    def _judge(self) -> Grouping:
+        gaps, hexagonal = self.u_matrix().ravel(), self.topology == "hexagonal"
+        grid = Grid(self.positions_, self._adjacent(), gaps, hexagonal)
+        return replace(super()._judge(), grid=grid)
 
     def _adjacent(self) -> np.ndarray:
         """The pairs of units that share a side."""

@@ -2,11 +2,13 @@
 
 import warnings
 from functools import partial
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.estimator import Seed
+from .._core.fields import ABOVE_ZERO, Floats, Integers, Length, require
 from .._groups.border import evidence_for
 from .._groups.leaves import Leaves, at_least, leaves_within
 from .._groups.refining import refine
@@ -14,9 +16,25 @@ from .._groups.search import Survey, leaf_count, survey
 from .._kernels.nearest import Codebook
 from .._rows.source import Rows
 from .._tree.ward import ward_tree
-from .base import Assign, Clusterer, census, nearest_of
+from .base import Assign, Clusterer, TreeState, census, nearest_of
+from .grouping import Findings, Grouping
 
 _NEARBY_LEAVES = 4
+
+
+class _ClusterState(TreeState):
+    n_clusters_: Annotated[int, Length("clusters")]
+    leaf_clusters_: Annotated[np.ndarray, Integers("prototypes", below="clusters")]
+    cluster_strength_: Annotated[np.ndarray, Floats("clusters", least=0)]
+    usual: Annotated[np.ndarray, Floats("prototypes", least=ABOVE_ZERO, key="usual_distance")]
+
+    def check(self) -> None:
+        super().check()
+        count, clusters = self.n_clusters_, self.leaf_clusters_
+        require(
+            count == len(np.unique(clusters)) == len(set(zip(clusters, self.tree_.cut(count)))),
+            "the clusters are not a cut of the tree",
+        )
 
 
 class TreeClustering(Clusterer):
@@ -55,6 +73,8 @@ class TreeClustering(Clusterer):
         The cluster of each leaf.
     """
 
+    _State = _ClusterState
+
     def __init__(
         self,
         n_clusters: int | None = None,
@@ -85,8 +105,24 @@ class TreeClustering(Clusterer):
     def outlier_score(self, X: ArrayLike) -> np.ndarray:
         """How far each row lies from the others: about 1 is usual for its group, above 3 is not."""
         self._check_fitted()
-        remoteness = partial(self._remoteness, Codebook(self.prototypes_))
-        return self._for_each_row(X, lambda rows: remoteness(rows, self._usual))
+        return self._for_each_row(X, self._outlier_scorer())
+
+    def _outlier_scorer(self) -> Assign:
+        return partial(self._remoteness, Codebook(self.prototypes_), unit=self._usual)
+
+    def _why_not_on_workers(self) -> None:
+        return None
+
+    def _judge(self) -> Grouping:
+        scorer = partial(self._in_chunks, self._outlier_scorer())
+        return Grouping(
+            type(self).__name__,
+            self.prototypes_,
+            self.leaf_clusters_,
+            partial(self._in_chunks, nearest_of(self.prototypes_)),
+            self.tree_,
+            findings=Findings(self.n_clusters is not None, self.cluster_strength_, scorer),
+        )
 
     def _assigner(self) -> Assign:
         leaf_of, cluster = nearest_of(self.prototypes_), self.leaf_clusters_

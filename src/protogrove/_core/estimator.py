@@ -4,30 +4,63 @@ import reprlib
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, Self, TypeVar
+from typing import Annotated, Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from .._rows.array import ArrayRows
 from .._rows.source import FLOATS, Block, Rows, gather
 from .._rows.threads import serial_blas
 from . import parameters
+from .fields import Floats, Labels, Length
+from .judge import Judge
 from .progress import track
+from .records import Record
+from .state import Stateful
 
 T = TypeVar("T")
 Seed = int | np.random.Generator | np.random.RandomState | None
 
 
-class PrototypeEstimator(BaseEstimator):
+class Schema(NamedTuple):
+    """What an estimator must be told of rows that it cannot look over first."""
+
+    n_features: int
+    names: np.ndarray | None = None
+    classes: np.ndarray | None = None  # that the rows' class numbers stand for
+    unlabeled: Any = None
+
+
+class PrototypeState(Record):
+    n_features_in_: Annotated[int, Length("features", key="n_features")]
+    feature_names_in_: Annotated[np.ndarray | None, Labels("features", key="feature_names")] = None
+    prototypes_: Annotated[np.ndarray, Floats("prototypes", "features")]
+
+
+class PrototypeEstimator(Stateful):
     random_state: Seed
     n_jobs: int | None
     verbose: bool
     n_features_in_: int
     prototypes_: np.ndarray
+
+    def _judge(self) -> Judge:
+        raise NotImplementedError
+
+    def _why_not_on_workers(self) -> str | None:
+        """Advice, unless it learns from a sample and from sums over chunks."""
+        return "Fit it on a sample"
+
+    def _expect(self, schema: Schema) -> None:
+        """Forget an earlier fit, and note what `fit` would have seen in X and y."""
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+        self.n_features_in_ = schema.n_features
+        if schema.names is not None:
+            self.feature_names_in_ = schema.names
 
     def _learn(self, rows: Rows, rng: np.random.Generator) -> None:
         """Set the fitted attributes."""
@@ -51,15 +84,36 @@ class PrototypeEstimator(BaseEstimator):
 
     def _for_each_row(self, X: ArrayLike, task: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """Check new rows against the fitted ones, and run a task on them chunk by chunk."""
-        table = self._features(X, False)
+        return self._in_chunks(task, self._features(X, False))
+
+    def _in_chunks(self, task: Callable[[np.ndarray], np.ndarray], X: np.ndarray) -> np.ndarray:
         with serial_blas():
-            return gather(ArrayRows(Block(table), self.n_jobs), lambda block: task(block.X))
+            return gather(ArrayRows(Block(X), self.n_jobs), lambda block: task(block.X))
 
     def _track(self, items: Iterable[T], what: str) -> Iterator[T]:
         return track(items, what, self.verbose)
 
     def _check_fitted(self) -> None:
         check_is_fitted(self, "prototypes_")
+
+
+def learn(estimator: PrototypeEstimator, rows: Rows, schema: Schema) -> None:
+    """Fit from any source of rows."""
+    estimator._expect(schema)
+    estimator._fit_rows(rows)
+
+
+def judge_of(estimator: PrototypeEstimator) -> Judge:
+    estimator._check_fitted()
+    return estimator._judge()
+
+
+def check_divisible(estimator: PrototypeEstimator) -> None:
+    if advice := estimator._why_not_on_workers():
+        raise ValueError(
+            f"{type(estimator).__name__} learns from one row after another, which workers cannot "
+            f"share. {advice} and pass it to protogrove.distributed.predict."
+        )
 
 
 @contextmanager

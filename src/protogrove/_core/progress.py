@@ -1,34 +1,67 @@
-"""Progress bars on standard error."""
+"""How far long work has come, for whoever watches."""
 
 import time
-from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
+# Given the items, a name for the work and their number if known, it yields the items.
+Watcher = Callable[[Iterable[Any], str, int | None], Iterator[Any]]
 
-# Work that ends sooner than this shows nothing.
-_PATIENCE = 0.5
+_PATIENCE = 0.5  # Work that ends sooner than this shows nothing.
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
-def track(items: Iterable[T], what: str, verbose: bool, total: int | None = None) -> Iterator[T]:
-    """Yield the items, with a bar on a terminal or one line elsewhere if they take long."""
-    if not verbose:
-        yield from items
-        return
-    from rich.console import Console
-    from rich.progress import Progress
+def track(
+    items: Iterable[T], what: str, verbose: bool = False, total: int | None = None
+) -> Iterator[T]:
+    """The items, shown to the present watcher. With none, `verbose` asks for bars."""
+    watcher = _watcher.get() or (Bars() if verbose else None)
+    total = len(items) if isinstance(items, range) else total
+    return watcher(items, what, total) if watcher else iter(items)
 
-    console = Console(stderr=True)
-    progress = Progress(console=console, transient=True, redirect_stdout=False)
-    bar = progress.add_task(what, total=len(items) if isinstance(items, range) else total)
-    started, shown = time.monotonic(), False
+
+@contextmanager
+def watched_by(watcher: Watcher) -> Iterator[None]:
+    token = _watcher.set(watcher)
     try:
-        for item in items:
-            if not shown and time.monotonic() - started > _PATIENCE:
-                shown = True
-                progress.start() if console.is_terminal else console.print(f"{what}...")
-            yield item
-            progress.advance(bar)
+        yield
     finally:
-        if progress.live.is_started:
-            progress.stop()
+        _watcher.reset(token)
+
+
+class Bars:
+    """On standard error: a bar for each piece of work on a terminal, and one line elsewhere."""
+
+    def __init__(self) -> None:
+        from rich.console import Console
+        from rich.progress import Progress
+
+        self._console = Console(stderr=True)
+        self._progress = Progress(console=self._console, transient=True, redirect_stdout=False)
+        self._said: set[str] = set()
+
+    def __call__(self, items: Iterable[T], what: str, total: int | None) -> Iterator[T]:
+        started, bar = time.monotonic(), None
+        try:
+            for done, item in enumerate(items):
+                if bar is not None:
+                    self._progress.update(bar, completed=done)
+                elif time.monotonic() - started > _PATIENCE:
+                    bar = self._progress.add_task(what, total=total, completed=done)
+                    self._show(what)
+                yield item
+        finally:
+            if bar is not None:
+                self._progress.remove_task(bar)
+                if self._progress.live.is_started and not self._progress.tasks:
+                    self._progress.stop()
+
+    def _show(self, what: str) -> None:
+        if self._console.is_terminal:
+            self._progress.start()
+        elif what not in self._said:
+            self._said.add(what)
+            self._console.print(f"{what}...")

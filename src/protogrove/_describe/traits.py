@@ -1,11 +1,12 @@
 """Which features set a group of rows apart, in words and in the table's own units."""
 
 from collections.abc import Iterable
-from math import floor, log10
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+
+from .._core.wording import told_apart
 
 _BINS = 64
 _NOTABLE = 0.3  # The least strength that is worth a mention.
@@ -106,20 +107,6 @@ class Profiler:
                 typical = inside.mean(), outside.mean()
             own, other = told_apart(*typical)
         return Trait(feature, self.names[feature], level, own, other, strength)
-
-
-def number(value: float, digits: int = 3) -> str:
-    """A number as people write it: 5,076 and 47.5 and 0.00312."""
-    if value == 0 or not 1e-5 <= abs(value) < 1e15:
-        return f"{value + 0.0:.{digits}g}"
-    text = f"{value:,.{max(digits - 1 - floor(log10(abs(value))), 0)}f}"
-    return text.rstrip("0").rstrip(".") if "." in text else text
-
-
-def told_apart(first: float, second: float) -> tuple[str, str]:
-    """Two numbers, with as many digits as it takes to show that they differ."""
-    digits = next((d for d in range(3, 13) if number(first, d) != number(second, d)), 3)
-    return number(first, digits), number(second, digits)
 
 
 def _quantile_bins(values: np.ndarray) -> np.ndarray:

@@ -7,10 +7,10 @@ from typing import Any
 from sklearn.pipeline import Pipeline
 
 from .._columns.encoder import TableEncoder
+from .._core.fields import Unfit, is_text, require
 from .._core.files import replacing
 from . import archive, steps
-from .archive import BadFile, Contents
-from .fields import is_text, require
+from .archive import BadFile, Contents, Damaged
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
@@ -64,6 +64,14 @@ def load(path: str | os.PathLike[str]) -> Any:
 
 
 def _restored(contents: Contents) -> Any:
+    try:
+        return _model_in(contents)
+    except Unfit as error:
+        raise Damaged(str(error)) from None
+
+
+def _model_in(contents: Contents) -> Any:
+    version = contents.header.get("version", archive.VERSION)
     entries = contents.header.get("steps", [])
     require(
         isinstance(entries, list)
@@ -72,7 +80,7 @@ def _restored(contents: Contents) -> Any:
         "its header does not list one or two steps",
     )
     parts = [
-        steps.unpack(entry, _arrays_of(contents, f"{place}."))
+        steps.unpack(entry, _arrays_of(contents, f"{place}."), version)
         for place, entry in enumerate(entries)
     ]
     model = (

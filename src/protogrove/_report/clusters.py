@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from .._describe.traits import told_apart
+from .._cluster.grouping import Grouping
+from .._core.wording import clarity, told_apart
 from . import wording
 from .columns import rounded
 from .explorer import Explorer
@@ -14,50 +15,49 @@ from .study import Study
 from .wording import Finding
 
 
-def of_clusters(study: Study) -> tuple[Finding, dict[str, Any]]:
-    model, sample = study.model, Sample.of_study(study)
-    if not hasattr(model, "outlier_score"):
+def of_clusters(study: Study, model: Grouping) -> tuple[Finding, dict[str, Any]]:
+    sample = Sample.of_study(study)
+    if not model.findings:
         # On the scale of `outlier_score`, where a typical row has 1.
         distances = sample.oddness[sample.fair & (sample.oddness > 0)]
         sample = sample._replace(
             oddness=sample.oddness / (np.median(distances) if len(distances) else 1)
         )
-    hierarchy = Hierarchy.of_clusterer(model, _sizes(study, sample))
+    hierarchy = Hierarchy.of_clusterer(model, _sizes(study, model, sample))
     explorer = Explorer(study, sample, hierarchy, highest(sample.oddness))
-    is_map = hasattr(model, "u_matrix")
     data: dict[str, Any] = explorer.data() | {
-        "noun": "region" if is_map else "cluster",
-        "leafNoun": "unit" if is_map else "leaf",
+        "noun": "region" if model.grid else "cluster",
+        "leafNoun": "unit" if model.grid else "leaf",
         "outliers": _outliers(explorer),
     }
     count = len(hierarchy.groups)
-    if is_map:
+    if model.grid:
         data["map"] = {
-            "positions": [rounded(axis, 5) for axis in model.positions_.T],
-            "gaps": rounded(model.u_matrix().ravel(), 3),
-            "hexagonal": model.topology == "hexagonal",
+            "positions": [rounded(axis, 5) for axis in model.grid.positions.T],
+            "gaps": rounded(model.grid.gaps, 3),
+            "hexagonal": model.grid.hexagonal,
         }
         return wording.of_map(study, count, hierarchy.leaf_sizes), data
-    if hasattr(model, "cluster_strength_"):
-        data["clarity"] = [wording.clarity(strength) for strength in model.cluster_strength_]
-        return wording.of_found_clusters(study, data["clarity"]), data
-    return wording.of_division(study, count, _explained(model, sample)), data
+    if model.findings:
+        data["clarity"] = list(map(clarity, model.findings.strength))
+        return wording.of_found_clusters(study, data["clarity"], model.findings.asked), data
+    return wording.of_division(study, model, count, _explained(model, sample)), data
 
 
-def _sizes(study: Study, sample: Sample) -> np.ndarray:
+def _sizes(study: Study, model: Grouping, sample: Sample) -> np.ndarray:
     if study.sizes is not None:
         return np.asarray(study.sizes, np.float64)
-    count = len(study.model.prototypes_)
-    if hasattr(study.model, "tree_"):
-        return study.model.tree_.weight[:count]
+    count = len(model.prototypes)
+    if model.tree:
+        return model.tree.weight[:count]
     return np.bincount(sample.leaf[sample.fair], minlength=count) * study.n_rows / sample.fair.sum()
 
 
-def _explained(model: Any, sample: Sample) -> float:
+def _explained(model: Grouping, sample: Sample) -> float:
     """The share of the variance that lies between the prototypes."""
     X, leaf = sample.X[sample.fair], sample.leaf[sample.fair]
     whole = ((X - X.mean(axis=0)) ** 2).sum()
-    return max(1 - float(((X - model.prototypes_[leaf]) ** 2).sum() / whole), 0) if whole else 0
+    return max(1 - float(((X - model.prototypes[leaf]) ** 2).sum() / whole), 0) if whole else 0
 
 
 def _outliers(explorer: Explorer) -> list[dict[str, Any]]:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._columns.encoder import _as_frame
+from .._cluster.grouping import Grouping
+from .._columns.frames import as_frame
 from .._tables import cells
 from .sample import Sample
 from .study import Study
@@ -81,13 +82,15 @@ def _as_levels(column: pd.Series) -> dict[str, Any] | None:
 
 def _beside_features(study: Study, sample: Sample) -> pd.DataFrame:
     frame = pd.DataFrame(index=sample.rows.index)
-    if study.encoder is not None:
-        frame, encoder = _as_frame(sample.rows), study.encoder
-        used = zip(encoder.columns_, encoder._matched(sample.rows))
-        frame = frame.drop(columns=[c.name for name, c in used if name not in encoder.categories_])
+    if study.reader is not None:
+        encoding = study.reader.encoding
+        used = zip(encoding.codecs, encoding.matched(sample.rows))
+        frame = as_frame(sample.rows).drop(
+            columns=[c.name for codec, c in used if codec.is_measured]
+        )
     if study.given is None:
         return frame
     frame = frame.drop(columns=study.target, errors="ignore")
-    if not hasattr(study.model, "classes_"):  # A classifier's labels have places of their own.
+    if isinstance(study.model, Grouping):  # A classifier's labels have places of their own.
         frame.insert(0, study.target, study.given.astype(object).reindex(frame.index))
     return frame

@@ -9,8 +9,11 @@ from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from .._columns.encoder import TableEncoder
-from .._core.estimator import PrototypeEstimator
+from .._columns.encoder import Reader, TableEncoder, reader_of
+from .._columns.frames import numbered
+from .._core.estimator import PrototypeEstimator, judge_of
+from .._core.judge import Judge
+from .._core.wording import counted
 from .._rows.labels import as_labels, is_labelled
 from .._rows.sampling import subset
 from .._tables import names
@@ -18,7 +21,6 @@ from .._tables.decimals import with_decimal_points
 from .page import write_page
 from .sample import Sample, highest, top_up
 from .study import Study, sample_size
-from .wording import counted
 
 _CHUNK_CELLS = 2**21
 
@@ -44,9 +46,9 @@ def write_report(
     title : str, optional
         What to call the data.
     """
-    encoder, estimator = _parts(model)
-    frame = _as_frame(X, encoder, estimator)
-    usable, leaf, oddness = _verdicts(estimator, encoder, frame)
+    reader, estimator = _parts(model)
+    judge, frame = judge_of(estimator), _as_frame(X, reader, estimator)
+    usable, leaf, oddness = _verdicts(judge, reader, frame)
     if not len(usable):
         raise ValueError("No row has any of the model's features, so there is nothing to show.")
     given, checked, codes = _given(y, frame, usable, estimator), None, np.full(len(leaf), -1)
@@ -57,19 +59,17 @@ def write_report(
     leaf = np.where(codes >= 0, codes, leaf)
     # A sample of a large table would miss its oddest rows and its smallest groups.
     rng = np.random.default_rng(0)
-    order, groups = rng.permutation(len(leaf)), getattr(estimator, "leaf_clusters_", None)
-    small = order[top_up((leaf if groups is None else groups[leaf])[order])]
+    order = rng.permutation(len(leaf))
+    small = order[top_up(judge.unit_groups[leaf][order])]
     standouts = np.union1d(highest(oddness - (codes >= 0)), small)
     study = Study(
-        estimator,
-        encoder,
+        judge,
+        reader,
         frame.iloc[usable[subset(len(usable), sample_size(estimator.n_features_in_), rng)]],
         n_rows=len(usable),
-        title=title or type(estimator).__name__,
-        notes=_notes(frame, encoder, len(frame) - len(usable)),
-        sizes=np.bincount(
-            leaf, minlength=len(getattr(estimator, "classes_", estimator.prototypes_))
-        ),
+        title=title or judge.method,
+        notes=_notes(frame, reader, len(frame) - len(usable)),
+        sizes=np.bincount(leaf, minlength=len(judge.unit_groups)),
         standouts=frame.iloc[usable[standouts]],
         target=str(getattr(y, "name", None) or "label"),
         given=given,
@@ -79,7 +79,7 @@ def write_report(
     write_page(study, path)
 
 
-def _parts(model: Any) -> tuple[TableEncoder | None, Any]:
+def _parts(model: Any) -> tuple[Reader | None, Any]:
     *before, estimator = (
         [step for _, step in model.steps] if isinstance(model, Pipeline) else [model]
     )
@@ -90,37 +90,35 @@ def _parts(model: Any) -> tuple[TableEncoder | None, Any]:
             "TableEncoder and one."
         )
     check_is_fitted(estimator)
-    return before[0] if before else None, estimator
+    return reader_of(before[0]) if before else None, estimator
 
 
-def _as_frame(X: Any, encoder: TableEncoder | None, estimator: Any) -> pd.DataFrame:
+def _as_frame(X: Any, reader: Reader | None, estimator: Any) -> pd.DataFrame:
     """X with a name for every column, and an index that tells its rows apart."""
     frame = X
     if not isinstance(X, pd.DataFrame):
         frame = pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False), copy=False)
-    if encoder is None:
+    if reader is None:
         validate_data(estimator, frame.head(1), reset=False)
     else:
         frame = with_decimal_points(frame)[0]
-        encoder._read(frame.head(1))
-    fitted_names = getattr(encoder or estimator, "feature_names_in_", None)
+        reader.read(frame.head(1))
+    fitted_names = (
+        reader.encoding.column_names if reader else getattr(estimator, "feature_names_in_", None)
+    )
     # An encoder that was fitted with no names finds its columns by place, and names them so.
-    if isinstance(frame.columns, pd.RangeIndex) or (encoder and fitted_names is None):
-        places = [f"column_{place + 1}" for place in range(frame.shape[1])]
+    if isinstance(frame.columns, pd.RangeIndex) or (reader and fitted_names is None):
+        places = numbered(frame.shape[1])
         frame = frame.set_axis(places if fitted_names is None else fitted_names, axis=1)
     index = frame.index.to_flat_index()
     return frame.set_axis(index) if index.is_unique else frame.reset_index(drop=True)
 
 
-def _verdicts(
-    estimator: Any, encoder: TableEncoder | None, frame: pd.DataFrame
-) -> tuple[np.ndarray, ...]:
+def _verdicts(model: Judge, reader: Reader | None, frame: pd.DataFrame) -> tuple[np.ndarray, ...]:
     """The places of the rows that have any feature, with the leaf and the oddness of each."""
-    size, parts = max(_CHUNK_CELLS // estimator.n_features_in_, 1), []
+    size, parts = max(_CHUNK_CELLS // model.prototypes.shape[1], 1), []
     for start in range(0, len(frame), size):
-        part = Sample.of(
-            estimator, encoder, frame.iloc[start : start + size].reset_index(drop=True)
-        )
+        part = Sample.of(model, reader, frame.iloc[start : start + size].reset_index(drop=True))
         parts.append((part.rows.index + start, part.leaf, part.oddness))
     return tuple(map(np.concatenate, zip(*parts)))
 
@@ -129,17 +127,17 @@ def _given(y: Any, frame: pd.DataFrame, usable: np.ndarray, estimator: Any) -> p
     if y is None:
         return None
     labels = as_labels(y, len(frame))[usable]
-    known = is_labelled(labels, getattr(estimator, "unlabeled_", None))
+    known = is_labelled(labels, estimator.unlabeled_ if is_classifier(estimator) else None)
     return pd.Series(labels[known], frame.index[usable[known]]).infer_objects()
 
 
-def _notes(frame: pd.DataFrame, encoder: TableEncoder | None, empty: int) -> list[str]:
+def _notes(frame: pd.DataFrame, reader: Reader | None, empty: int) -> list[str]:
     notes = [f"{counted(len(frame), 'row')} and {counted(frame.shape[1], 'column')}."]
-    if encoder is None:
+    if reader is None:
         return [*notes, f"Rows are compared by {names.listed(frame.columns)}, as they were given."]
-    notes.append(f"Rows are compared by {names.listed(encoder.columns_)}.")
-    if encoder.ignored_:
-        reasons = (f"{name} ({reason})" for name, reason in encoder.ignored_.items())
+    notes.append(f"Rows are compared by {names.listed(reader.encoding.columns)}.")
+    if reader.encoding.ignored:
+        reasons = (f"{name} ({reason})" for name, reason in reader.encoding.ignored.items())
         notes.append(f"Left out: {names.listed(reasons)}.")
     if empty:
         notes.append(f"Left out for having no feature at all: {counted(empty, 'row')}.")

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy.cluster.hierarchy import ward
 
+from .._cluster.grouping import Grouping
 from .._kernels.nearest import Codebook
 from .._tree.tree import subtree_sums
 
@@ -22,18 +23,17 @@ class Hierarchy:
     leaf_groups: np.ndarray  # Every group is a subtree.
 
     @classmethod
-    def of_clusterer(cls, model: Any, sizes: np.ndarray) -> Self:
-        if hasattr(model, "tree_"):
-            groups = getattr(model, "leaf_clusters_", np.arange(len(sizes)))
-            return cls(model.tree_.parent, sizes, groups)
+    def of_clusterer(cls, model: Grouping, sizes: np.ndarray) -> Self:
+        if model.tree:
+            return cls(model.tree.parent, sizes, model.unit_groups)
         # These methods have no tree, so their prototypes are joined by similarity. One with no
         # rows goes with the nearest that has some, or it might become a region of its own.
-        held = model.prototypes_[sizes > 0]
-        points = held[Codebook(held).nearest(model.prototypes_).prototype]
+        held = model.prototypes[sizes > 0]
+        points = held[Codebook(held).nearest(model.prototypes).prototype]
         joins = ward(points) if len(sizes) > 1 else np.empty((0, 4))
         parent = np.full(2 * len(sizes) - 1, -1)
         parent[joins[:, :2].astype(np.intp)] = len(sizes) + np.arange(len(joins))[:, None]
-        if hasattr(model, "u_matrix"):
+        if model.grid:
             return cls(parent, sizes, _regions(parent, joins[:, 2], sizes))
         return cls(parent, sizes, np.arange(len(sizes)))
 

@@ -8,29 +8,30 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from sklearn.base import is_classifier
-
 from .. import __version__
+from .._classify.labelling import Labelling
+from .._cluster.grouping import Grouping
 from .._core.files import replacing
+from .._core.wording import counted
 from .._describe.colors import COLORS
 from .classes import of_classes
 from .clusters import of_clusters
 from .columns import as_json, short
 from .study import Study
-from .wording import counted
 
 # In this order, they make up one module.
 _SCRIPTS = (
     *("common", "model", "cards", "tree", "scatter", "profile"),
     *("tables", "spread", "umatrix", "labels", "main"),
 )
+_CONTENTS: dict[type, Any] = {Grouping: of_clusters, Labelling: of_classes}
 _NOTES = 40
 _NOTE_CHARACTERS = 1_000
 
 
 def write_page(study: Study, path: str | os.PathLike[str]) -> None:
     """Write the report. It appears whole or not at all."""
-    finding, data = of_classes(study) if is_classifier(study.model) else of_clusters(study)
+    finding, data = _CONTENTS[type(study.model)](study, study.model)
     data |= {"colors": COLORS, "place": study.place, "nRows": int(study.n_rows)}
     d3 = f"/*\n{_asset('vendor/d3-LICENSE')}*/\n{_asset('vendor/d3.min.js')}"
     script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)

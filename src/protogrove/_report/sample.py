@@ -1,12 +1,13 @@
 """A study's rows, with what the model makes of each."""
 
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import is_classifier
+from sklearn.utils.validation import check_array
 
-from .._columns.encoder import TableEncoder
+from .._columns.encoder import Reader
+from .._core.judge import Judge
 from .._rows.sampling import turns
 from .study import Study
 
@@ -24,16 +25,15 @@ class Sample(NamedTuple):
     fair: np.ndarray  # whether it was drawn at random, and so may count towards a figure
 
     @classmethod
-    def of(cls, model: Any, encoder: TableEncoder | None, rows: pd.DataFrame) -> Self:
+    def of(cls, model: Judge, reader: Reader | None, rows: pd.DataFrame) -> Self:
         """The rows that have any feature."""
-        if encoder is None:
-            X = values = rows.to_numpy(np.float64)
+        if reader is None:
+            X = values = check_array(rows, dtype=np.float64)
         else:
-            values = encoder._read(rows).values
-            usable = ~np.isnan(values).all(axis=1)
-            rows, values = rows[usable], values[usable]
-            X = encoder._scaled(values)
-        leaf, oddness = _verdicts(model, X) if len(X) else (np.empty(0, np.intp), np.empty(0))
+            reading = reader.read(rows)
+            rows, values = rows[reading.usable], reading.values[reading.usable]
+            X = reader.encoding.features(values)
+        leaf, oddness = model.verdicts(X) if len(X) else (np.empty(0, np.intp), np.empty(0))
         return cls(rows, values, X, leaf, oddness, np.ones(len(X), bool))
 
     @classmethod
@@ -42,7 +42,7 @@ class Sample(NamedTuple):
         if study.standouts is not None and len(study.standouts):
             rows = pd.concat([rows, study.standouts])
             rows = rows[~rows.index.duplicated()]
-        sample = cls.of(study.model, study.encoder, rows)
+        sample = cls.of(study.model, study.reader, rows)
         fair = sample.rows.index.isin(study.rows.index)
         # In a table of nearly nothing but blank rows, the standouts may be all that there is.
         return sample._replace(fair=fair | ~fair.any())
@@ -72,28 +72,11 @@ def highest(scores: np.ndarray, count: int = STANDOUTS) -> np.ndarray:
     return np.argsort(-scores, kind="stable")[:count]
 
 
-def named_for(model: Any, X: np.ndarray) -> Any:
-    """X with the column names that the model was fitted with, if it had any."""
-    names = getattr(model, "feature_names_in_", None)
-    return X if names is None else pd.DataFrame(X, columns=names, copy=False)
-
-
 def feature_names(study: Study) -> list[str]:
-    if study.encoder is None:
+    if study.reader is None:
         return [str(name) for name in study.rows.columns]
-    return list(study.encoder.get_feature_names_out())
+    return study.reader.encoding.feature_names()
 
 
 def in_table_units(study: Study, points: np.ndarray) -> np.ndarray:
-    return points if study.encoder is None else study.encoder.inverse_transform(points)
-
-
-def _verdicts(model: Any, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    table = named_for(model, X)
-    if is_classifier(model):
-        probabilities = model.predict_proba(table)
-        return probabilities.argmax(axis=1), 1 - probabilities.max(axis=1)
-    if hasattr(model, "outlier_score"):
-        return model.predict_leaf(table), model.outlier_score(table)
-    leaf = model.predict(table)
-    return leaf, np.linalg.norm(X - model.prototypes_[leaf], axis=1)
+    return points if study.reader is None else study.reader.encoding.scale.undo(points)

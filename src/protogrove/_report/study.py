@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .._columns.encoder import TableEncoder
+from .._columns.encoder import Reader
+from .._core.judge import Judge
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,11 +17,11 @@ class Study:
     Attributes
     ----------
     model
-        A fitted clusterer or classifier of this package.
-    encoder
+        A clusterer's `Grouping` or a classifier's `Labelling`.
+    reader
         What turns `rows` into the model's features. None if they are the features already.
     rows
-        A fair sample of the table with all its columns, as the encoder takes them, or the whole of
+        A fair sample of the table with all its columns, as the reader takes them, or the whole of
         a small table. `sample_size` says how many are of use. The index holds the number by which
         the reader knows each row, with no repeats. Rows with no feature at all are passed over.
     n_rows
@@ -51,8 +51,8 @@ class Study:
         False if `checked` holds the model's own predictions.
     """
 
-    model: Any
-    encoder: TableEncoder | None
+    model: Judge
+    reader: Reader | None
     rows: pd.DataFrame
     n_rows: int
     title: str

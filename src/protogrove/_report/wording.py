@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._classify.labelling import Labelling
+from .._cluster.grouping import Grouping
+from .._core.wording import counted
 from .study import Study
 
 _ENOUGH_LABELS = 30
@@ -16,22 +19,13 @@ class Finding(NamedTuple):
     method: str  # how the result came about, for a reader who has never heard of the method
 
 
-def counted(count: float, noun: str, plural: str | None = None) -> str:
-    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
-
-
-def clarity(strength: float) -> str:
-    return "clear" if strength > 0.9 else "weak" if strength < 0.5 else "likely"
-
-
-def of_found_clusters(study: Study, clarities: list[str]) -> Finding:
+def of_found_clusters(study: Study, clarities: list[str], asked: bool) -> Finding:
     rows, count = counted(study.n_rows, "row"), len(clarities)
     method = (
         "TreeClustering sorts the rows into many small bundles of similar rows, the leaves of a "
         "tree. It then joins neighboring leaves, unless the rows thin out or change in density "
         "between them. What stays apart are the clusters."
     )
-    asked = study.model.n_clusters is not None
     if count == 1 and not asked:
         summary = (
             "The rows form one cloud, with no gap that would part it. They still differ from one "
@@ -69,9 +63,9 @@ def _who(numbers: list[str], out_of: int) -> str:
     return f"{len(numbers):,} of them are"
 
 
-def of_division(study: Study, count: int, explained: float) -> Finding:
-    name, rows = type(study.model).__name__, counted(study.n_rows, "row")
-    if hasattr(study.model, "tree_"):
+def of_division(study: Study, model: Grouping, count: int, explained: float) -> Finding:
+    name, rows = model.method, counted(study.n_rows, "row")
+    if model.tree:
         method = (
             f"{name} grows a tree. Each row goes down it, always to the most similar branch, and a "
             "branch splits as long as that describes its rows better. The tips are the clusters."
@@ -108,9 +102,9 @@ def of_map(study: Study, regions: int, sizes: np.ndarray) -> Finding:
     return Finding(headline, summary, method)
 
 
-def of_labels(study: Study, right: np.ndarray, held_out: bool) -> Finding:
-    model, given = study.model, 0 if study.given is None else len(study.given)
-    classes = counted(len(model.classes_), "class", "classes")
+def of_labels(study: Study, model: Labelling, right: np.ndarray, held_out: bool) -> Finding:
+    given = 0 if study.given is None else len(study.given)
+    classes = counted(len(model.classes), "class", "classes")
     if 0 < given < study.n_rows:
         headline = (
             f"{counted(study.n_rows - given, 'row')} labelled from {counted(given, 'example')}"
@@ -119,8 +113,8 @@ def of_labels(study: Study, right: np.ndarray, held_out: bool) -> Finding:
     else:
         headline, opening = f"{counted(study.n_rows, 'row')} in {classes}", ""
     method = (
-        f"{type(model).__name__} sums up each class in model rows, called prototypes; here there "
-        f"are {len(model.prototypes_):,}. A row gets the class of the prototypes that it resembles "
+        f"{model.method} sums up each class in model rows, called prototypes; here there "
+        f"are {len(model.prototypes):,}. A row gets the class of the prototypes that it resembles "
         "most, and the less a rival class resembles it, the higher the confidence."
     )
     return Finding(headline, opening + _how_accurate(right, held_out), method)

@@ -1,27 +1,25 @@
 """A table as features, chunk by chunk: for estimators to learn from, and to give results to."""
 
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, TypeVar
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from .._columns.encoder import TableEncoder
+from .._columns.encoder import Reader
 from .._core.progress import track
 from .._rows.array import ArrayRows
 from .._rows.source import Block, Rows
-from .._tables import cells
+from .._rows.streamed import Spread, StreamedRows
 from .._tables.survey import Survey
-from .._tables.table import Table, Tally
+from .._tables.table import Table
 from .._tables.target import Target
+from .flaws import Flaws
 
 T = TypeVar("T")
-# How a task is run on blocks: like `map`, here or on workers.
-Spread = Callable[[Callable[[Block], Any], Iterable[Block]], Iterable[Any]]
 
 IN_MEMORY_CELLS = 2**24
-_EXAMPLES = 3
 
 
 class Batch(NamedTuple):
@@ -30,50 +28,26 @@ class Batch(NamedTuple):
     block: Block  # of the usable rows
 
 
-class Flaws:
-    """What was wrong with the cells of the features, by column."""
-
-    def __init__(self) -> None:
-        self.missing: Counter[str] = Counter()
-        self.bounds: dict[str, OddCells] = {}
-        self.words: dict[str, OddCells] = {}
-        self.empty_rows = Tally()
-
-
-class OddCells:
-    def __init__(self) -> None:
-        self.count = 0
-        self.examples: dict[str, int] = {}  # each with the place where it first stands
-
-    def add(self, found: pd.Series) -> None:
-        self.count += len(found)
-        for place, cell in found.drop_duplicates().head(_EXAMPLES).items():
-            if len(self.examples) < _EXAMPLES:
-                self.examples.setdefault(str(cell), int(place))
-
-
 class Features:
     def __init__(
         self,
         table: Table,
         survey: Survey,
-        encoder: TableEncoder,
+        reader: Reader,
         target: Target | None = None,
         spread: Spread | None = None,
     ) -> None:
-        self.table, self.survey, self.encoder = table, survey, encoder
-        self.target, self.spread = target, spread
-        self.names: list[str] = encoder.get_feature_names_out().tolist()
+        self.table, self.survey, self.reader = table, survey, reader
+        self.encoding, self.target, self.spread = reader.encoding, target, spread
+        self.names = self.encoding.feature_names()
         self.flaws = Flaws()  # from the last pass
 
     def of(self, chunk: pd.DataFrame, flaws: Flaws | None = None) -> Batch:
-        values, odd = self.encoder._read(self.table.respelled(chunk))
-        gaps = np.isnan(values)
-        usable = ~gaps.all(axis=1)
+        reading = self.reader.read(self.table.respelled(chunk))
+        usable = reading.usable
         if flaws is not None:
-            flaws.empty_rows.add(chunk.index[~usable])
-            self._note_gaps(flaws, gaps, odd, chunk)
-        X = self.encoder._scaled(values if usable.all() else values[usable])
+            flaws.add(self.encoding, reading, chunk)
+        X = self.encoding.features(reading.values if usable.all() else reading.values[usable])
         y = self.target.codes(chunk)[usable] if self.target else None
         return Batch(chunk, usable, Block(X, None, y))
 
@@ -82,7 +56,7 @@ class Features:
         self.flaws = Flaws()
         whole = len(self.survey.rows) == self.survey.n_rows
         chunks = [self.survey.rows] if whole else self.table.chunks()
-        for chunk in track(chunks, what, True, self.survey.n_chunks):
+        for chunk in track(chunks, what, total=self.survey.n_chunks):
             if len(chunk):
                 yield self.of(chunk, self.flaws)
 
@@ -104,7 +78,7 @@ class Features:
     def rows(self) -> Rows:
         """In memory if that is small, and otherwise read again whenever they are needed."""
         if self.spread or self.survey.n_rows * len(self.names) > IN_MEMORY_CELLS:
-            return FileRows(self)
+            return self._streamed()
         X, y = np.empty((self.survey.n_rows, len(self.names))), np.empty(self.survey.n_rows, int)
         filled = 0
         for _, _, block in self.batches("Loading"):
@@ -112,37 +86,10 @@ class Features:
             X[part], y[part], filled = block.X, -1 if block.y is None else block.y, part.stop
         return ArrayRows(Block(X[:filled], None, y[:filled] if self.target else None), None)
 
-    def _note_gaps(
-        self, flaws: Flaws, gaps: np.ndarray, odd: dict[str, pd.Series], chunk: pd.DataFrame
-    ) -> None:
-        counts = gaps.sum(axis=0)
-        for name, span in self.encoder._spans().items():
-            # A category is one cell, however many features it becomes.
-            count = counts[span.start] if name in self.encoder.categories_ else counts[span].sum()
-            flaws.missing[name] += int(count)
-        for name, found in odd.items():
-            read = ~np.isnan(cells.numbers(found).values)
-            own = chunk.get(found.name, found).loc[found.index]  # as the user spelled them
-            for kind, which in [(flaws.bounds, read), (flaws.words, ~read)]:
-                if which.any():
-                    kind.setdefault(name, OddCells()).add(own[which])
+    def _streamed(self) -> StreamedRows:
+        def blocks() -> Iterator[Block]:
+            return (batch.block for batch in self.batches("Refining"))
 
-
-class FileRows:
-    """The `Rows` of a table that stays in its file."""
-
-    def __init__(self, features: Features) -> None:
-        self._features = features
-        self._reservoir = ArrayRows(features.of(features.survey.rows).block)
-        # Only a full pass shows how many rows have no feature at all.
-        unusable = len(features.survey.rows) - self._reservoir.n_rows
-        self.n_rows = features.survey.n_rows - unusable
-
-    def sample(self, size: int, rng: np.random.Generator) -> Block:
-        return self._reservoir.sample(size, rng)
-
-    def map(self, task: Callable[[Block], T]) -> Iterator[T]:
-        features = self._features
-        blocks = (part for batch in features.batches("Refining") for part in batch.block.chunks())
-        yield from (features.spread or map)(task, blocks)
-        self.n_rows = features.survey.n_rows - features.flaws.empty_rows.count
+        reservoir = self.of(self.survey.rows).block
+        unusable = len(self.survey.rows) - len(reservoir.X)
+        return StreamedRows(reservoir, self.survey.n_rows - unusable, blocks, self.spread or map)

@@ -2,7 +2,9 @@
 
 import warnings
 from collections.abc import Callable
-from typing import Any
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -10,13 +12,29 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from ..._core.estimator import Seed
+from ..._core.fields import ABOVE_ZERO, Floats, Value, between, require
 from ..._rows.sampling import subset
 from ..._rows.source import Rows
-from ..base import Classifier
+from ..base import Classifier, ClassifierState
+from ..labelling import Labelling, Reasons
 from .bells import Bells
 from .learning import Learner
 
 _REASONS = 3
+
+
+class _BellState(ClassifierState):
+    center: Annotated[np.ndarray, Floats("features")]
+    low: Annotated[np.ndarray, Floats("features")]
+    high: Annotated[np.ndarray, Floats("features")]
+    metric_: Annotated[np.ndarray, Floats("features", "rank")]
+    sharpness: Annotated[np.ndarray, Floats("prototypes", least=ABOVE_ZERO)]
+    height: Annotated[np.ndarray, Floats("prototypes")]
+    temperature: Annotated[float, Value(between(1e-3, 1e3))]
+    feature_importances_: Annotated[np.ndarray, Floats("features", least=0)]
+
+    def check(self) -> None:
+        require((np.diff(self.codes) >= 0).all(), "the prototypes are not in the order of classes")
 
 
 class PrototypeClassifier(Classifier):
@@ -46,6 +64,8 @@ class PrototypeClassifier(Classifier):
     unlabeled_ : a label or None
         The marker that `fit` settled on.
     """
+
+    _State = _BellState
 
     def __init__(
         self,
@@ -85,6 +105,13 @@ class PrototypeClassifier(Classifier):
             table[f"feature_{place}"] = pd.Series(np.array([*names, None])[feature], dtype="str")
         explained = pd.DataFrame(table)
         return explained.set_axis(X.index) if isinstance(X, pd.DataFrame) else explained
+
+    def _why_not_on_workers(self) -> None:
+        return None
+
+    def _judge(self) -> Labelling:
+        evidence = partial(self._in_chunks, lambda X: self._evidence(X)[2])
+        return replace(super()._judge(), reasons=Reasons(self.feature_importances_, evidence))
 
     def _learn(self, rows: Rows, rng: np.random.Generator) -> None:
         learner = Learner(self.n_prototypes, len(self.classes_), rng, self.verbose)
@@ -138,11 +165,16 @@ class PrototypeClassifier(Classifier):
         shares = votes.sum(axis=0).clip(min=0)
         return shares / shares.sum() if shares.any() else np.full(len(shares), 1 / len(shares))
 
-    def _reasons(self, X: np.ndarray) -> np.ndarray:
+    def _evidence(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's prototype and rival, and how much each feature speaks for the first."""
         X = X.clip(self._low, self._high)
         winner, rival, axis = self._contest(X)
         # These add up to half of the difference between the two squared distances.
         evidence = (X - (self.prototypes_[winner] + self.prototypes_[rival]) / 2) * axis
+        return winner, rival, evidence
+
+    def _reasons(self, X: np.ndarray) -> np.ndarray:
+        winner, rival, evidence = self._evidence(X)
         best = np.argsort(-evidence, axis=1, kind="stable")[:, :_REASONS]
         reasons = np.full((len(X), _REASONS), -1)
         reasons[:, : best.shape[1]] = np.where(np.take_along_axis(evidence, best, 1) > 0, best, -1)

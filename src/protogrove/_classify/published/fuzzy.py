@@ -1,16 +1,21 @@
 """Fuzzy Neural Gas (section 2.3 of Płoński and Zaremba), equations 4 to 7."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from ..._core.estimator import Seed
+from ..._core.fields import Floats
 from ..._kernels.frame import Frame
 from ..._kernels.online import Neurons
 from ..._rows.source import Block
 from .hesitant import NEIGHBORHOOD
 from .neurons import keep_every_class
-from .online import Epochs, OnlineClassifier
+from .online import Epochs, OnlineClassifier, OnlineState
+
+
+class _FuzzyState(OnlineState):
+    memberships_: Annotated[np.ndarray, Floats("prototypes", "classes")]
 
 
 class FuzzyNeuralGas(OnlineClassifier):
@@ -29,6 +34,8 @@ class FuzzyNeuralGas(OnlineClassifier):
 
     The rest is as for `HesitantNeuralGas`.
     """
+
+    _State = _FuzzyState
 
     def __init__(
         self,

@@ -1,16 +1,22 @@
 """Hesitant Neural Gas (Płoński and Zaremba), equations 8 to 12."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from ..._core.estimator import Seed
+from ..._core.fields import Floats, Integers
 from ..._kernels.frame import Frame
 from ..._kernels.online import Neurons
 from ..._rows.source import Block
-from .online import Epochs, OnlineClassifier
+from .online import Epochs, OnlineClassifier, OnlineState
 
 NEIGHBORHOOD = 1.0  # The paper's lambda, for all four gases.
+
+
+class _HesitantState(OnlineState):
+    memberships_: Annotated[np.ndarray, Floats("prototypes", "classes")]
+    positive_decisions_: Annotated[np.ndarray, Integers("epochs")]
 
 
 class HesitantNeuralGas(OnlineClassifier):
@@ -53,6 +59,8 @@ class HesitantNeuralGas(OnlineClassifier):
         The marker that `fit` settled on.
     n_epochs_ : int
     """
+
+    _State = _HesitantState
 
     def __init__(
         self,

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import softmax
 
 from ..._core.estimator import Seed
+from ..._core.fields import Value, between, is_count
 from ..._core.schedule import annealed, default_epochs, shuffled
 from ..._kernels.frame import Frame
 from ..._kernels.nearest import Codebook
 from ..._rows.array import ArrayRows
 from ..._rows.sampling import subset
 from ..._rows.source import Block, Rows
-from ..base import Classifier
+from ..base import Classifier, ClassifierState
 from .neurons import default_count, first_neurons
 
 Epochs = Iterator[tuple[float, Iterator[Block]]]
@@ -27,7 +28,14 @@ _STREAMED_CELLS = 2**23  # How much is taken of rows that are not in memory.
 _CALIBRATION_ROWS = 1_000
 
 
+class OnlineState(ClassifierState):
+    n_epochs_: Annotated[int, Value(is_count)]
+    sharpness: Annotated[float, Value(between(0, 1e9))]
+
+
 class OnlineClassifier(Classifier):
+    _State: ClassVar[type[OnlineState]] = OnlineState
+
     def __init__(
         self,
         n_prototypes: int | None = None,

@@ -1,15 +1,18 @@
 """From the options to the features of a table."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from .._columns.encoder import TableEncoder
+from .._columns.encoder import TableEncoder, choices_of, reader_of
+from .._columns.fitting import fit_encoding
+from .._core.state import with_state
 from .._tables import names
 from .._tables.target import Target
-from .._workflows.features import Features
+from .features import Features
 from .job import Job
 
 
-def features_of(job: Job, target: Target | None = None) -> Features:
+def features_of(job: Job, target: Target | None = None) -> tuple[Features, TableEncoder]:
     """Survey the table, and choose and scale its columns by a fair sample."""
     table, settings = job.table, job.settings
     columns, ignore = (_named(given, table.names) for given in (settings.columns, settings.ignore))
@@ -27,9 +30,9 @@ def features_of(job: Job, target: Target | None = None) -> Features:
         scale=settings.scale,
         na_values=list(settings.na) or None,
     )
-    encoder._fit(table.respelled(survey.fair_rows))
-    encoder.ignored_.update(reasons)
-    return Features(table, survey, encoder, target, job.spread)
+    encoding = fit_encoding(table.respelled(survey.fair_rows), choices_of(encoder))
+    with_state(encoder, replace(encoding, ignored=encoding.ignored | reasons))
+    return Features(table, survey, reader_of(encoder), target, job.spread), encoder
 
 
 def _named(given: Sequence[str], present: Sequence[str]) -> list[str]:

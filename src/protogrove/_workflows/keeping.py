@@ -4,24 +4,25 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline
 
+from .._core.estimator import judge_of
 from .._model_file.models import save
 from .._report.page import write_page
 from .._report.study import Study, sample_size
 from .._rows.sampling import subset
-from .._workflows.features import Features
 from . import reading
+from .features import Features
 from .job import MODEL, REPORT, Job
-from .results import Outcome
+from .verdicts import Outcome
 
 
-def keep(job: Job, features: Features, model: Any, outcome: Outcome, **labels: Any) -> None:
+def keep(job: Job, features: Features, model: Pipeline, outcome: Outcome, **labels: Any) -> None:
     """`labels` are a classifier's further fields of the `Study`."""
     respelled = job.table.respelled
     study = Study(
-        model,
-        features.encoder,
+        judge_of(model[-1]),
+        features.reader,
         respelled(shown_rows(features)),
         int(outcome.sizes.sum()),
         job.title,
@@ -32,7 +33,7 @@ def keep(job: Job, features: Features, model: Any, outcome: Outcome, **labels: A
         **labels,
     )
     write_page(study, job.drafts / REPORT)
-    save(make_pipeline(features.encoder, model), job.drafts / MODEL)
+    save(model, job.drafts / MODEL)
 
 
 def shown_rows(features: Features) -> pd.DataFrame:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from .._core.wording import counted, places, shortened
 from .._tables.names import listed
 from .._tables.table import Tally
-from .._workflows.features import Features, OddCells
-from .wording import counted, places, shortened
+from .features import Features
+from .flaws import OddCells
 
 _MOST_COLUMNS = 5  # that get a line each for their odd cells
 
@@ -16,7 +17,7 @@ def facts(features: Features) -> dict[str, Any]:
     found = {
         "rows": features.survey.n_rows,
         "features": features.names,
-        "ignored": features.encoder.ignored_,
+        "ignored": features.encoding.ignored,
         "missing": flaws.missing.total(),
         "missing_by_column": dict(+flaws.missing),
         "odd_cells": [
@@ -51,13 +52,9 @@ def sentences(features: Features) -> list[str]:
 
 
 def _on_columns(features: Features) -> Iterator[tuple[str, str]]:
-    encoder = features.encoder
-    widths = {name: span.stop - span.start for name, span in encoder._spans().items()}
-    kinds = dict.fromkeys(encoder._widths, "numbers") | dict.fromkeys(encoder.categories_, "values")
-    used = (f"{n} ({widths[n]:,} {kinds[n]})" if n in kinds else n for n in encoder.columns_)
-    yield "Features", listed(used, 20)
+    yield "Features", listed((codec.summary() for codec in features.encoding.codecs), 20)
     by_reason: dict[str, list[str]] = {}
-    for name, reason in encoder.ignored_.items():
+    for name, reason in features.encoding.ignored.items():
         by_reason.setdefault(reason, []).append(name)
     for reason, columns in by_reason.items():
         yield "Left out", f"{listed(columns)}: {reason}"
@@ -68,7 +65,7 @@ def _on_cells(features: Features) -> Iterator[tuple[str, str]]:
     if missing := +flaws.missing:
         where = listed((f"{count:,} in {name}" for name, count in missing.most_common()), 5)
         cells = counted(missing.total(), "cell")
-        if missing.total() == flaws.empty_rows.count * len(features.encoder.columns_):
+        if missing.total() == flaws.empty_rows.count * len(features.encoding.codecs):
             yield "Missing", f"{cells}, all in rows that get no result"
         else:
             yield "Missing", f"{cells}, given the column's median ({where})"

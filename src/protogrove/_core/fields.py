@@ -1,14 +1,19 @@
-"""The kinds of field in a model file: how each is stored, and checked on its way back."""
+"""The kinds of field in a record: how each is stored, and checked on its way back."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import KW_ONLY, dataclass
 from math import inf, isfinite
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .archive import Damaged
+ABOVE_ZERO = 5e-324
+
+Stored = dict[str, Any]  # JSON values and arrays
+
+
+class Unfit(Exception):
+    """What is wrong with stored state."""
 
 
 class Sizes(dict[str, int]):
@@ -21,89 +26,98 @@ class Sizes(dict[str, int]):
         )
 
 
-@dataclass(frozen=True)
 class Field:
-    attribute: str  # A dot reaches into `tree_`.
-    _: KW_ONLY
-    optional: bool = False  # Not every fitted estimator has it.
+    """`key` is the name in the file, where that is not the field's own."""
+
+    def __init__(self, *, key: str | None = None) -> None:
+        self.key = key
 
     def store(self, value: Any) -> Any:
-        """An array for the archive, or anything else for the header."""
         return plain(value)
 
     def restore(self, stored: Any, sizes: Sizes) -> Any:
-        """The attribute's value. Raises `Unfit` if it cannot be one."""
+        """The value. Raises `Unfit`, worded to follow the field's name, if it cannot be one."""
         raise NotImplementedError
 
+    def put(self, key: str, value: Any) -> Stored:
+        return {key: self.store(value)}
 
-class Unfit(Exception):
-    """What is wrong with a field, worded to follow its name."""
+    def get(self, key: str, stored: Stored, sizes: Sizes) -> Any:
+        require(key in stored, f"{key!r} is missing")
+        try:
+            return self.restore(stored[key], sizes)
+        except Unfit as error:
+            raise Unfit(f"{key!r} {error}") from None
+
+    def is_in(self, key: str, stored: Stored) -> bool:
+        return key in stored
 
 
-@dataclass(frozen=True)
 class Value(Field):
     """A JSON value that passes a test."""
 
-    allows: Callable[[Any], bool]
+    def __init__(self, allows: Callable[[Any], bool], *, key: str | None = None) -> None:
+        self.allows, self.key = allows, key
 
     def restore(self, stored: Any, sizes: Sizes) -> Any:
-        if isinstance(stored, np.ndarray) or not self.allows(stored):
-            raise Unfit("has a value that it cannot have")
+        fits = not isinstance(stored, np.ndarray) and self.allows(stored)
+        require(fits, "has a value that it cannot have")
         return stored
 
 
-@dataclass(frozen=True)
 class Length(Field):
     """A number that other fields have as a length."""
 
-    size: str
+    def __init__(self, size: str, *, key: str | None = None) -> None:
+        self.size, self.key = size, key
 
     def restore(self, stored: Any, sizes: Sizes) -> int:
-        if not (is_count(stored) and sizes.agree([self.size], [stored])):
-            raise Unfit(f"is not the number of {self.size}")
+        fits = is_count(stored) and sizes.agree([self.size], [stored])
+        require(fits, f"is not the number of {self.size}")
         return int(stored)
 
 
-@dataclass(frozen=True)
 class Floats(Field):
     """An array of finite numbers."""
 
-    shape: tuple[str | int, ...]
-    least: float = -inf
+    def __init__(
+        self, *shape: str | int, least: float = -inf, dtype: str = "<f8", key: str | None = None
+    ) -> None:
+        self.shape, self.least, self.dtype, self.key = shape, least, dtype, key
 
     def store(self, value: Any) -> np.ndarray:
-        return np.asarray(value, "<f8")
+        return np.asarray(value, self.dtype)
 
     def restore(self, stored: Any, sizes: Sizes) -> np.ndarray:
-        array = _shaped(stored, "f", self.shape, sizes).astype(np.float64, order="C")
-        if not (np.isfinite(array) & (array >= self.least)).all():
-            raise Unfit("holds a number that is out of range")
+        array = _shaped(stored, "f", self.shape, sizes).astype(self.dtype, order="C")
+        fits = np.isfinite(array) & (array >= self.least)
+        require(fits.all(), "holds a number that is out of range")
         return array
 
 
-@dataclass(frozen=True)
 class Integers(Field):
     """An array of counts, or of indices that stay `below` a named length."""
 
-    shape: tuple[str | int, ...]
-    below: str | None = None
-    least: int = 0
+    def __init__(
+        self, *shape: str | int, below: str | None = None, least: int = 0, key: str | None = None
+    ) -> None:
+        self.shape, self.below, self.least, self.key = shape, below, least, key
 
     def store(self, value: Any) -> np.ndarray:
         return np.asarray(value, "<i8")
 
     def restore(self, stored: Any, sizes: Sizes) -> np.ndarray:
         array = _shaped(stored, "i", self.shape, sizes)
-        if array.min() < self.least or (self.below and array.max() >= sizes[self.below]):
-            raise Unfit("holds an index that is out of range")
+        fits = array.min() >= self.least and not (self.below and array.max() >= sizes[self.below])
+        require(fits, "holds an index that is out of range")
         return array.astype(np.intp, order="C")
 
 
-@dataclass(frozen=True)
 class Labels(Field):
-    """Different names or classes: Python strings go in the header, NumPy's types in an array."""
+    """Different names or classes: Python strings are stored as JSON, NumPy's types as an array."""
 
-    size: str
+    def __init__(self, size: str, *, key: str | None = None) -> None:
+        self.size, self.key = size, key
 
     def store(self, value: np.ndarray) -> Any:
         if value.dtype != object:
@@ -115,20 +129,9 @@ class Labels(Field):
 
     def restore(self, stored: Any, sizes: Sizes) -> np.ndarray:
         labels = np.array(stored, object) if is_texts(stored) else stored
-        if len(set(_shaped(labels, "ObiufUSMm", (self.size,), sizes).tolist())) < len(labels):
-            raise Unfit("holds a label twice")
+        different = set(_shaped(labels, "ObiufUSMm", (self.size,), sizes).tolist())
+        require(len(different) == len(labels), "holds a label twice")
         return labels
-
-
-@dataclass(frozen=True)
-class Marks(Floats):
-    """The encoder's quantiles, which have no columns unless it scales by rank."""
-
-    def restore(self, stored: Any, sizes: Sizes) -> np.ndarray:
-        empty = np.zeros((sizes["features"], 0))
-        if isinstance(stored, np.ndarray) and (stored.shape, stored.dtype) == (empty.shape, "<f8"):
-            return empty
-        return super().restore(stored, sizes)
 
 
 def _shaped(stored: Any, kinds: str, shape: tuple[str | int, ...], sizes: Sizes) -> np.ndarray:
@@ -159,7 +162,7 @@ def plain(value: Any) -> Any:
 
 def require(condition: Any, detail: str) -> None:
     if not condition:
-        raise Damaged(detail)
+        raise Unfit(detail)
 
 
 def is_scalar(value: Any) -> bool:
@@ -184,3 +187,7 @@ def between(low: float, high: float) -> Callable[[Any], bool]:
 
 def dict_of(allows: Callable[[Any], bool]) -> Callable[[Any], bool]:
     return lambda value: isinstance(value, dict) and all(map(allows, value.values()))
+
+
+def is_flag(value: Any) -> bool:
+    return type(value) is bool

@@ -13,7 +13,7 @@ from .._rows.sampling import subset
 from .._rows.source import Block
 from .._tables.names import listed
 from .._tables.target import Target
-from .._workflows.features import Features
+from .features import Features
 
 _FOLDS = 5
 _MANY_LABELS, _FOLDS_FOR_MANY = 10_000, 3
@@ -108,7 +108,7 @@ def _guesses(model: Any, sample: Block, count: int) -> tuple[np.ndarray, np.ndar
     """
     folds = min(_FOLDS if count < _MANY_LABELS else _FOLDS_FOR_MANY, count)
     predicted, confidence = np.zeros(count, np.intp), np.zeros(count)
-    for fold in track(range(folds), "Cross-validating", True):
+    for fold in track(range(folds), "Cross-validating"):
         hidden, shown = np.arange(fold, count, folds), sample.labels.copy()
         shown[hidden] = -1
         fitted = clone(model).set_params(unlabeled=-1).fit(sample.X, shown)

@@ -1,0 +1,42 @@
+"""Small turns of phrase."""
+
+from collections.abc import Sequence
+from math import floor, log10
+
+
+def counted(count: float, noun: str, plural: str | None = None) -> str:
+    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+
+
+def share(part: float, whole: float) -> str:
+    """A percentage that is 0% only for none, and 100% only for all."""
+    percent = 100 * part / (whole or 1)
+    return "<1%" if 0 < percent < 1 else ">99%" if 99 < percent < 100 else f"{int(percent + 0.5)}%"
+
+
+def places(place: str, first: Sequence[int], count: int) -> str:
+    """Such as "line 5" or "lines 5, 9, 12, ..."."""
+    listed = ", ".join(map(str, first)) + (", ..." if count > len(first) else "")
+    return f"{place}{'' if count == 1 else 's'} {listed}"
+
+
+def shortened(text: str, most: int = 40) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def number(value: float, digits: int = 3) -> str:
+    """A number as people write it: 5,076 and 47.5 and 0.00312."""
+    if value == 0 or not 1e-5 <= abs(value) < 1e15:
+        return f"{value + 0.0:.{digits}g}"
+    text = f"{value:,.{max(digits - 1 - floor(log10(abs(value))), 0)}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def told_apart(first: float, second: float) -> tuple[str, str]:
+    """Two numbers, with as many digits as it takes to show that they differ."""
+    digits = next((d for d in range(3, 13) if number(first, d) != number(second, d)), 3)
+    return number(first, digits), number(second, digits)
+
+
+def clarity(strength: float) -> str:
+    return "clear" if strength > 0.9 else "weak" if strength < 0.5 else "likely"

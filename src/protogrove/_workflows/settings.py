@@ -1,0 +1,38 @@
+"""What a user can set for any workflow. This module loads no numerical library."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Source(NamedTuple):
+    """A table in a file that can be read more than once."""
+
+    path: Path
+    title: str
+    stem: str  # for the name of the folder of results
+    origin: Path  # which the results must not replace
+
+    @classmethod
+    def of(cls, path: Path) -> "Source":
+        title = path.absolute().name
+        return cls(path, title, Path(title.removesuffix(".gz")).stem, path)
+
+
+@dataclass(frozen=True)
+class Settings:
+    out: Path | None = None
+    force: bool = False
+    json: bool = False
+    seed: int = 0
+    columns: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    scale: str = "standard"
+    sep: str | None = None
+    decimal: str | None = None
+    header: int | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    na: tuple[str, ...] = ()
+    workers: int | None = None
+    scheduler: str | None = None
