@@ -13,12 +13,13 @@ from .._cluster.grouping import Grouping
 from .._core.estimator import Schema, learn
 from .._describe.outline import Outline
 from .choosing import features_of
+from .cluster_columns import write_clusters
 from .features import Features
 from .job import LABELS, MODEL, REPORT, start
 from .keeping import keep, shown_rows
 from .result import Result
 from .settings import Settings, Source
-from .verdicts import Outcome, write_clusters
+from .verdicts import Outcome
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,11 +14,12 @@ from .._tables import names
 from .._tables.target import Target
 from .checking import Check, cross_validate
 from .choosing import features_of
+from .class_columns import write_classes
 from .job import LABELS, MODEL, REPORT, start
 from .keeping import keep
 from .result import Result
 from .settings import Settings, Source
-from .verdicts import Outcome, write_classes
+from .verdicts import Outcome
 
 _METHODS = {
     "prototype": "PrototypeClassifier",

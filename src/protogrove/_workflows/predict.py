@@ -15,11 +15,12 @@ from .._columns.fitting import Choices, fit_encoding
 from .._model_file.models import load
 from .._tables import names
 from .._tables.survey import Survey
+from .class_columns import write_classes
+from .cluster_columns import write_clusters
 from .features import Features
 from .job import LABELS, Job, start
 from .result import Result
 from .settings import Settings, Source
-from .verdicts import write_classes, write_clusters
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,15 +1,12 @@
 """Give every row of a table its result, and write them beside the user's own cells."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from .._classify.labelling import Labelling
-from .._cluster.grouping import Grouping
 from .._core.judge import Verdicts
 from .._rows.source import Block
 from .._tables import names
@@ -25,36 +22,14 @@ class Outcome(NamedTuple):
     standouts: pd.DataFrame | None  # the rows that lie farthest out, or are least certain
 
 
-class _Writing(NamedTuple):
+class Writing(NamedTuple):
     n_units: int
     task: Callable[[Block], Verdicts]
     titles: Sequence[str]
     columns: Callable[[Verdicts], list[pa.Array]]  # A row with no result has the unit -1.
 
 
-def write_clusters(job: Job, features: Features, model: Grouping) -> Outcome:
-    count = len(model.prototypes)
-    by_leaf = [pa.array(column) for column in (model.unit_groups, np.arange(count), model.paths())]
-
-    def columns(verdicts: Verdicts) -> list[pa.Array]:
-        return [_by_unit(column, verdicts.unit) for column in by_leaf]
-
-    task = partial(_place, model)
-    return _write(job, features, _Writing(count, task, names.CLUSTER_COLUMNS, columns))
-
-
-def write_classes(job: Job, features: Features, model: Labelling) -> Outcome:
-    classes = pa.array(model.classes)
-
-    def columns(verdicts: Verdicts) -> list[pa.Array]:
-        confidence = pa.array((1 - verdicts.oddness).round(4), from_pandas=True)
-        return [_by_unit(classes, verdicts.unit), confidence]
-
-    task = partial(_classify, model)
-    return _write(job, features, _Writing(len(classes), task, names.LABEL_COLUMNS, columns))
-
-
-def _write(job: Job, features: Features, writing: _Writing) -> Outcome:
+def write_results(job: Job, features: Features, writing: Writing) -> Outcome:
     titles = names.unused(writing.titles, job.table.names)
     sizes, given = np.zeros((2, writing.n_units), np.int64)
     standouts = _Standouts()
@@ -78,21 +53,8 @@ def _write(job: Job, features: Features, writing: _Writing) -> Outcome:
     return Outcome(sizes, given, standouts.rows)
 
 
-def _by_unit(column: pa.Array, unit: np.ndarray) -> pa.Array:
+def by_unit(column: pa.Array, unit: np.ndarray) -> pa.Array:
     return column.take(pa.array(unit, mask=unit < 0))
-
-
-def _place(model: Grouping, block: Block) -> Verdicts:
-    return model.verdicts(block.X)
-
-
-def _classify(model: Labelling, block: Block) -> Verdicts:
-    """A given label stands, with the probability that the model has for it."""
-    probability = model.probabilities(block.X)
-    unit = probability.argmax(axis=1)
-    if block.y is not None:
-        unit = np.where(block.y >= 0, block.y, unit)
-    return Verdicts(unit, 1 - probability[np.arange(len(unit)), unit])
 
 
 class _Standouts:
