@@ -70,7 +70,7 @@ def _cluster(
 @click.option(
     "-n",
     "count",
-    type=click.IntRange(min=1),
+    type=click.IntRange(min=0),
     default=20,
     show_default=True,
     metavar="ROWS",
@@ -81,13 +81,15 @@ def _cluster(
     metavar="COLUMN",
     help="The column of labels, which is added if the table lacks it.  [default: label]",
 )
-@with_settings("output", "features", "file")
+@with_settings("audit", "output", "features", "file")
 def _suggest(file: Path, count: int, target: str | None, settings: Settings) -> None:
     """Pick the few rows that are most worth labelling.
 
     Writes to-label.csv: the table with those rows on top and a column to fill in. Give that file
     to `label`, or to `suggest` for another round.
     """
+    if not (count or settings.audit):
+        raise click.BadParameter("0 goes only with --audit.", param_hint="'-n'")
     command("suggest")(file, settings, count, target)
 
 
@@ -103,7 +105,7 @@ def _suggest(file: Path, count: int, target: str | None, settings: Settings) -> 
     show_default=True,
     help="PrototypeClassifier, one of the four neural gases, or LVQ.",
 )
-@with_settings("output", "features", "file", "workers")
+@with_settings("accept", "output", "features", "file", "workers")
 def _label(file: Path, target: str, method: str, settings: Settings) -> None:
     """Learn from the labelled rows of a table, and label the rest.
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from .._workflows.settings import Settings
+from .._workflows.settings import FORMATS, Settings
 
 
 def _separator(text: str) -> str:
@@ -43,13 +43,47 @@ def _encoding(text: str) -> str:
     return codecs.lookup(text).name
 
 
+def _accuracy(text: str) -> float:
+    number = text.removesuffix("%").replace(",", ".")
+    share = (
+        float(number) / (100 if "%" in text else 1) if number.replace(".", "").isdecimal() else 0
+    )
+    if not 0 < share < 1:
+        raise ValueError("give an accuracy between 0 and 1, such as 0.95 or 95%.")
+    return share
+
+
 _GROUPS = {
+    "audit": [
+        click.option(
+            "--audit",
+            type=click.IntRange(min=0),
+            default=0,
+            metavar="N",
+            help="Mark N more rows, drawn at random, on which `label` measures its accuracy.",
+        ),
+    ],
+    "accept": [
+        click.option(
+            "--accept",
+            type=_accuracy,
+            metavar="SHARE",
+            help="Mark the predictions that can be taken at this accuracy, such as 0.95. "
+            "It needs the labels of `suggest --audit`.",
+        ),
+    ],
     "output": [
         click.option(
             "--out",
             type=click.Path(path_type=Path),
             metavar="DIR",
             help="The folder for the results.  [default: the file's stem, a dash and the command]",
+        ),
+        click.option(
+            "--format",
+            type=click.Choice(FORMATS),
+            help="The form of the resulting table. xlsx opens right in any spreadsheet.  "
+            "[default: csv, or parquet for the labels of a Parquet table]",
         ),
         click.option("--force", is_flag=True, help="Replace earlier results."),
         click.option("--json", is_flag=True, help="Print one JSON object instead of the summary."),

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+FORMATS = ("csv", "xlsx", "parquet")
+
 
 class Source(NamedTuple):
     """A table in a file that can be read more than once."""
@@ -22,6 +24,7 @@ class Source(NamedTuple):
 @dataclass(frozen=True)
 class Settings:
     out: Path | None = None
+    format: str | None = None
     force: bool = False
     json: bool = False
     seed: int = 0
@@ -36,3 +39,5 @@ class Settings:
     na: tuple[str, ...] = ()
     workers: int | None = None
     scheduler: str | None = None
+    audit: int = 0
+    accept: float | None = None
