@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 CLUSTER_COLUMNS = ("cluster", "leaf", "path")
 LABEL_COLUMNS = ("predicted", "confidence")
 SUGGEST_COLUMNS = ("row", "suggested")
+ACCEPTED = "accepted"
 
 
 def folded(name: str) -> str:

@@ -1,0 +1,136 @@
+"""Protogrove's own columns in a table, known by name and contents wherever a person moved them."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from . import cells
+from .names import ACCEPTED, CLUSTER_COLUMNS, LABEL_COLUMNS, SUGGEST_COLUMNS, folded
+
+# What the column `suggested` says of a row.
+CHOSEN, SKIPPED, AUDIT, AUDIT_SKIPPED = "yes", "skipped", "audit", "audit skipped"
+MARKS = ("", CHOSEN, SKIPPED, AUDIT, AUDIT_SKIPPED)
+DEFAULT_TARGET = "label"
+_UNNAMED = re.compile(r"column_\d+|Unnamed: \d+")  # as protogrove and pandas call an inserted one
+
+
+class RoundColumns(NamedTuple):
+    """Those of `suggest` that a table has."""
+
+    row: str | None = None
+    mark: str | None = None
+    label: str | None = None
+
+
+def added(frame: pd.DataFrame, ignored: Collection[str] = ()) -> set[str]:
+    """The columns that protogrove wrote. The one of labels may be among the `ignored`."""
+    found = {name for name in round_columns(frame, ignored) if name}
+    found.update(*_groups(list(frame.columns), CLUSTER_COLUMNS))
+    return found.union(prediction_columns(frame))
+
+
+def prediction_columns(frame: pd.DataFrame) -> list[str]:
+    """Those that `label` wrote. Of two runs' columns, the later come first."""
+    present = list(frame.columns)
+    found = [
+        name
+        for group in _groups(present, LABEL_COLUMNS)
+        if _side_by_side(group, present) or _are_shares(frame[group[1]])
+        for name in group
+    ]
+    accepted = (name for name in _named(present, ACCEPTED) if _are_marks(frame[name]))
+    return [*found, *accepted] if found else []
+
+
+def round_columns(frame: pd.DataFrame, ignored: Collection[str] = ()) -> RoundColumns:
+    present = list(frame.columns)
+    row, mark = next(iter(_groups(present, SUGGEST_COLUMNS)), (None, None))
+    if not (row and mark and _side_by_side([row, mark], present)):
+        row = next((name for name in _named(present, "row") if _numbers_rows(frame[name])), None)
+        mark = next(
+            (name for name in _named(present, "suggested") if _are_marks(frame[name])), None
+        )
+        if mark and not row and (marks_of(frame[mark]) == "").mean() < 0.5:
+            mark = None  # Alone, it may be the user's own flag.
+    if not mark:
+        return RoundColumns(row)
+    return RoundColumns(row, mark, _label_column(frame, row, mark, ignored))
+
+
+def marks_of(column: pd.Series) -> np.ndarray:
+    text = pc.utf8_lower(pc.utf8_trim_whitespace(cells.as_text(column)))
+    return text.to_numpy(zero_copy_only=False)
+
+
+def _label_column(
+    frame: pd.DataFrame, row: str | None, mark: str, ignored: Collection[str]
+) -> str | None:
+    """Labels are a column that is blank in most rows, and filled in the marked ones."""
+    others = [name for name in frame if name not in (row, mark) and not _UNNAMED.fullmatch(name)]
+    present, marked = list(frame.columns), marks_of(frame[mark]) != ""
+    beside = next((n for n in present[present.index(mark) :] if n in others), None)
+    filled = {name: ~cells.is_missing(cells.as_text(frame[name])) for name in others}
+
+    def typed(name: str) -> float:
+        if marked.all() or not marked.any():
+            return 0.0
+        return float(filled[name][marked].mean() - filled[name][~marked].mean())
+
+    def signs(name: str) -> tuple[float, ...]:
+        """From the most telling to the least."""
+        rest = filled[name][~marked]
+        sparse = not marked.all() and rest.mean() < 0.5
+        return (
+            name == beside and sparse and filled[name].any(),
+            folded(name) == DEFAULT_TARGET and not filled[name].all(),
+            typed(name) if sparse and typed(name) > 0.25 else 0,
+            name == beside and sparse,
+            name in ignored and not filled[name].all(),
+            not filled[name].any(),
+            name == beside and not ignored and _could_be_classes(frame[name][filled[name]]),
+        )
+
+    best = max(others, key=signs, default=None)
+    return best if best and any(signs(best)) else None
+
+
+def _could_be_classes(column: pd.Series) -> bool:
+    values = cells.numbers(column).values
+    return not (values % 1 > 0).any() and 2 * column.nunique() <= len(column)
+
+
+def _named(present: Sequence[str], stem: str) -> list[str]:
+    """Such as `row_2` and `row`, in that order: where a name was taken, ours has the suffix."""
+    found = {name: re.fullmatch(rf"{stem}(?:_(\d+))?", folded(name)) for name in present}
+    suffix = {name: int(match[1] or 1) for name, match in found.items() if match}
+    return sorted(suffix, key=suffix.__getitem__, reverse=True)
+
+
+def _groups(present: Sequence[str], stems: Sequence[str]) -> list[tuple[str, ...]]:
+    """One such name alone is the user's own."""
+    return list(zip(*(_named(present, stem) for stem in stems)))
+
+
+def _side_by_side(group: Sequence[str], present: list[str]) -> bool:
+    first = present.index(group[0])
+    return present[first : first + len(group)] == list(group)
+
+
+def _are_marks(column: pd.Series) -> bool:
+    return set(marks_of(column)) <= set(MARKS)
+
+
+def _are_shares(column: pd.Series) -> bool:
+    values = cells.numbers(column).values
+    return not ((values < 0) | (values > 1)).any()
+
+
+def _numbers_rows(column: pd.Series) -> bool:
+    """A row of seats or of vines repeats, and ours never does."""
+    values = cells.numbers(column).values
+    values = values[~np.isnan(values)]
+    return len(np.unique(values)) == len(values) > 2 and values.min() > 0 and not (values % 1).any()
