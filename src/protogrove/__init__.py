@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from . import metrics
     from ._classify.prototype.classifier import PrototypeClassifier
-    from ._classify.prototype.suggest import suggest_rows
     from ._classify.published.class_gas import ClassNeuralGas
     from ._classify.published.fuzzy import FuzzyNeuralGas
     from ._classify.published.hesitant import HesitantNeuralGas
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from ._model_file.models import load, save
     from ._report.from_python import write_report
     from ._tree.tree import Tree
+    from ._workflows.from_python import suggest_rows
 
 __version__ = "0.1.0"
 
@@ -61,7 +61,7 @@ _HOMES = {
     "WTANeuralGas": "._classify.published.wta",
     "load": "._model_file.models",
     "save": "._model_file.models",
-    "suggest_rows": "._classify.prototype.suggest",
+    "suggest_rows": "._workflows.from_python",
     "write_report": "._report.from_python",
 }
 

@@ -36,7 +36,7 @@ def test_the_finding_comes_first_and_in_the_tables_units(tmp_path):
         assert words in found.text
     assert [group["size"] for group in found.groups] == [150, 100, 50]
     tall, others = frame["height"][:150].median(), frame["height"][150:].median()
-    assert found.groups[0]["traits"][0] == [0, "high", f"{tall:,.0f} vs {others:,.0f}"]
+    assert found.groups[0]["traits"][0][:3] == [0, "high", f"{tall:,.0f} vs {others:,.0f}"]
     assert all(row < 150 for row in found.groups[0]["typical"])
     assert found.data["features"][0]["values"] == frame["height"].tolist()
     assert found.data["columns"][0]["levels"][1] == "0001"

@@ -51,7 +51,7 @@ def _wrapped(traits: list[Trait], room: int) -> list[list[tuple[str, str]]]:
     lines: list[list[tuple[str, str]]] = [[]]
     for trait in traits:
         comma = "" if trait is traits[-1] else ","
-        parts = [(f"{trait.level} {trait.name}", ""), (f" ({trait.figures}){comma}", "dim")]
+        parts = [(trait.phrase, ""), (f" ({trait.figures}){comma}", "dim")]
         if lines[-1] and sum(len(text) for text, _ in lines[-1] + parts) + 1 > room:
             lines.append([])
         lines[-1] += [(" ", ""), *parts] if lines[-1] else parts

@@ -104,11 +104,19 @@ _GROUPS = {
         ),
         click.option("--ignore", multiple=True, metavar="A,B", help="Leave these columns out."),
         click.option(
+            "--use",
+            type=click.Choice(["numeric", "all"]),
+            help="'all' adds categories, flags, dates and durations, and treats gaps as unknown.  "
+            "[default: numeric, unless no column is]",
+        ),
+        click.option(
+            "--categorical", multiple=True, metavar="A,B", help="Read these columns as categories."
+        ),
+        click.option(
             "--scale",
-            type=click.Choice(["standard", "robust", "quantile", "unit", "none"]),
-            default="standard",
-            show_default=True,
-            help="How to make columns comparable. 'unit' is for embeddings.",
+            type=click.Choice(["standard", "auto", "robust", "quantile", "unit", "none"]),
+            help="How to make columns comparable. 'auto' draws in long tails, and 'unit' is for "
+            "embeddings.  [default: standard, or auto with --use all]",
         ),
     ],
     "file": [
@@ -124,6 +132,11 @@ _GROUPS = {
             multiple=True,
             metavar="CODE",
             help="A code that means 'missing', such as -200. Repeat it for more.",
+        ),
+        click.option(
+            "--dates",
+            type=click.Choice(["day-first", "month-first"]),
+            help="How to read a date such as 01/02/2024.",
         ),
     ],
     "workers": [

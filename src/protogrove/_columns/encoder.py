@@ -1,7 +1,7 @@
 """From a raw DataFrame to features."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,31 +11,43 @@ from sklearn.utils.validation import check_array, check_is_fitted
 from .._core import parameters
 from .._core.state import Stateful
 from .._tables import cells, names
-from .._tables.decimals import with_decimal_points
-from .category import OneHot
-from .encoding import Encoding, Reading
-from .fitting import Choices, fit_encoding
+from .choosing import Choices
+from .codec import Spelling
+from .encoding import Encoding
+from .fitting import fit_encoding
+from .layout import Reading
+from .levels import Levels
+from .marks import respelled
 
 
 class TableEncoder(TransformerMixin, Stateful):
-    """Choose the columns of a table that are measurements, fill their gaps and scale them.
+    """Choose the columns of a table, and turn them into comparable features with no gaps.
 
-    Numeric columns are the features, also where the numbers are text, and so are columns of
-    vectors. Identifiers, dates, text, constant columns and the columns that protogrove's commands
-    wrote are left out. A missing cell takes its column's median, as does a word among numbers;
-    a bound such as "<0.05" is read as its number. `transform` matches columns by name.
+    Numbers are used, also where they are text, and so are columns of vectors. Identifiers, free
+    text, constant columns and the columns that protogrove's commands wrote are left out. A word
+    among numbers is a gap, and a bound such as "<0.05" is its number. `transform` matches columns
+    by name.
 
     Parameters
     ----------
     columns : list of str or None
-        Use these columns and no others. A text column among them is one-hot encoded, as 0 and 1.
+        Use these columns and no others. With `use="numeric"`, a text column among them is one-hot
+        encoded, as 0 and 1.
     ignore : list of str or None
         Leave these columns out.
-    scale : {"standard", "robust", "quantile", "unit", "none"}
-        By mean and standard deviation; by median and interquartile range; to ranks from 0 to 1;
-        each row to length 1, for embeddings; or not at all.
+    scale : {"standard", "auto", "robust", "quantile", "unit", "none"}
+        By mean and standard deviation; the same, after a logarithm or the like where a column has
+        long tails; by median and interquartile range; to ranks from 0 to 1; each row to length 1,
+        for embeddings; or not at all.
     na_values : list or None
         Codes that mean "missing" besides the usual spellings, such as -200.
+    use : {"numeric", "all"}
+        With "numeric", a gap takes its column's median. "all" adds categories, flags, dates, times
+        and durations, and fills a gap from the rows that its row otherwise resembles.
+    categorical : list of str or None
+        Columns to read as categories, though they may be numbers.
+    dayfirst : bool or None
+        Whether 01/02/2024 is in February. None leaves it to the cells.
 
     Attributes
     ----------
@@ -44,7 +56,7 @@ class TableEncoder(TransformerMixin, Stateful):
     ignored_ : dict
         The reason for each column that is left out.
     categories_ : dict
-        The values of each one-hot encoded column, in lower case.
+        The values of each column of categories, less the rare ones.
     medians_ : array of shape (n_features_out,)
     """
 
@@ -57,45 +69,42 @@ class TableEncoder(TransformerMixin, Stateful):
         ignore: Sequence[str] | None = None,
         scale: str = "standard",
         na_values: Sequence[Any] | None = None,
+        use: str = "numeric",
+        categorical: Sequence[str] | None = None,
+        dayfirst: bool | None = None,
     ) -> None:
         self.columns = columns
         self.ignore = ignore
         self.scale = scale
         self.na_values = na_values
+        self.use = use
+        self.categorical = categorical
+        self.dayfirst = dayfirst
 
     def fit(self, X: Any, y: None = None) -> Self:
-        """Choose the columns, and learn their medians and scales. `y` is ignored."""
-        parameters.check(scale=self.scale)
-        self._adopt(fit_encoding(with_decimal_points(X)[0], choices_of(self)))
+        """Choose the columns, and learn how to encode them. `y` is ignored."""
+        parameters.check(scale=self.scale, use=self.use, dayfirst=self.dayfirst)
+        table, marks, _ = respelled(X)
+        encoding = fit_encoding(table, choices_of(self))
+        self._adopt(encoding.with_decimals(marks))
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         """The features, as an array with no gaps. Cells that may be misread bring a warning."""
-        X, unsure = with_decimal_points(X)
-        values, odd = reader_of(self).read(X)
-        for name, cell in unsure.items():
-            if names.lookup(name, self.columns_):
-                warnings.warn(
-                    f"Column {name!r}: the comma in {cell!r} is taken to part thousands. If it "
-                    'marks decimals, read the table with decimal=",".',
-                    stacklevel=3,
-                )
-        for name, found in odd.items():
-            if len(words := found[np.isnan(cells.numbers(found).values)]):
-                warnings.warn(
-                    f"Column {name!r}: cells such as {words.iloc[0]!r} are not numbers, and take "
-                    f"the median ({len(words):,} of {len(values):,}).",
-                    stacklevel=3,
-                )
-        return self._encoding.features(values)
+        reader = reader_of(self)
+        table, _, unsure = respelled(X, reader.encoding.decimals)
+        reading = reader.read(table)
+        for warning in _doubts(reader.encoding, reading, unsure):
+            warnings.warn(warning, stacklevel=3)
+        return reader.encoding.features(reading.values)
 
     def inverse_transform(self, X: Any) -> np.ndarray:
         """Features, such as an estimator's `prototypes_`, in the table's own units.
 
-        Rows that were scaled to length 1 stay so.
+        A category's features become shares, a date days since 1970, and a duration seconds. Rows
+        that were scaled to length 1 stay so.
         """
-        check_is_fitted(self, "medians_")
-        return self._encoding.scale.undo(check_array(X, dtype=np.float64))
+        return reader_of(self).encoding.scale.undo(check_array(X, dtype=np.float64))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """`size` for a numeric column, `color=red` for a category, `vector[3]` for an element."""
@@ -112,7 +121,7 @@ class TableEncoder(TransformerMixin, Stateful):
         if state.column_names is not None:
             self.feature_names_in_ = state.column_names
         self.columns_, self.ignored_, self.medians_ = state.columns, state.ignored, state.medians
-        self.categories_ = {c.name: c.values for c in state.codecs if isinstance(c, OneHot)}
+        self.categories_ = {c.name: c.values for c in state.codecs if isinstance(c, Levels)}
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -121,23 +130,53 @@ class TableEncoder(TransformerMixin, Stateful):
 
 
 class Reader(NamedTuple):
-    """An encoding with the codes for "missing" that hold for one table."""
+    """An encoding, with what the user said of one table's cells."""
 
     encoding: Encoding
-    na_values: Sequence[Any]
+    spelling: Spelling
 
     def read(self, X: Any) -> Reading:
-        return self.encoding.read(X, self.na_values)
+        return self.encoding.read(X, self.spelling)
 
 
 def reader_of(encoder: TableEncoder) -> Reader:
     check_is_fitted(encoder, "medians_")
-    return Reader(encoder._encoding, _listed(encoder.na_values))
+    return Reader(encoder._encoding, choices_of(encoder).spelling)
 
 
 def choices_of(encoder: TableEncoder) -> Choices:
-    columns, ignore = _listed(encoder.columns), _listed(encoder.ignore)
-    return Choices(columns, ignore, encoder.scale, _listed(encoder.na_values))
+    return Choices(
+        _listed(encoder.columns),
+        _listed(encoder.ignore),
+        encoder.scale,
+        Spelling(_listed(encoder.na_values), encoder.dayfirst),
+        encoder.use,
+        _listed(encoder.categorical),
+    )
+
+
+def _doubts(encoding: Encoding, reading: Reading, unsure: dict[str, str]) -> Iterator[str]:
+    count = len(reading.values)
+    for name, cell in unsure.items():
+        if names.lookup(name, encoding.columns):
+            yield (
+                f"Column {name!r}: the comma in {cell!r} is taken to part thousands. If it marks "
+                'decimals, read the table with decimal=",".'
+            )
+    outcome = "take the median" if encoding.centers is None else "count as gaps"
+    for codec in encoding.codecs:
+        odd = reading.odd.get(codec.name)
+        if odd is not None and len(words := odd[~codec.is_bound(odd)]):
+            yield (
+                f"Column {codec.name!r}: cells such as {words.iloc[0]!r} are not {codec.noun}s, "
+                f"and {outcome} ({len(words):,} of {count:,})."
+            )
+    for name, found in reading.new.items():
+        values = names.listed(map(repr, cells.as_text(found).unique().to_pylist()), 5)
+        yield (
+            f"Column {name!r} has categories that fit never saw: {values}. They count as none of "
+            f"the usual ones ({len(found):,} of {count:,})."
+        )
 
 
 def _listed(given: Any) -> list[Any]:

@@ -1,9 +1,8 @@
 """A table's way to features: what a fitted `TableEncoder` knows."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate, pairwise
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -11,20 +10,12 @@ import pandas as pd
 from .._core.fields import Floats, Labels, Length, Value, dict_of, is_text, require
 from .._core.records import Inner, Record, Several
 from .._tables import names
-from .codec import Codec
+from .codec import Codec, Spelling
 from .frames import as_frame, has_names, numbered
+from .gaps import fill
 from .kinds import KINDS
+from .layout import Layout, Reading
 from .scale import Scale
-
-
-class Reading(NamedTuple):
-    values: np.ndarray  # in the table's units, with NaN where a cell is missing
-    odd: dict[str, pd.Series]  # by column, the cells that are neither usual nor missing
-
-    @property
-    def usable(self) -> np.ndarray:
-        """The rows that have any value."""
-        return ~np.isnan(self.values).all(axis=1)
 
 
 class Encoding(Record):
@@ -34,6 +25,11 @@ class Encoding(Record):
     codecs: Annotated[list[Codec], Several(KINDS)]
     medians: Annotated[np.ndarray, Floats("features")]
     scale: Annotated[Scale, Inner(Scale)]
+    # Where gaps are unknown, and not the median: what they are filled from.
+    centers: Annotated[np.ndarray | None, Floats("centers", "features")] = None
+    fences: Annotated[np.ndarray | None, Floats("aspects", 2)] = None  # beyond which a cell is wild
+    # The decimal mark of each column whose numbers were text that showed it.
+    decimals: Annotated[dict[str, str] | None, Value(dict_of(is_text))] = None
 
     def check(self) -> None:
         widths = [codec.width for codec in self.codecs]
@@ -41,6 +37,8 @@ class Encoding(Record):
             all(widths) and sum(widths) == self.width and len(set(self.columns)) == len(widths),
             "the encoder's columns do not make up its features",
         )
+        fit = self.fences is None or len(self.fences) == len(self.layout.aspects)
+        require(fit, "the encoder's fences are not those of its columns")
 
     @property
     def columns(self) -> list[str]:
@@ -50,20 +48,41 @@ class Encoding(Record):
     def width(self) -> int:
         return len(self.medians)
 
+    @property
+    def gap_rule(self) -> str:
+        return "given the column's median" if self.centers is None else "filled from similar rows"
+
     @cached_property
-    def spans(self) -> list[tuple[Codec, slice]]:
-        return spans_of(self.codecs)
+    def layout(self) -> Layout:
+        return Layout(self.codecs)
 
     def feature_names(self) -> list[str]:
         return [name for codec in self.codecs for name in codec.feature_names()]
 
-    def read(self, X: Any, na_values: Sequence[Any] = ()) -> Reading:
+    def with_decimals(self, marks: dict[str, str]) -> "Encoding":
+        numbers = {codec.name for codec in self.codecs if codec.kind == "number"}
+        return replace(self, decimals={n: m for n, m in marks.items() if n in numbers} or None)
+
+    def read(self, X: Any, spelling: Spelling) -> Reading:
         """Of a table whose numbers have decimal points."""
-        return read(self.codecs, self.matched(X), na_values)
+        return self.layout.read(self.matched(X), spelling)
 
     def features(self, values: np.ndarray) -> np.ndarray:
         """What a model takes: scaled, and with no gaps."""
-        return self.scale.apply(filled(values, self.medians))
+        features = self.layout.transform(values)
+        if self.centers is None:
+            np.copyto(features, self.medians, where=np.isnan(features))
+            return self.scale.apply(features)
+        return fill(self.scale.apply(features), self.centers)
+
+    def values(self, features: np.ndarray) -> np.ndarray:
+        """What points such as prototypes stand for, aspect by aspect."""
+        return self.layout.inverse(self.scale.undo(features))
+
+    def wild(self, values: np.ndarray) -> np.ndarray:
+        """Which values lie far beyond all others that `fit` saw."""
+        low, high = (-np.inf, np.inf) if self.fences is None else self.fences.T
+        return (values < low) | (values > high)
 
     def matched(self, X: Any) -> list[pd.Series]:
         """The columns in use, found by name where both tables have names, and else by place."""
@@ -78,6 +97,11 @@ class Encoding(Record):
             frame = frame.set_axis(titles, axis=1)
         return [frame[name] for name in self.names_in(list(frame.columns))]
 
+    def column_of(self, codec: Codec, X: Any) -> pd.Series:
+        """One of `matched`."""
+        name = names.lookup(codec.name, list(X.columns)) if self.column_names is not None else None
+        return X[name] if name else self.matched(X)[self.codecs.index(codec)]
+
     def names_in(self, present: list[str]) -> list[str]:
         """The columns in use, as a table with those names spells them."""
         known = set(present)
@@ -87,25 +111,3 @@ class Encoding(Record):
                 f"The table lacks columns that the model needs: {names.listed(absent)}."
             )
         return [name for name in found if name is not None]
-
-
-def spans_of(codecs: list[Codec]) -> list[tuple[Codec, slice]]:
-    """Where each column's features stand."""
-    edges = pairwise(accumulate((codec.width for codec in codecs), initial=0))
-    return [(codec, slice(*span)) for codec, span in zip(codecs, edges)]
-
-
-def read(codecs: list[Codec], columns: list[pd.Series], na_values: Sequence[Any]) -> Reading:
-    spans, odd = spans_of(codecs), {}
-    values = np.empty((len(columns[0]), spans[-1][1].stop), order="F")
-    for (codec, span), column in zip(spans, columns):
-        values[:, span], is_odd = codec.read(column, na_values)
-        if is_odd is not None and is_odd.any():
-            odd[codec.name] = column[is_odd]
-    return Reading(values, odd)
-
-
-def filled(features: np.ndarray, medians: np.ndarray) -> np.ndarray:
-    copy = np.array(features, order="C")
-    np.copyto(copy, medians, where=np.isnan(copy))
-    return copy

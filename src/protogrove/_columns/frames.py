@@ -8,6 +8,11 @@ from sklearn.utils.validation import check_array
 from .._tables import names
 
 
+def from_other_library(X: Any) -> Any:
+    """A Polars frame or an Arrow table as a DataFrame, and anything else as it is."""
+    return X.to_pandas() if hasattr(X, "to_pandas") else X
+
+
 def has_names(X: Any) -> bool:
     return isinstance(X, pd.DataFrame) and not isinstance(X.columns, pd.RangeIndex)
 

@@ -2,13 +2,27 @@
 
 import pandas as pd
 
-from .category import OneHot
+from .category import Category
+from .clock import Clock
 from .codec import Codec, Wishes
+from .date import Date
+from .duration import Duration
+from .flag import Flag
 from .number import Number
+from .one_hot import OneHot
 from .vector import Vector
 
 # By their names in the model file, and in the order in which they are offered a column.
-KINDS: dict[str, type[Codec]] = {"vector": Vector, "number": Number, "one-hot": OneHot}
+KINDS: dict[str, type[Codec]] = {
+    "vector": Vector,
+    "date": Date,
+    "clock": Clock,
+    "duration": Duration,
+    "number": Number,
+    "flag": Flag,
+    "category": Category,
+    "one-hot": OneHot,
+}
 
 
 def codec_for(column: pd.Series, wishes: Wishes) -> Codec | str:

@@ -1,7 +1,6 @@
 """A column of embeddings, with a feature for each element."""
 
-from collections.abc import Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,8 @@ import pyarrow.compute as pc
 from .._core.fields import Value, is_count
 from .._tables import cells
 from .._tables.vectors import vector_width
-from .codec import Codec, Read, Wishes
+from .aspect import Aspect
+from .codec import Codec, Read, Role, Spelling, Wishes
 
 
 class Vector(Codec):
@@ -22,7 +22,7 @@ class Vector(Codec):
         length = vector_width(column)
         return cls(name=str(column.name), length=length) if length else None
 
-    def read(self, column: pd.Series, na_values: Sequence[Any]) -> Read:
+    def read(self, column: pd.Series, spelling: Spelling) -> Read:
         return Read(_vectors(column, self.length))
 
     @property
@@ -31,6 +31,15 @@ class Vector(Codec):
 
     def feature_names(self) -> list[str]:
         return [f"{self.name}[{place}]" for place in range(self.length)]
+
+    def aspects(self) -> list[Aspect]:
+        return [Aspect(name, self.name, "element") for name in self.feature_names()]
+
+    def roles(self) -> list[Role]:
+        return [Role(aspect=place) for place in range(self.length)]
+
+    def is_block(self, scale: str) -> bool:
+        return scale == "auto"
 
     def summary(self) -> str:
         return f"{self.name} ({self.length:,} numbers)"

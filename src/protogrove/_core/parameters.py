@@ -37,6 +37,7 @@ _RATE = _Rule(lambda v: _is(v, Real) and 0 < v <= 1, "a number above 0, up to 1"
 
 _RULES = {
     "algorithm": _one_of("online", "batch"),
+    "dayfirst": _Rule(lambda v: isinstance(v, bool | np.bool_), "True, False").or_none(),
     "final_learning_rate": _RATE,
     "final_neighborhood": _POSITIVE,
     "gamma": _RATE,
@@ -65,10 +66,11 @@ _RULES = {
         "a whole number from 0 up, a NumPy generator",
     ).or_none(),
     "rho": _SHARE,
-    "scale": _one_of("standard", "robust", "quantile", "unit", "none"),
+    "scale": _one_of("standard", "auto", "robust", "quantile", "unit", "none"),
     "temperature": _NOT_NEGATIVE,
     "tolerance_ratio": _POSITIVE,
     "topology": _one_of("rectangular", "hexagonal"),
+    "use": _one_of("numeric", "all"),
 }
 
 

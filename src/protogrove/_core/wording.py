@@ -1,6 +1,6 @@
 """Small turns of phrase."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import floor, log10
 
 
@@ -32,10 +32,12 @@ def number(value: float, digits: int = 3) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
-def told_apart(first: float, second: float) -> tuple[str, str]:
-    """Two numbers, with as many digits as it takes to show that they differ."""
-    digits = next((d for d in range(3, 13) if number(first, d) != number(second, d)), 3)
-    return number(first, digits), number(second, digits)
+def told_apart(
+    first: float, second: float, *, describe: Callable[[float, int], str] = number
+) -> tuple[str, str]:
+    """Two values, with as many digits as it takes to show that they differ."""
+    digits = next((d for d in range(3, 13) if describe(first, d) != describe(second, d)), 3)
+    return describe(first, digits), describe(second, digits)
 
 
 def clarity(strength: float) -> str:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .._cluster.grouping import Grouping
+from .._columns.aspect import Aspect
 from .traits import Profiler, Trait
 
 MOST_NESTED = 16  # More clusters than this are a list.
@@ -30,12 +31,12 @@ class Outline:
         model: Grouping,
         sizes: np.ndarray,
         values: np.ndarray,
-        names: list[str],
+        aspects: list[Aspect],
         leaf: np.ndarray,
     ) -> None:
         """`sizes` are the leaves' in the whole table. `values` and `leaf` are a sample's."""
         self.model, self._sizes, self._owner = model, sizes, model.unit_groups
-        self._values, self._names, self._leaf = values, names, leaf
+        self._values, self._aspects, self._leaf = values, aspects, leaf
         self.clusters = {
             cluster: Node(
                 f"cluster {cluster}",
@@ -92,4 +93,4 @@ class Outline:
 
     @cached_property
     def _profiler(self) -> Profiler:
-        return Profiler(self._values, self._names)
+        return Profiler(self._values, self._aspects)

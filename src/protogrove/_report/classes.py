@@ -103,7 +103,7 @@ def _uncertain(model: Labelling, explorer: Explorer, rows: np.ndarray) -> list[d
         for row, p in zip(rows.tolist(), model.probabilities(X))
     ]
     if model.reasons:
-        for entry, evidence in zip(found, model.reasons.evidence(X)):
+        for entry, evidence in zip(found, map(explorer.by_aspect, model.reasons.evidence(X))):
             entry["why"] = explorer.names[evidence.argmax()] if evidence.max() > 0 else ""
     return found
 
@@ -123,7 +123,11 @@ def _confusion(classes: pd.Index, truth: pd.Series, guess: pd.Series) -> dict[st
 
 
 def _importances(model: Labelling, explorer: Explorer) -> dict[str, Any]:
-    scores = model.reasons.importances if model.reasons else explorer.separation.mean(axis=0)
+    scores = (
+        explorer.by_aspect(model.reasons.importances)
+        if model.reasons
+        else explorer.separation.mean(axis=0)
+    )
     shares = scores / (scores.sum() or 1)
     top = [(explorer.names[f], round(float(shares[f]), 4)) for f in highest(shares, _IMPORTANCES)]
     return {"learned": model.reasons is not None, "shares": top}

@@ -3,11 +3,12 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .._cluster.grouping import Grouping
 from .._core.wording import clarity, told_apart
 from . import wording
-from .columns import rounded
+from .columns import rounded, short
 from .explorer import Explorer
 from .hierarchy import Hierarchy
 from .sample import Sample, highest
@@ -76,8 +77,10 @@ def _oddest_feature(explorer: Explorer, row: int) -> str:
     peers = np.flatnonzero(group == group[row])
     peers = peers if len(peers) > 2 else np.arange(len(group))
     gaps = abs(sample.X[row] - np.median(sample.X[peers[:: len(peers) // 500 + 1]], axis=0))
-    feature = np.where(np.isnan(sample.values[row]), -1, gaps).argmax()
-    own, usual = told_apart(
-        sample.values[row, feature], np.nanmedian(sample.values[peers, feature])
-    )
-    return f"{explorer.names[feature]}: {own} (usually {usual})" if own != usual else ""
+    at = np.where(
+        np.isnan(sample.values[row]), -1, explorer.by_aspect(gaps.clip(max=1e100) ** 2)
+    ).argmax()
+    aspect, others = explorer.aspects[at], sample.values[peers, at]
+    typical = pd.Series(others).mode()[0] if aspect.levels else np.nanmedian(others)
+    own, usual = told_apart(sample.values[row, at], typical, describe=aspect.describe)
+    return short(f"{explorer.names[at]}: {own} (usually {usual})", 240) if own != usual else ""

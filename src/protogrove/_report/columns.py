@@ -86,7 +86,7 @@ def _beside_features(study: Study, sample: Sample) -> pd.DataFrame:
         encoding = study.reader.encoding
         used = zip(encoding.codecs, encoding.matched(sample.rows))
         frame = as_frame(sample.rows).drop(
-            columns=[c.name for codec, c in used if codec.is_measured]
+            columns=[c.name for codec, c in used if codec.kind != "category"]
         )
     if study.given is None:
         return frame

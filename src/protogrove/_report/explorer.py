@@ -9,7 +9,7 @@ from .._geometry.projection import Projection
 from .._rows.sampling import subset
 from .columns import as_json, cell_values, chosen_features, other_columns, rounded, short
 from .hierarchy import Hierarchy
-from .sample import Sample, feature_names
+from .sample import Sample, aspects_of, highest
 from .study import Study
 
 _ROWS = 10_000
@@ -27,7 +27,8 @@ class Explorer:
 
     def __init__(self, study: Study, sample: Sample, hierarchy: Hierarchy, wanted: np.ndarray):
         self.study, self.hierarchy = study, hierarchy
-        self.names = [short(name) for name in feature_names(study)]
+        self.aspects, self.owners = aspects_of(study)
+        self.names = [short(aspect.name) for aspect in self.aspects]
         self.separation = self._separation(sample)
         self.features = chosen_features(self.separation)
         count = min(_ROWS, len(sample.X))
@@ -56,12 +57,16 @@ class Explorer:
     def projected(self, X: np.ndarray) -> list[list[float | None]]:
         return [rounded(axis, 4) for axis in self.projection(X).T]
 
+    def by_aspect(self, scores: np.ndarray) -> np.ndarray:
+        """Scores of the features, summed for each aspect."""
+        return np.bincount(self.owners, scores, len(self.aspects))
+
     def _separation(self, sample: Sample) -> np.ndarray:
         """For each of the largest groups, how well each feature tells it from the rest."""
-        profiler, groups = Profiler(sample.values, self.names), self.hierarchy.leaf_groups
+        profiler, groups = Profiler(sample.values, self.aspects), self.hierarchy.leaf_groups
         sizes = np.bincount(groups, self.hierarchy.leaf_sizes)
         if len(sizes) == 1:
-            return sample.X.std(axis=0)[None]
+            return np.sqrt(self.by_aspect(sample.X.var(axis=0)))[None]
         largest = np.argsort(-sizes, kind="stable")[:_PICKING_GROUPS]
         return np.array([profiler.strengths(groups[sample.leaf] == g)[0] for g in largest])
 
@@ -70,19 +75,25 @@ class Explorer:
         return {
             "ids": [short(label, 40) for label in self.sample.rows.index],
             "features": [
-                {"name": self.names[f], "values": cell_values(values[:, f])} for f in self.features
+                {
+                    "name": self.names[f],
+                    "kind": self.aspects[f].kind,
+                    "levels": [short(level) for level in self.aspects[f].levels],
+                    "values": cell_values(values[:, f]),
+                }
+                for f in self.features
             ],
             "columns": other_columns(self.study, self.sample),
         }
 
     def _axes(self) -> list[str]:
         """The titles of the projection's axes. Up to two features need no projection."""
-        if len(self.names) <= 2:
+        if len(self.owners) <= 2:
             return []
         titles = []
         for title, axis in zip(self.projection.titles, self.projection.axes.T):
-            order = np.argsort(-(axis**2), kind="stable")[:2]
-            main = [short(self.names[f], 24) for f in order if axis[f] ** 2 >= 0.1]
+            loads = self.by_aspect(axis**2)
+            main = [short(self.names[f], 24) for f in highest(loads, 2) if loads[f] >= 0.1]
             titles.append(f"{title}, led by {' and '.join(main)}" if main else title)
         return titles
 
@@ -95,7 +106,9 @@ class Explorer:
             )
         ]
         sample = self.sample.take(counted)
-        profiler = Profiler(sample.values[:, self.features], [self.names[f] for f in self.features])
+        profiler = Profiler(
+            sample.values[:, self.features], [self.aspects[f] for f in self.features]
+        )
         places = tree.places(sample.leaf)
         is_group = np.isin(np.arange(len(nodes)), tree.groups)
         is_root = tree.parent < 0
@@ -119,8 +132,10 @@ class Explorer:
         return nodes
 
 
-def _brief(traits: list[Trait]) -> list[tuple[int, str, str]]:
-    return [(trait.feature, trait.level, trait.figures) for trait in traits]
+def _brief(traits: list[Trait]) -> list[tuple[int, str, str, str]]:
+    return [
+        (trait.feature, trait.level, trait.figures, short(trait.phrase, 160)) for trait in traits
+    ]
 
 
 def _few(mask: np.ndarray) -> np.ndarray:

@@ -10,14 +10,14 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from .._columns.encoder import Reader, TableEncoder, reader_of
-from .._columns.frames import numbered
+from .._columns.frames import from_other_library, numbered
+from .._columns.marks import respelled
 from .._core.estimator import PrototypeEstimator, judge_of
 from .._core.judge import Judge
 from .._core.wording import counted
 from .._rows.labels import as_labels, is_labelled
 from .._rows.sampling import subset
 from .._tables import names
-from .._tables.decimals import with_decimal_points
 from .page import write_page
 from .sample import Sample, highest, top_up
 from .study import Study, sample_size
@@ -95,13 +95,13 @@ def _parts(model: Any) -> tuple[Reader | None, Any]:
 
 def _as_frame(X: Any, reader: Reader | None, estimator: Any) -> pd.DataFrame:
     """X with a name for every column, and an index that tells its rows apart."""
-    frame = X
+    frame = X = from_other_library(X)
     if not isinstance(X, pd.DataFrame):
         frame = pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False), copy=False)
     if reader is None:
         validate_data(estimator, frame.head(1), reset=False)
     else:
-        frame = with_decimal_points(frame)[0]
+        frame = respelled(frame, reader.encoding.decimals).table
         reader.read(frame.head(1))
     fitted_names = (
         reader.encoding.column_names if reader else getattr(estimator, "feature_names_in_", None)
@@ -141,4 +141,4 @@ def _notes(frame: pd.DataFrame, reader: Reader | None, empty: int) -> list[str]:
         notes.append(f"Left out: {names.listed(reasons)}.")
     if empty:
         notes.append(f"Left out for having no feature at all: {counted(empty, 'row')}.")
-    return [*notes, "A missing cell takes its column's median."]
+    return [*notes, f"A missing cell is {reader.encoding.gap_rule}."]

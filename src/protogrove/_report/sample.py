@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_array
 
+from .._columns.aspect import Aspect, plain_aspects
 from .._columns.encoder import Reader
 from .._core.judge import Judge
 from .._rows.sampling import turns
@@ -18,8 +19,8 @@ _ENOUGH_ROWS = 20  # to tell what a group is like
 
 class Sample(NamedTuple):
     rows: pd.DataFrame
-    values: np.ndarray  # the features in the table's units, with NaN for a missing cell
-    X: np.ndarray  # the same, as the model takes them
+    values: np.ndarray  # one for each aspect, with NaN for a missing cell
+    X: np.ndarray  # the features, as the model takes them
     leaf: np.ndarray  # each row's prototype or, for a classifier, its predicted class
     oddness: np.ndarray  # how far out it lies, or how unsure the classifier is
     fair: np.ndarray  # whether it was drawn at random, and so may count towards a figure
@@ -72,11 +73,12 @@ def highest(scores: np.ndarray, count: int = STANDOUTS) -> np.ndarray:
     return np.argsort(-scores, kind="stable")[:count]
 
 
-def feature_names(study: Study) -> list[str]:
+def aspects_of(study: Study) -> tuple[list[Aspect], np.ndarray]:
+    """What the values are, and which of them each feature stands for."""
     if study.reader is None:
-        return [str(name) for name in study.rows.columns]
-    return study.reader.encoding.feature_names()
+        return plain_aspects(map(str, study.rows.columns)), np.arange(study.rows.shape[1])
+    return study.reader.encoding.layout.aspects, study.reader.encoding.layout.owners
 
 
 def in_table_units(study: Study, points: np.ndarray) -> np.ndarray:
-    return points if study.reader is None else study.reader.encoding.scale.undo(points)
+    return points if study.reader is None else study.reader.encoding.values(points)

@@ -3,36 +3,72 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from .._columns.choosing import NoColumns, further_columns
 from .._columns.encoder import TableEncoder, choices_of, reader_of
 from .._columns.fitting import fit_encoding
 from .._core.state import with_state
 from .._tables import names
+from .._tables.survey import Survey
 from .._tables.target import Target
 from .features import Features
 from .job import Job
 
+_HINT_ROWS = 5_000
+
 
 def features_of(job: Job, target: Target | None = None) -> tuple[Features, TableEncoder]:
     """Survey the table, and choose and scale its columns by a fair sample."""
-    table, settings = job.table, job.settings
-    columns, ignore = (_named(given, table.names) for given in (settings.columns, settings.ignore))
-    reasons = {name: "categories" for name in table.nominal if name not in columns + ignore}
-    if target:
-        if target.name in columns:
-            raise ValueError(f"{target.name!r} is the target, so it cannot be among --columns.")
-        reasons[target.name] = "the target"
+    _encoder(job, target, "numeric")  # A mistyped name shows before the table is read.
     survey = job.survey(target)
     if target:
         target.check()
+    try:
+        encoder = _fitted(job, survey, target, job.settings.use or "numeric")
+    except NoColumns:
+        if job.settings.use:
+            raise
+        encoder = _fitted(job, survey, target, "all")
+    reader, further = reader_of(encoder), []
+    if encoder.use == "numeric":
+        rows = survey.fair_rows.iloc[:: len(survey.fair_rows) // _HINT_ROWS + 1]
+        further = further_columns(rows, reader.encoding.ignored, reader.spelling)
+    return Features(job.table, survey, reader, target, job.spread, further), encoder
+
+
+def _encoder(job: Job, target: Target | None, use: str) -> tuple[TableEncoder, dict[str, str]]:
+    """With the reasons for the columns that are left out before it looks."""
+    table, settings = job.table, job.settings
+    columns, ignore, categorical = (
+        _named(given, table.names)
+        for given in (settings.columns, settings.ignore, settings.categorical)
+    )
+    reasons = {target.name: "the target"} if target else {}
+    if target and target.name in columns:
+        raise ValueError(f"{target.name!r} is the target, so it cannot be among --columns.")
+    declared = [name for name in table.nominal if name not in [*ignore, *categorical, *reasons]]
+    if use == "all":
+        categorical += [name for name in declared if not columns or name in columns]
+    else:
+        reasons |= {name: "categories" for name in declared if name not in columns}
     encoder = TableEncoder(
         columns or None,
         ignore=[*ignore, *reasons] or None,
-        scale=settings.scale,
+        scale=settings.scale or ("auto" if use == "all" else "standard"),
         na_values=list(settings.na) or None,
+        use=use,
+        categorical=categorical or None,
+        dayfirst=settings.dayfirst,
     )
-    encoding = fit_encoding(table.respelled(survey.fair_rows), choices_of(encoder))
-    with_state(encoder, replace(encoding, ignored=encoding.ignored | reasons))
-    return Features(table, survey, reader_of(encoder), target, job.spread), encoder
+    return encoder, reasons
+
+
+def _fitted(job: Job, survey: Survey, target: Target | None, use: str) -> TableEncoder:
+    encoder, reasons = _encoder(job, target, use)
+    spelled = job.table.respelled(cells := survey.fair_rows)
+    encoding = fit_encoding(spelled, choices_of(encoder))
+    commas = [] if spelled is cells else [n for n in cells if (spelled[n] != cells[n]).any()]
+    encoding = encoding.with_decimals(dict.fromkeys(commas, ","))
+    return with_state(encoder, replace(encoding, ignored=encoding.ignored | reasons))
 
 
 def _named(given: Sequence[str], present: Sequence[str]) -> list[str]:
@@ -43,17 +79,18 @@ def _named(given: Sequence[str], present: Sequence[str]) -> list[str]:
 
 def repeated_options(job: Job, features: Features) -> list[str]:
     """The options by which a table that this job wrote gives the same features again."""
-    settings, present = job.settings, job.table.names
-    columns = _named(settings.columns, present)
-    ignore = _named(settings.ignore, present)
-    ignore += [name for name in job.table.nominal if not columns and name not in ignore]
+    settings = job.settings
+    use = "all" if features.encoding.centers is not None else "numeric"
+    encoder, target = _encoder(job, features.target, use)[0], features.target
+    keeps_spelling = job.files[0].endswith(".csv")  # Other formats have numbers as numbers.
     given = {
-        "--columns": columns,
-        "--ignore": [
-            name for name in ignore if not features.target or name != features.target.name
-        ],
-        "--scale": [settings.scale] if settings.scale != "standard" else [],
-        "--decimal": [settings.decimal] if settings.decimal else [],
-        "--na": list(settings.na),
+        "--columns": encoder.columns,
+        "--ignore": [name for name in encoder.ignore or () if not target or name != target.name],
+        "--use": [use] * (use == "all"),
+        "--categorical": encoder.categorical,
+        "--scale": [settings.scale] if settings.scale else [],
+        "--decimal": [settings.decimal] if settings.decimal and keeps_spelling else [],
+        "--na": settings.na,
+        "--dates": [settings.dates] if settings.dates else [],
     }
-    return [word for flag, values in given.items() for value in values for word in (flag, value)]
+    return [word for flag, values in given.items() for one in values or () for word in (flag, one)]

@@ -33,10 +33,7 @@ class Clustered(Result):
                 "cluster": cluster,
                 "rows": self.outline.size(node),
                 "strength": node.strength,
-                "traits": [
-                    {"feature": t.name, "level": t.level, "inside": t.inside, "outside": t.outside}
-                    for t in self.outline.traits(node)
-                ],
+                "traits": [trait.facts() for trait in self.outline.traits(node)],
             }
             for cluster, node in self.outline.clusters.items()
         ]
@@ -66,7 +63,7 @@ def _outline(features: Features, model: Grouping, outcome: Outcome) -> Outline:
     reading = features.reader.read(features.table.respelled(shown_rows(features)))
     values = reading.values[reading.usable]
     leaf = model.leaves(features.encoding.features(values))
-    return Outline(model, outcome.sizes, values, features.names, leaf)
+    return Outline(model, outcome.sizes, values, features.encoding.layout.aspects, leaf)
 
 
 def _estimator(method: str, clusters: int | None, n_rows: int) -> Any:

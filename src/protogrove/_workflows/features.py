@@ -1,7 +1,7 @@
 """A table as features, chunk by chunk: for estimators to learn from, and to give results to."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -36,10 +36,12 @@ class Features:
         reader: Reader,
         target: Target | None = None,
         spread: Spread | None = None,
+        further: Sequence[str] = (),
     ) -> None:
         self.table, self.survey, self.reader = table, survey, reader
         self.encoding, self.target, self.spread = reader.encoding, target, spread
         self.names = self.encoding.feature_names()
+        self.further = list(further)  # the columns that `--use all` would add
         self.flaws = Flaws()  # from the last pass
 
     def of(self, chunk: pd.DataFrame, flaws: Flaws | None = None) -> Batch:

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from .._columns.encoding import Encoding, Reading
-from .._tables import cells
 from .._tables.table import Tally
 
 _EXAMPLES = 3
@@ -17,19 +16,30 @@ class Flaws:
         self.missing: Counter[str] = Counter()
         self.bounds: dict[str, OddCells] = {}
         self.words: dict[str, OddCells] = {}
+        self.new: dict[str, OddCells] = {}  # categories that the model does not know
+        self.wild: dict[str, OddCells] = {}
         self.empty_rows = Tally()
 
     def add(self, encoding: Encoding, reading: Reading, chunk: pd.DataFrame) -> None:
         gaps = np.isnan(reading.values)
         self.empty_rows.add(chunk.index[gaps.all(axis=1)])
-        for codec, span in encoding.spans:
-            self.missing[codec.name] += codec.count_gaps(gaps[:, span])
-        for name, found in reading.odd.items():
-            read = ~np.isnan(cells.numbers(found).values)
-            own = chunk.get(found.name, found).loc[found.index]  # as the user spelled them
-            for kind, which in [(self.bounds, read), (self.words, ~read)]:
-                if which.any():
-                    kind.setdefault(name, OddCells()).add(own[which])
+        wild = encoding.wild(reading.values)
+        for codec, span in encoding.layout.value_spans:
+            name = codec.name
+            self.missing[name] += codec.count_gaps(gaps[:, span])
+            if (odd := reading.odd.get(name)) is not None:
+                own = encoding.column_of(codec, chunk).loc[odd.index]  # as the user spelled them
+                _note(self.bounds, name, own[is_bound := codec.is_bound(odd)])
+                _note(self.words, name, own[~is_bound])
+            if name in reading.new:
+                _note(self.new, name, reading.new[name])
+            if (far := wild[:, span.start]).any():
+                _note(self.wild, name, encoding.column_of(codec, chunk)[far])
+
+
+def _note(kind: dict[str, "OddCells"], name: str, found: pd.Series) -> None:
+    if len(found):
+        kind.setdefault(name, OddCells()).add(found)
 
 
 class OddCells:

@@ -10,8 +10,10 @@ from sklearn.pipeline import Pipeline
 
 from .._classify.base import labelling_of
 from .._cluster.base import grouping_of
+from .._columns.choosing import Choices
+from .._columns.codec import Spelling
 from .._columns.encoder import Reader, reader_of
-from .._columns.fitting import Choices, fit_encoding
+from .._columns.fitting import fit_encoding
 from .._model_file.models import load
 from .._tables import names
 from .._tables.survey import Survey
@@ -59,14 +61,14 @@ def _as_they_are(model: Any, job: Job, survey: Survey) -> Reader:
     """For an estimator that was saved without an encoder: its columns, unscaled."""
     present = job.table.names
     columns = [names.find(name, present) for name in getattr(model, "feature_names_in_", present)]
-    choices = Choices(columns, scale="none", na_values=job.settings.na)
+    choices = Choices(columns, scale="none", spelling=Spelling(job.settings.na))
     encoding = fit_encoding(job.table.respelled(survey.fair_rows)[columns], choices)
-    if encoding.width != model.n_features_in_ or not all(c.is_measured for c in encoding.codecs):
+    if encoding.width != model.n_features_in_ or any(c.kind == "category" for c in encoding.codecs):
         raise ValueError(
             f"The model was saved without a TableEncoder, so it needs {model.n_features_in_} "
             "columns of numbers and, if it knows no column names, no others."
         )
-    return Reader(encoding, ())
+    return Reader(encoding, Spelling())
 
 
 def _adapted(reader: Reader, job: Job) -> Reader:
@@ -76,4 +78,6 @@ def _adapted(reader: Reader, job: Job) -> Reader:
         used = set(encoding.names_in(present))
         ignored = {name: "not in the model" for name in present if name not in used}
         encoding = replace(encoding, ignored=ignored)
-    return Reader(encoding, [*reader.na_values, *job.settings.na])
+    # What the user said of the first table's dates is settled in its codecs, and this may differ.
+    na_values = [*reader.spelling.na_values, *job.settings.na]
+    return Reader(encoding, Spelling(na_values, job.settings.dayfirst))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from .._columns.scale import bent
 from .._core.wording import counted, places, shortened
 from .._tables.names import listed
 from .._tables.table import Tally
@@ -22,12 +23,23 @@ def facts(features: Features) -> dict[str, Any]:
         "missing_by_column": dict(+flaws.missing),
         "odd_cells": [
             {"column": name, "count": odd.count, "read_as": how, "examples": odd.examples}
-            for how, kind in [("number", flaws.bounds), ("missing", flaws.words)]
+            for how, kind in [
+                ("number", flaws.bounds),
+                ("missing", flaws.words),
+                ("other", flaws.new),
+            ]
             for name, odd in kind.items()
         ],
         "rows_without_features": flaws.empty_rows.count,
         "rows_left_out": {reason: tally.count for reason, tally in table.left_out.items()},
         "short_rows": table.short_rows.count,
+        "columns": features.encoding.columns,
+        "transforms": _transforms(features),
+        "use_all_adds": features.further,
+        "wild_cells": [
+            {"column": name, "count": odd.count, "examples": odd.examples}
+            for name, odd in flaws.wild.items()
+        ],
     }
     if target := features.target:
         found |= {"target": target.name, "labelled": int(target.counts.sum())}
@@ -53,11 +65,25 @@ def sentences(features: Features) -> list[str]:
 
 def _on_columns(features: Features) -> Iterator[tuple[str, str]]:
     yield "Features", listed((codec.summary() for codec in features.encoding.codecs), 20)
-    by_reason: dict[str, list[str]] = {}
-    for name, reason in features.encoding.ignored.items():
-        by_reason.setdefault(reason, []).append(name)
-    for reason, columns in by_reason.items():
+    for how, columns in _by_value(_transforms(features)).items():
+        yield "Long tails", f"{listed(columns)}: {how}"
+    for reason, columns in _by_value(features.encoding.ignored).items():
         yield "Left out", f"{listed(columns)}: {reason}"
+    if features.further:
+        yield "More", f"--use all would add {listed(features.further)}"
+
+
+def _transforms(features: Features) -> dict[str, str]:
+    """The columns that `--scale auto` bent, and how."""
+    aspects, owners = features.encoding.layout.aspects, features.encoding.layout.owners
+    return {
+        aspects[owners[feature]].name: "tails drawn in" if origin else "logarithm"
+        for feature, origin, _ in bent(features.encoding.scale.bends)
+    }
+
+
+def _by_value(words: dict[str, str]) -> dict[str, list[str]]:
+    return {word: [n for n in words if words[n] == word] for word in dict.fromkeys(words.values())}
 
 
 def _on_cells(features: Features) -> Iterator[tuple[str, str]]:
@@ -68,13 +94,16 @@ def _on_cells(features: Features) -> Iterator[tuple[str, str]]:
         if missing.total() == flaws.empty_rows.count * len(features.encoding.codecs):
             yield "Missing", f"{cells}, all in rows that get no result"
         else:
-            yield "Missing", f"{cells}, given the column's median ({where})"
+            yield "Missing", f"{cells}, {features.encoding.gap_rule} ({where})"
+    usual = {codec.name: codec.noun for codec in features.encoding.codecs}
     for kind, noun, outcome in [
         (flaws.bounds, "bound", "read as the number"),
-        (flaws.words, "non-number", "taken as missing"),
+        (flaws.words, "non-{}", "taken as missing"),
+        (flaws.new, "unknown value", "taken as none of the usual ones"),
+        (flaws.wild, "wild value", "far beyond the rest; --na makes a code missing"),
     ]:
         for name, odd in list(kind.items())[:_MOST_COLUMNS]:
-            what = f"{counted(odd.count, noun)} in {name}"
+            what = f"{counted(odd.count, noun.format(usual[name]))} in {name}"
             yield "Odd cells", f"{what}, {outcome}: {_examples(odd, place)}"
         if others := list(kind)[_MOST_COLUMNS:]:
             yield "Odd cells", f"likewise in {listed(others)}"

@@ -30,14 +30,21 @@ class Settings:
     seed: int = 0
     columns: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
-    scale: str = "standard"
+    use: str | None = None  # "numeric", or "all" if that leaves no column
+    categorical: tuple[str, ...] = ()
+    scale: str | None = None  # "auto" with all columns, and else "standard"
     sep: str | None = None
     decimal: str | None = None
     header: int | None = None
     sheet: str | None = None
     encoding: str | None = None
     na: tuple[str, ...] = ()
+    dates: str | None = None
     workers: int | None = None
     scheduler: str | None = None
     audit: int = 0
     accept: float | None = None
+
+    @property
+    def dayfirst(self) -> bool | None:
+        return None if self.dates is None else self.dates == "day-first"

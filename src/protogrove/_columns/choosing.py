@@ -1,0 +1,73 @@
+"""Which of a table's columns are used, and as what."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from .._tables import limits, names, own
+from .codec import Codec, Spelling, Wishes
+from .kinds import codec_for
+
+_KINDS_LEFT_OUT = ("text", "dates or times", "categories")
+
+
+class Choices(NamedTuple):
+    """The parameters of `TableEncoder`, with every list a list."""
+
+    columns: Sequence[Any] = ()
+    ignore: Sequence[Any] = ()
+    scale: str = "standard"
+    spelling: Spelling = Spelling()
+    use: str = "numeric"
+    categorical: Sequence[Any] = ()
+
+
+class NoColumns(ValueError):
+    """Every column is left out."""
+
+
+def choose(frame: pd.DataFrame, choices: Choices) -> tuple[list[Codec], dict[str, str]]:
+    """The codecs of the columns to use, and the reason for each that is left out."""
+    present = list(frame.columns)
+    asked, unwanted, categorical = (
+        {names.find(str(name), present) for name in given}
+        for given in (choices.columns, choices.ignore, choices.categorical)
+    )
+    ours, named, everything = own.added(frame, unwanted), asked | categorical, choices.use == "all"
+
+    def verdict(name: str) -> Codec | str:
+        if name in unwanted:
+            return "ignored on request"
+        if asked and name not in named:
+            return "not among the chosen columns"
+        if name in ours and name not in named:
+            return "added by protogrove"
+        declared = everything and isinstance(frame[name].dtype, pd.CategoricalDtype)
+        wishes = Wishes(frame, choices.spelling, everything, name in named)
+        return codec_for(frame[name], wishes._replace(categorical=declared or name in categorical))
+
+    verdicts = {name: verdict(name) for name in present}
+    ignored = {name: reason for name, reason in verdicts.items() if isinstance(reason, str)}
+    codecs = [codec for codec in verdicts.values() if not isinstance(codec, str)]
+    if len(frame) == 1 and not codecs:
+        raise ValueError("The table has only one row (1 sample), so no column varies.")
+    if not codecs:
+        reasons = names.listed(f"{name!r} ({why})" for name, why in ignored.items())
+        kind = "" if everything else "numeric "
+        more = not everything and further_columns(frame, ignored, choices.spelling)
+        advice = ' Categories and dates count too with use="all", or --use all.' if more else ""
+        raise NoColumns(f"There is no {kind}column to use. Left out: {reasons}.{advice}")
+    limits.check_columns(sum(codec.width for codec in codecs))
+    return codecs, ignored
+
+
+def further_columns(frame: pd.DataFrame, ignored: dict[str, str], spelling: Spelling) -> list[str]:
+    """Of the columns that are left out as no numbers, those that `use="all"` would take."""
+    wishes = Wishes(frame, spelling._replace(dayfirst=True), everything=True)
+    return [
+        name
+        for name, reason in ignored.items()
+        if reason.startswith((*_KINDS_LEFT_OUT, "numbers with units"))
+        and not isinstance(codec_for(frame[name], wishes), str)
+    ]
