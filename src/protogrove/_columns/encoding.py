@@ -10,6 +10,7 @@ import pandas as pd
 from .._core.fields import Floats, Labels, Length, Value, dict_of, is_text, require
 from .._core.records import Inner, Record, Several
 from .._tables import names
+from .baseline import Baseline
 from .codec import Codec, Spelling
 from .frames import as_frame, has_names, numbered
 from .gaps import fill
@@ -28,6 +29,7 @@ class Encoding(Record):
     # Where gaps are unknown, and not the median: what they are filled from.
     centers: Annotated[np.ndarray | None, Floats("centers", "features")] = None
     fences: Annotated[np.ndarray | None, Floats("aspects", 2)] = None  # beyond which a cell is wild
+    baseline: Annotated[Baseline | None, Inner(Baseline)] = None
     # The decimal mark of each column whose numbers were text that showed it.
     decimals: Annotated[dict[str, str] | None, Value(dict_of(is_text))] = None
 
@@ -37,8 +39,9 @@ class Encoding(Record):
             all(widths) and sum(widths) == self.width and len(set(self.columns)) == len(widths),
             "the encoder's columns do not make up its features",
         )
-        fit = self.fences is None or len(self.fences) == len(self.layout.aspects)
-        require(fit, "the encoder's fences are not those of its columns")
+        for by_aspect in (self.fences, self.baseline and self.baseline.marks):
+            fit = by_aspect is None or len(by_aspect) == len(self.layout.aspects)
+            require(fit, "what the encoder knows of its values does not fit its columns")
 
     @property
     def columns(self) -> list[str]:

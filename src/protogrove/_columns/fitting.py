@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .baseline import Baseline
 from .choosing import Choices, choose
 from .encoding import Encoding
 from .frames import as_frame, has_names
@@ -51,4 +52,5 @@ def fit_encoding(X: Any, choices: Choices) -> Encoding:
         scale=scale,
         centers=centers_for(scale.apply(features)) if choices.use == "all" else None,
         fences=fences,
+        baseline=Baseline.of(values, layout.aspects),
     )

@@ -17,8 +17,9 @@ from .._rows.threads import serial_blas
 from . import parameters
 from .fields import Floats, Labels, Length
 from .judge import Judge
+from .notes import Notes
 from .progress import track
-from .records import Record
+from .records import Inner, Record
 from .state import Stateful
 
 T = TypeVar("T")
@@ -38,6 +39,7 @@ class PrototypeState(Record):
     n_features_in_: Annotated[int, Length("features", key="n_features")]
     feature_names_in_: Annotated[np.ndarray | None, Labels("features", key="feature_names")] = None
     prototypes_: Annotated[np.ndarray, Floats("prototypes", "features")]
+    notes: Annotated[Notes | None, Inner(Notes)] = None
 
 
 class PrototypeEstimator(Stateful):
@@ -46,6 +48,7 @@ class PrototypeEstimator(Stateful):
     verbose: bool
     n_features_in_: int
     prototypes_: np.ndarray
+    _notes: Notes | None = None
 
     def _judge(self) -> Judge:
         raise NotImplementedError
@@ -68,6 +71,7 @@ class PrototypeEstimator(Stateful):
 
     def _fit_rows(self, rows: Rows) -> Self:
         parameters.check(**self.get_params())
+        self._notes = None
         with serial_blas():
             self._learn(rows, parameters.generator(self.random_state))
         return self
@@ -106,6 +110,15 @@ def learn(estimator: PrototypeEstimator, rows: Rows, schema: Schema) -> None:
 def judge_of(estimator: PrototypeEstimator) -> Judge:
     estimator._check_fitted()
     return estimator._judge()
+
+
+def notes_of(estimator: PrototypeEstimator) -> Notes:
+    return estimator._notes or Notes()
+
+
+def annotate(estimator: PrototypeEstimator, notes: Notes) -> None:
+    """They last until it is fitted again."""
+    estimator._notes = notes
 
 
 def check_divisible(estimator: PrototypeEstimator) -> None:
