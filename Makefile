@@ -2,7 +2,7 @@
 PYTHON ?= python3
 DATA ?= ../shared/data
 
-.PHONY: demo test bench
+.PHONY: demo test test-oldest bench
 
 demo: .venv-demo/ready
 	.venv-demo/bin/protogrove demo --force
@@ -13,14 +13,20 @@ test: .venv/ready
 	.venv/bin/mypy
 	.venv/bin/pytest --numprocesses auto --dist worksteal
 
+test-oldest: .venv-oldest/ready
+	.venv-oldest/bin/pytest --numprocesses auto --dist worksteal
+
 bench: .venv-bench/ready
 	.venv-bench/bin/python benchmarks/speed.py --data $(DATA)
 
 .venv-demo/ready: EXTRAS =
 .venv/ready: EXTRAS = [dev]
 .venv-bench/ready: EXTRAS = [bench]
+.venv-oldest/ready: EXTRAS = [dev]
+# Each "name>=version" of pyproject.toml, as name==version.
+.venv-oldest/ready: PINS = $(shell sed -nE 's/.*"([A-Za-z0-9_-]+)(\[[a-z,]+\])?>=([0-9.]+)".*/\1==\3/p' pyproject.toml)
 
 %/ready: pyproject.toml
 	$(PYTHON) -m venv $*
-	$*/bin/pip install --quiet --editable '.$(EXTRAS)'
+	$*/bin/pip install --quiet --editable '.$(EXTRAS)' $(PINS)
 	touch $@

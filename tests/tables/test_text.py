@@ -177,7 +177,7 @@ def test_refusals_name_the_cause(read, source, cause):
 
 def test_blocks_may_end_anywhere(read, monkeypatch):
     rows = [f'"two\nlines {row}",{row}.5' if row % 7 == 0 else f"é,{row}" for row in range(900)]
-    source = "name,x\n" + "\n".join(rows) + "\nTotal,1\n"
+    source = "name,x\n" + "\n".join(rows) + "\nTotal,404614.5\n"
     whole = read(source).cells
     monkeypatch.setattr(text_file, "_BLOCK", 997)
     assert len(whole) == 900

@@ -90,3 +90,49 @@ def test_bytes_lists_and_records_are_left_out_and_written_in_full(read, tmp_path
     assert list(found.features()) == ["a", "b", "c"]
     write_csv([found.cells], tmp_path / "t.csv")
     assert read(tmp_path / "t.csv").cells["tokens"].iloc[0] == str(tokens[0])
+
+
+def test_a_hidden_sheet_is_read_only_by_name(read, tmp_path):
+    path = workbook(tmp_path / "t.xlsx", lookup=(2 * X).tolist(), data=X.tolist())
+    book = openpyxl.load_workbook(path)
+    book["lookup"].sheet_state, book.active = "hidden", 1
+    book.save(path)
+    assert_allclose(read(path).features(), X)
+    assert_allclose(read(path, sheet="lookup").features(), 2 * X)
+
+
+def test_empty_rows_of_a_sheet_are_numbered(read, tmp_path):
+    rows = [["Title"], ["a", "b", "c"], *X[:2].tolist(), [], *X[2:].tolist()]
+    table, cells = read(workbook(tmp_path / "t.xlsx", data=rows))
+    assert table.row_numbers(cells.index)[:4].tolist() == [1, 2, 4, 5]
+
+
+@pytest.mark.parametrize("nothing", [None, np.nan])
+def test_a_folder_as_spark_leaves_it(read, tmp_path, nothing):
+    for folder, label in [
+        ("zip=01234/n=1", nothing),
+        ("zip=90210/n=20", "oak"),
+        ("zip=__HIVE_DEFAULT_PARTITION__/n=3", "elm"),
+        ("_temporary/0", 5),
+        (".staging", 5),
+    ]:
+        (tmp_path / "_t" / folder).mkdir(parents=True)
+        FRAME.assign(label=label).to_parquet(tmp_path / "_t" / folder / "part.parquet")
+    cells = read(tmp_path / "_t").cells[::12].astype(object).fillna("")
+    found = cells[["zip", "n", "label"]].to_numpy().tolist()
+    assert found == [["01234", 1, ""], ["90210", 20, "oak"], ["", 3, "elm"]]
+
+
+def test_types_of_parquet_files_are_widened_or_refused(read, tmp_path):
+    pd.DataFrame({"a": [1, 2]}).to_parquet(tmp_path / "1.parquet")
+    pd.DataFrame({"a": [2.5]}).to_parquet(tmp_path / "2.parquet")
+    assert read(tmp_path).cells["a"].tolist() == [1, 2, 2.5]
+    pd.DataFrame({"a": ["x"]}).to_parquet(tmp_path / "3.parquet")
+    with pytest.raises(ValueError, match=r"'a' has types .* int64 in 1\.parquet"):
+        read(tmp_path)
+
+
+def test_categories_of_parquet_are_declared(read, tmp_path):
+    kinds = {"code": pd.Categorical([1, 2] * 6), "size": pd.Categorical(["10", "20"] * 6)}
+    FRAME.assign(**kinds).to_parquet(tmp_path / "t.parquet")
+    assert read(tmp_path / "t.parquet").table.nominal == ("code", "size")

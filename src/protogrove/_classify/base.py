@@ -54,7 +54,7 @@ class Classifier(ClassifierMixin, PrototypeEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from all rows of X. In `y`, None, NaN and -1 mark rows with no label."""
         block = self._training_block(X, sample_weight)
-        labels = as_labels(y, len(block.X))
+        labels = as_labels(y, block.n_rows)
         self.unlabeled_ = settle_marker(labels, self.unlabeled)
         self.classes_, codes = encode(labels, self.unlabeled_)
         if block.weight is not None and not block.weight[codes >= 0].any():

@@ -17,6 +17,16 @@ _DATE = (
 _COMPACT_DATE = r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\.0)?$"
 _ID_NAME = re.compile(r"(?i:(^|[\W_])id([\W_]|$)|^unnamed: 0$|^__index_level_)|[a-z](Id|ID)$")
 _COUNTER_NAME = re.compile(r"(?i)(index|idx|row|no\.?|nr\.?|#|key)$")
+_CODE_NAME = re.compile(
+    r"(.* )?(code|zip|zipcode|postcode|plz|sku|barcode|\w{4,}nr|\w*nummer)|.+ (key|ref|cd)"
+    r"|(.* )?\w*([^\Ws]|ss|us) (no|nr|#)"  # but "rooms no" and "votes no" are counts
+    # Mach numbers and cell numbers are measured, so these two words need a thing that is numbered.
+    r"|(.* )?(account|batch|card|case|client|contract|customer|employee|invoice|item|lot|member"
+    r"|order|part|patient|phone|policy|product|reference|sample|serial|store|student|ticket"
+    r"|tracking|transaction) ?(number|num|no|code)"
+)
+_AMOUNT_NAME = re.compile(r"\b(of|per|total|count|mean|avg|pct|percent)\b")
+_CYCLE_NAME = re.compile(r"hour|\bhr\b|minute|day|week|month|mnth|quarter|season|\bage\b|year")
 
 
 def why_not_numeric(column: pd.Series, read: cells.Numbers) -> str | None:
@@ -50,13 +60,38 @@ def why_no_measurement(column: pd.Series, read: cells.Numbers) -> str | None:
         return "identifier (zero-padded codes)"
     if cells.matches(text, _COMPACT_DATE).all():
         return "dates or times"
-    if _ID_NAME.search(name):
+    if _ID_NAME.search(name) or _names_a_code(name, values):
         return "identifier"
     if _are_long_codes(values):
         return "identifier (long codes)"
     if _counts_rows(values, column.index[given], name):
         return "identifier (counts the rows)"
+    if _counts_in_batches(values, column.index[given]) and not _CYCLE_NAME.search(_words(name)):
+        return "identifier (counts the rows of each batch)"
     return None
+
+
+def _words(name: str) -> str:
+    """`StoreNo`, `STORE_NO` and `Store No.` are all "store no"."""
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+
+
+def _names_a_code(name: str, values: np.ndarray) -> bool:
+    is_flag = values.min() == 0 and values.max() == 1  # as `smoker_no` is, from one-hot encoding
+    is_gas = name.endswith(" NO") and not name.isupper()
+    if is_flag or is_gas or values.min() < -1 or _AMOUNT_NAME.search(_words(name)):
+        return False
+    return bool(_CODE_NAME.fullmatch(_words(name)))
+
+
+def _counts_in_batches(values: np.ndarray, index: pd.Index) -> bool:
+    """Each row has one more than the last, or starts again. A sample shows that in neighbors."""
+    adjoining = np.diff(index) == 1 if index.dtype.kind in "iu" else np.zeros(0, bool)
+    pairs = np.flatnonzero(adjoining) if adjoining.sum() >= 20 else np.arange(len(values) - 1)
+    before, after = values[pairs], values[pairs + 1]
+    rises, restarts = after == before + 1, after == values.min()
+    long = len(pairs) >= 10 and values.min() in (0, 1) and rises.mean() > 0.7
+    return bool(long and (rises | restarts).mean() > 0.95)
 
 
 def _are_long_codes(values: np.ndarray) -> bool:

@@ -9,6 +9,8 @@ from typing import Annotated, Any, NamedTuple, Self, TypeVar
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.utils import get_tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from .._rows.array import ArrayRows
@@ -76,15 +78,21 @@ class PrototypeEstimator(Stateful):
             self._learn(rows, parameters.generator(self.random_state))
         return self
 
-    def _features(self, X: ArrayLike, reset: bool) -> np.ndarray:
+    def _features(self, X: ArrayLike, reset: bool) -> Any:
+        """An array of floats, or a `csr_array` if X is sparse and the tags allow that."""
+        forms = ["csr"] if get_tags(self).input_tags.sparse else False
         with advice_on_raw_tables(X):
-            return validate_data(self, X, dtype=FLOATS, reset=reset)
+            table = validate_data(self, X, dtype=FLOATS, accept_sparse=forms, reset=reset)
+        if sparse.issparse(table):
+            table = sparse.csr_array(table, copy=not table.has_canonical_format)
+            table.sum_duplicates()
+        return table
 
     def _training_block(
         self, X: ArrayLike, sample_weight: ArrayLike | None, reset: bool = True
     ) -> Block:
         table = self._features(X, reset)
-        return Block(table, checked_weight(sample_weight, len(table)))
+        return Block(table, checked_weight(sample_weight, table.shape[0]))
 
     def _for_each_row(self, X: ArrayLike, task: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """Check new rows against the fitted ones, and run a task on them chunk by chunk."""

@@ -1,10 +1,13 @@
 """How every kernel is compiled."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from contextlib import suppress
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+
+from .cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -24,10 +27,19 @@ _njit: Any = numba.njit  # Its type stubs lack some of the options.
 
 def kernel(function: F) -> F:
     """Compile a loop that Python calls, and keep the machine code for the next run."""
-    try:
-        return _njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # Neither the install nor the user's cache folder can be written.
-        return _njit(**_OPTIONS)(function)
+    if vars(numba.config)["DISABLE_JIT"]:
+        return cast(F, _refuse)
+    compiled = _njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # Neither the install nor the user's cache folder can be written.
+        KernelCache(function).serve(compiled)
+    return compiled
+
+
+def _refuse(*_: Any) -> None:
+    raise ValueError(
+        "NUMBA_DISABLE_JIT is set, but protogrove's kernels use vector instructions that plain "
+        "Python cannot run. Unset it."
+    )
 
 
 def step(function: F) -> F:

@@ -15,14 +15,14 @@ T = TypeVar("T")
 class ArrayRows:
     def __init__(self, block: Block, n_jobs: int | None = 1) -> None:
         self.block = block
-        self.n_rows = len(block.X)
+        self.n_rows = block.n_rows
         self.n_jobs = n_jobs
 
     def sample(self, size: int, rng: np.random.Generator) -> Block:
         weight = self.block.weight
         if self.block.y is not None:
             usable = self.block if weight is None or weight.all() else self.block.take(weight > 0)
-            few = len(usable.X) <= size
+            few = usable.n_rows <= size
             return usable if few else usable.take(with_labels(usable.labels, size, rng))
         if weight is None:
             which = subset(self.n_rows, size, rng)

@@ -10,6 +10,7 @@ from operator import add
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
+from scipy import sparse
 
 T = TypeVar("T")
 FLOATS = [np.float64, np.float32]
@@ -17,14 +18,22 @@ FLOATS = [np.float64, np.float32]
 # Chunks have a fixed size and are combined in order, so threads change no result.
 _CHUNK_ROWS = 16_384
 _CHUNK_CELLS = 2**19
+_DENSIFIED_CELLS = 2**22  # the most that a chunk of sparse rows stands for
 
 
 class Block(NamedTuple):
-    """Some rows. `y` holds class numbers, with -1 for an unlabelled row."""
+    """Some rows. `y` holds class numbers, with -1 for an unlabelled row.
 
-    X: np.ndarray
+    `X` is an array. For an estimator whose tags allow sparse input, it may be a `csr_array`.
+    """
+
+    X: Any
     weight: np.ndarray | None = None
     y: np.ndarray | None = None
+
+    @property
+    def n_rows(self) -> int:
+        return self.X.shape[0]
 
     @property
     def labels(self) -> np.ndarray:
@@ -40,7 +49,9 @@ class Block(NamedTuple):
 
     def chunks(self) -> list["Block"]:
         size = int(np.clip(_CHUNK_CELLS // self.X.shape[1], 256, _CHUNK_ROWS))
-        return [self.take(slice(start, start + size)) for start in range(0, len(self.X), size)]
+        if sparse.issparse(self.X):
+            size = min(size, max(_DENSIFIED_CELLS // self.X.shape[1], 1))
+        return [self.take(slice(start, start + size)) for start in range(0, self.n_rows, size)]
 
 
 class Rows(Protocol):
@@ -68,6 +79,8 @@ def joined(results: Sequence[Any]) -> Any:
     if isinstance(first, tuple):
         parts = [joined(column) for column in zip(*results)]
         return Block(*parts) if isinstance(first, Block) else tuple(parts)
+    if sparse.issparse(first):
+        return sparse.vstack(results, format="csr")
     return np.concatenate(results) if isinstance(first, np.ndarray) else reduce(add, results)
 
 

@@ -1,5 +1,6 @@
 """How many threads work on the chunks."""
 
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
@@ -31,10 +32,30 @@ def thread_count(n_jobs: int | None) -> int:
     return min([_cores(), *limits])
 
 
-def serial_blas() -> AbstractContextManager[Any]:
+class _SerialBlas:
+    """The limit holds for the process, so the first thread in sets it and the last out lifts it."""
+
+    def __init__(self) -> None:
+        self._lock, self._users = threading.Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limit = _pools().select(user_api="blas").limit(limits=1)
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.restore_original_limits()
+
+
+def serial_blas() -> AbstractContextManager[None]:
     """BLAS on one thread: it then sums in one order, and leaves the cores to the chunks."""
-    return _pools().limit(limits=1, user_api="blas")
+    return _serial_blas
 
 
+_serial_blas = _SerialBlas()
 _pools = cache(ThreadpoolController)
 _cores = cache(joblib.cpu_count)

@@ -10,6 +10,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+# The type "str" of pandas 3: Arrow strings, with NaN for what is missing.
+TEXT = (
+    pd.StringDtype("pyarrow_numpy")
+    if pd.__version__.startswith("2.2.")
+    else pd.StringDtype("pyarrow", np.nan)
+)
+
 # In lower case. Excel's error values count as missing too.
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "nat", "null", "\\n", "none", "missing", "?"}
@@ -63,7 +70,7 @@ def as_text(column: pd.Series) -> Any:
         # One by one, since pandas would decode bytes and cut long lists short.
         objects = pa.array(column).to_pylist()
         return pa.array(["" if cell is None else repr(cell) for cell in objects], pa.large_string())
-    spelled = column if isinstance(column.dtype, pd.StringDtype) else column.astype("str")
+    spelled = column if isinstance(column.dtype, pd.StringDtype) else column.astype(TEXT)
     text = pa.array(spelled.array, pa.large_string(), from_pandas=True)
     if isinstance(text, pa.ChunkedArray):
         text = text.chunk(0) if text.num_chunks == 1 else text.combine_chunks()

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+
+# What a file may declare a column to be, besides numbers. "aside" is anything but a feature.
+Kind = Literal["category", "text", "date", "aside"]
 
 
 @dataclass
@@ -26,13 +30,21 @@ class Table:
     form: str  # in words
     names: list[str]
     place = "row"  # what the index counts
-    nominal: tuple[str, ...] = ()
     schema: pa.Schema | None = None  # of Parquet input
 
     def __init__(self) -> None:
+        self.declared: dict[str, Kind] = {}
         # From the last full reading, by reason:
         self.left_out: dict[str, Tally] = {}
         self.short_rows = Tally()
+
+    @property
+    def nominal(self) -> tuple[str, ...]:
+        return tuple(name for name, kind in self.declared.items() if kind == "category")
+
+    def row_numbers(self, index: pd.Index) -> np.ndarray:
+        """Of rows that have been read, from 1. As in pandas, records that are left out count."""
+        return index.to_numpy()
 
     def chunks(self) -> Iterator[pd.DataFrame]:
         raise NotImplementedError

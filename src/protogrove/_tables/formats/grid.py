@@ -1,11 +1,13 @@
 """Cells of text with no header yet: what text files and workbooks have in common."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+
+from ..table import Kind
 
 HEAD_ROWS = 300
 
@@ -51,7 +53,7 @@ class Grid(NamedTuple):
     form: str  # in words, for the summary
     sep: str = ""
     names: list[str] | None = None  # where the format declares them
-    nominal: tuple[str, ...] = ()  # columns that the format declares to be no measurements
+    kinds: Sequence[Kind | None] = ()  # likewise
 
 
 def piece_rows(width: int) -> int:

@@ -1,6 +1,5 @@
 """A Parquet file, or a folder of them."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,6 @@ import pandas as pd
 import pyarrow as pa
 
 from .. import limits
-from ..names import listed
 from ..table import Table
 from .grid import piece_rows
 
@@ -18,52 +16,44 @@ class ParquetTable(Table):
     """One Parquet file, or all those in a folder, in the order of their names."""
 
     def __init__(self, path: Path) -> None:
-        import pyarrow.dataset
+        from .parquet_folder import joint_schema, parts_of
 
         super().__init__()
-        found = sorted(path.rglob("*.parquet"), key=_natural) if path.is_dir() else [path]
-        found = [file for file in found if file == path or file.name[0] not in "._"]
-        if not found:
-            raise ValueError("The folder holds no .parquet file.")
-        self._files = pyarrow.dataset.dataset(
-            list(map(str, found)), partitioning="hive", partition_base_dir=str(path)
-        )
-        self.schema = self._files.schema.remove_metadata()
-        self.names = self.schema.names
-        self.form = "Parquet" if len(found) == 1 else f"{len(found):,} Parquet files"
-        limits.check_columns(len(self.names))
-        if len(set(self.names)) < len(self.names):
-            raise ValueError("Two columns of the Parquet file have the same name.")
+        self._parts = parts_of(path)
+        schema = joint_schema(self._parts)
+        self.schema, self.names = schema.remove_metadata(), schema.names
+        self.form = "Parquet" if len(self._parts) == 1 else f"{len(self._parts):,} Parquet files"
+        # Parquet gives back a category of numbers as numbers, but pandas notes what it was.
+        noted = (schema.pandas_metadata or {}).get("columns", [])
+        categories = {note["name"] for note in noted if note["pandas_type"] == "categorical"}
+        for field in schema:
+            if pa.types.is_dictionary(field.type) or field.name in categories:
+                self.declared[field.name] = "category"
 
     def chunks(self) -> Iterator[pd.DataFrame]:
-        import pyarrow.dataset
         import pyarrow.parquet
 
         assert self.schema is not None
         done = 0
-        for part in self._files.get_fragments():
-            file = pyarrow.parquet.ParquetFile(part.path, buffer_size=2**20, pre_buffer=False)
-            keys = pyarrow.dataset.get_partition_keys(part.partition_expression)
-            if differing := set(self.names) ^ {*file.schema_arrow.names, *keys}:
-                raise ValueError(f"{part.path} differs from the first file in {listed(differing)}.")
-            for batch in file.iter_batches(
-                piece_rows(_values_a_row(file.metadata)), use_threads=False
-            ):
-                columns = [
-                    pa.repeat(keys[name], len(batch)) if name in keys else batch[name]
-                    for name in self.names
-                ]
-                chunk = pa.table(columns, self.names).cast(self.schema)
-                index = pd.RangeIndex(done + 1, done + len(batch) + 1)
-                yield chunk.to_pandas(types_mapper=pd.ArrowDtype, use_threads=False).set_axis(index)
-                done += len(batch)
+        for path, keys in self._parts.items():
+            with pyarrow.parquet.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
+                size = piece_rows(_values_a_row(file.metadata))
+                for batch in file.iter_batches(size, use_threads=False):
+                    columns = [_column(batch, keys, field) for field in self.schema]
+                    table = pa.table(columns, self.names)
+                    chunk = table.to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
+                    yield chunk.set_axis(pd.RangeIndex(done + 1, done + len(batch) + 1))
+                    done += len(batch)
         if not done:
             raise ValueError("The table has no rows.")
 
 
-def _natural(path: Path) -> list[str]:
-    """A sort key by which part.2 comes before part.10."""
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", str(path))]
+def _column(batch: pa.RecordBatch, keys: dict[str, str | None], field: pa.Field) -> pa.Array:
+    if batch.schema.get_field_index(field.name) < 0:
+        return pa.repeat(pa.scalar(keys[field.name], pa.string()).cast(field.type), len(batch))
+    column = batch[field.name]
+    empty = column.null_count == len(column)
+    return pa.nulls(len(column), field.type) if empty else column.cast(field.type)
 
 
 def _values_a_row(metadata: Any) -> int:

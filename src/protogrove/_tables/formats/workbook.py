@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from .. import limits
 from ..cells import is_number
@@ -16,12 +16,13 @@ from .grid import HEAD_ROWS, Grid, Piece, piece_rows
 
 
 def workbook_grid(path: Path, sheet: str | None) -> Grid:
-    """The named sheet, or else the only one that holds a table of numbers."""
+    """The named sheet, or else the only visible one that holds a table."""
     try:
         _check_size(path)
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-        names = [find(sheet, book.sheet_names, "sheet")] if sheet else book.sheet_names
+        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        names = [find(sheet, book.sheet_names, "sheet")] if sheet else shown or book.sheet_names
         sheets = {
             name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names
         }
@@ -30,16 +31,18 @@ def workbook_grid(path: Path, sheet: str | None) -> Grid:
             f"The file is a zip archive but no readable workbook ({error})."
         ) from error
     heads = {name: _head(rows) for name, rows in sheets.items()}
-    tables = [
-        name
-        for name, head in heads.items()
-        if sum(any(map(is_number, row)) for row in head.values()) > 2
-    ]
+    tables = _tables(heads)
     if len(tables) > 1:
         listed = ", ".join(map(repr, tables))
         raise ValueError(f"Several sheets hold tables: {listed}. Choose one with --sheet.")
     name = tables[0] if tables else max(heads, key=lambda name: len(heads[name]))
     rows = sheets[name]
+    if (
+        not heads[name]
+        and not sheet
+        and (hidden := [n for n in book.sheet_names if n not in shown])
+    ):
+        raise ValueError(f"Only hidden sheets may hold a table. Give --sheet {hidden[0]!r}.")
 
     def pieces() -> Iterator[Piece]:
         size = piece_rows(len(rows[0]))
@@ -48,6 +51,17 @@ def workbook_grid(path: Path, sheet: str | None) -> Grid:
             yield Piece.of(part, range(start + 1, start + len(part) + 1))
 
     return Grid(heads[name], pieces, f"sheet {name!r} of a workbook")
+
+
+def _tables(heads: dict[str, dict[int, list[str]]]) -> list[str]:
+    """The sheets of numbers. One of words may be a legend, unless it is far longer than they."""
+    counts = {name: sum(any(map(is_number, row)) for row in heads[name].values()) for name in heads}
+    numeric = [name for name in heads if counts[name] > 2]
+    if numeric:
+        longest = max(len(heads[name]) for name in numeric)
+        return [name for name in heads if name in numeric or len(heads[name]) > 5 * longest]
+    longest = max(map(len, heads.values()))
+    return [name for name in heads if 5 * len(heads[name]) >= longest and len(heads[name]) > 2]
 
 
 def _head(rows: list[list[Any]]) -> dict[int, list[str]]:

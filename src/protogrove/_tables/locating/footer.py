@@ -1,65 +1,97 @@
 """The notes and totals that people put below a table."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
-from .. import cells
 from ..cells import is_number, is_word
+from .likeness import is_prose
+from .totals import fits_caption, holds_sums, statistics_of
 
 _TOTAL, _NOTE = "a total below the table", "a note below the table"
-_SUMMARY = re.compile(
-    r"(?i)\W*((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|somme|gesamt|mean|average|avg"
-    r"|median|std|stdev|min|max|count|overall)(\W*$|\s*\(.*\)\W*$| (of|all|général) ?.*)"
-)
+_LEAD_IN = re.compile(r"\W*\w+( \w+){0,2}:(?!\d|//)")  # as in "Source: ..."
+_CHECKED = 8  # columns of a total
 
 
-def footer(tail: pd.DataFrame, numeric: list[int], sums: np.ndarray | None) -> list[str]:
+def footer(
+    tail: pd.DataFrame,
+    gaps: np.ndarray,
+    numeric: list[int],
+    sums: np.ndarray | None,
+    numbers_above: Callable[[int, list[int]], np.ndarray],
+) -> list[str]:
     """Why each of the last rows is not data, from the first such row on.
 
-    `sums` are those of the numeric columns over all rows, if they are known.
+    `gaps` are the rows with a blank one above them. `sums` are those of the numeric columns over
+    all rows, if they are known. `numbers_above(line, places)` reads columns down to a line.
     """
-    reasons: list[str] = []
     rows = tail.to_numpy().tolist()
-    gaps = np.flatnonzero(np.diff(tail.index) > 1)
+    # More gaps are the table's own spacing.
+    apart = np.arange(len(rows)) >= (gaps[0] if len(gaps) in (1, 2) else len(rows))
+    reasons: dict[int, str] = {}
     for at in range(len(rows) - 1, 0, -1):
         row = rows[at]
         values = [row[place] for place in numeric]
-        apart = len(gaps) in (1, 2) and at > gaps[0]  # More gaps are the table's own spacing.
-        if _is_captioned_total(row, above=rows[:at]):
-            reasons.append(_TOTAL)
-        elif numeric and _is_note(row, values, apart):
-            reasons.append(_NOTE)
-        elif sums is not None and at > 3 and _TOTAL not in reasons and _holds_sums(values, sums):
-            reasons.append(_TOTAL)
+        if _has_caption(row, rows[:at], numeric, apart[at]):
+            reasons[at] = _TOTAL
+        elif _is_note(row, values, rows[:at], apart[at]):
+            reasons[at] = _NOTE
+        elif (
+            sums is not None
+            and at > 3
+            and _TOTAL not in reasons.values()
+            and holds_sums(values, sums)
+        ):
+            reasons[at] = _TOTAL
         else:
             break
-    return reasons[::-1]
+    # A caption may be a label such as "average". The first true total vouches for the rest.
+    for at in sorted(at for at in reasons if reasons[at] == _TOTAL):
+        caption = _filled(rows[at])[0]
+        places = [place for place in numeric if is_number(rows[at][place])][:_CHECKED]
+        if apart[at] or not places or not statistics_of(caption):
+            break
+        above = numbers_above(tail.index[min(reasons)], places)
+        if fits_caption(caption, [rows[at][place] for place in places], above):
+            break
+        reasons = {later: reason for later, reason in reasons.items() if later > at}
+    return [reasons[at] for at in sorted(reasons)]
 
 
-def _is_captioned_total(row: list[str], above: list[list[str]]) -> bool:
+def _filled(row: list[str]) -> list[str]:
+    return [cell for cell in row if cell.strip()]
+
+
+def _has_caption(row: list[str], above: list[list[str]], numeric: list[int], apart: bool) -> bool:
     """A word such as "Average" that stands higher up too is one of the column's values."""
-    caption = next(cell for cell in row if cell.strip())
-    return bool(_SUMMARY.match(caption)) and not any(caption in other for other in above)
+    caption, *rest = _filled(row)
+    if not statistics_of(caption) or any(caption in other for other in above):
+        return False
+    if any(is_number(row[place]) for place in numeric):
+        return True
+    # With no figures to check, only a row that holds no other word can be a total.
+    return not any(map(is_word, rest)) and bool(rest or numeric or apart)
 
 
-def _is_note(row: list[str], values: list[str], apart: bool) -> bool:
+def _is_note(row: list[str], values: list[str], above: list[list[str]], apart: bool) -> bool:
     """`values` are the row's cells in numeric columns, and `apart` says a gap lies above it."""
-    filled = [cell for cell in row if cell.strip()]
+    filled = _filled(row)
     if not is_word(filled[0]):
         return False
+    column = [other[row.index(filled[0])] for other in above]
+    if (len(row) == 1 and not values) or is_prose(column):
+        # Among texts, being a sentence says nothing. Two other signs must.
+        lead_in = bool(_LEAD_IN.match(filled[0])) and not any(map(_LEAD_IN.match, column[:-5]))
+        sparse = all(len(_filled(other)) > len(filled) for other in above[:-5] or above[:1])
+        return len(filled) == 1 and int(apart) + lead_in + sparse > 1
     prose = len(filled[0].split()) > 2 or ":" in filled[0].rstrip("0123456789:")
+    if not values:
+        alone = len(filled) == 1 or (len(filled) == 2 and ":" in filled[0] and is_number(filled[1]))
+        return bool(alone) and filled[0] not in column and (prose or apart)
     if any(map(is_number, values)):  # as in "Rows exported:,150"
         return prose and len(filled) <= 2 and len(row) > 3 and (apart or ":" in filled[0])
     if any(map(is_word, values)):
         return len(filled) < max(len(row), 2)
     return not any(cell.strip() for cell in values) and len(filled) <= 2 and (prose or apart)
-
-
-def _holds_sums(values: list[str], sums: np.ndarray) -> bool:
-    """A row of totals with no caption is half the sum of each column that it is part of."""
-    own = cells.numbers(pd.Series(values, dtype="str")).values
-    given = ~np.isnan(own)
-    is_half = np.allclose(2 * own[given], sums[given], rtol=1e-4, atol=0)
-    return is_half and bool(np.count_nonzero(own[given]) >= 2)

@@ -1,6 +1,6 @@
 """The table that lies in a grid of cells."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -10,14 +10,16 @@ import pyarrow.compute as pc
 from .. import cells
 from ..decimals import decimal_marks
 from ..formats.grid import Grid, Piece, ReadOptions
-from ..formats.text import SPACES
+from ..formats.separator import SPACES
 from ..table import Table, Tally
 from .footer import footer
-from .header import COMMENT
 from .layout import locate
+from .lines import COMMENT
+from .numbering import Numbering
 
 _FOOTER_ROWS = 40
 _EXTRA, _LENGTH = "\0extra", "\0length"  # names that no user's column has
+_TYPES = {pa.large_string(): cells.TEXT}
 
 
 class GridTable(Table):
@@ -26,9 +28,13 @@ class GridTable(Table):
     def __init__(self, grid: Grid, options: ReadOptions) -> None:
         super().__init__()
         self._grid, self._decimal = grid, options.decimal
-        self._layout = layout = locate(grid.head, options.header, grid.names)
+        self._layout = layout = locate(grid, options.header)
         self.names = cells.unguarded(pa.array(layout.names)).to_pylist()
-        self.nominal, self.place = grid.nominal, "line" if grid.sep else "row"
+        shown = dict(zip(layout.names, self.names))
+        self.declared = {shown[name]: kind for name, kind in layout.declared.items()}
+        self.place = "line" if grid.sep else "row"
+        self._numbering = Numbering()
+        self._footer: dict[int, str] | None = None  # why each of its lines is no data
         self._commas: list[str] | None = None
         self.form = grid.form + ("" if layout.header or grid.names else ", no header")
 
@@ -43,11 +49,14 @@ class GridTable(Table):
             chunk.index,
         )
 
+    def row_numbers(self, index: pd.Index) -> np.ndarray:
+        return self._numbering.of(index.to_numpy())
+
     def chunks(self) -> Iterator[pd.DataFrame]:
         self.left_out, self.short_rows = {}, Tally()
         held, whole = None, True
         for piece in self._grid.pieces():
-            chunk = self._data_rows(piece)
+            chunk = self._data_rows(piece, self._leave_out)
             if held is not None and len(chunk) > _FOOTER_ROWS:
                 self._settle_decimals(held)
                 yield self._checked(held)
@@ -76,28 +85,29 @@ class GridTable(Table):
         if len(lines):
             self.left_out.setdefault(reason, Tally()).add(lines)
 
-    def _data_rows(self, piece: Piece) -> pd.DataFrame:
+    def _data_rows(
+        self, piece: Piece, leave_out: Callable[[str, np.ndarray], None]
+    ) -> pd.DataFrame:
         """The rows between header and footer. Two extra columns serve `_checked`."""
         layout = self._layout
         blank = _all_blank(piece.columns)
         above = piece.line < layout.first_line
-        first = piece.columns[0]
-        comment = cells.matches(first, "^%" if self._grid.names else COMMENT)
-        if len(piece.columns) > 1 and (marked := cells.matches(first, "^#[A-Za-z]")).any():
-            comment = comment | marked & _all_blank(piece.columns[1:])
         repeated = np.full(len(blank), layout.header is not None)
         for column, title in zip(piece.columns, layout.header or []):
             if repeated.any():
                 repeated &= pc.equal(column, title).to_numpy(zero_copy_only=False)
         title = above & ~blank & (piece.line != layout.header_line)
-        self._leave_out("above the table", piece.line[title])
+        leave_out("above the table", piece.line[title])
         drop = above | (blank & (piece.line < min(self._grid.head)))
+        # pandas passes over an empty line of text, but counts `,,` and an empty row of a sheet.
+        empty_line = blank & (piece.length < 2) & bool(self._grid.sep)
+        self._numbering.add(piece.line[~(drop | empty_line)])
         for reason, rows in [
             ("blank", blank),
-            ("a comment", comment),
+            ("a comment", self._comments(piece)),
             ("the header again", repeated),
         ]:
-            self._leave_out(reason, piece.line[rows & ~drop])
+            leave_out(reason, piece.line[rows & ~drop])
             drop = drop | rows
         piece = piece.take(~drop)
         empty = pa.repeat(pa.scalar("", pa.large_string()), len(piece.line))
@@ -109,18 +119,44 @@ class GridTable(Table):
         extra = ~_all_blank([empty, *columns.values()])
         return _frame({**named, _EXTRA: extra, _LENGTH: piece.length}, piece.line)
 
+    def _comments(self, piece: Piece) -> np.ndarray:
+        first, *others = piece.columns
+        if self._grid.names:
+            return np.zeros(len(first), bool)
+        comment = cells.matches(first, COMMENT)
+        if others and (marked := cells.matches(first, "^#[A-Za-z]")).any():
+            comment = comment | marked & _all_blank(others)
+        if self._layout.texts_first:
+            return comment & (piece.length <= self._layout.places[-1])
+        return comment
+
     def _without_footer(self, chunk: pd.DataFrame, whole: bool) -> pd.DataFrame:
-        numeric, sums = self._layout.numeric, None
-        tail = self.respelled(chunk[self.names].tail(_FOOTER_ROWS))
-        if whole and len(numeric) <= 200:
-            plain = self.respelled(chunk[[self.names[place] for place in numeric]])
-            sums = np.array([np.nansum(cells.numbers(plain[name]).values) for name in plain])
-        tail = tail[~_all_blank([cells.as_text(tail[name]) for name in tail])]
-        reasons = footer(tail, numeric, sums)
-        lines = tail.index[len(tail) - len(reasons) :]
-        for reason, line in zip(reasons, lines):
+        if self._footer is None:
+            self._footer = {} if self._grid.names else self._find_footer(chunk, whole)
+        for line, reason in self._footer.items():
             self._leave_out(reason, np.array([line]))
-        return chunk[chunk.index < lines[0]] if reasons else chunk
+        return chunk[chunk.index < min(self._footer)] if self._footer else chunk
+
+    def _find_footer(self, chunk: pd.DataFrame, whole: bool) -> dict[int, str]:
+        def numbers_above(line: int, places: list[int]) -> np.ndarray:
+            again = (self._data_rows(piece, lambda *_: None) for piece in self._grid.pieces())
+            parts = (part[part.index < line] for part in ([chunk] if whole else again))
+            return np.vstack([self._numbers(part, places) for part in parts])
+
+        numeric, sums = self._layout.numeric, None
+        if whole and 0 < len(numeric) <= 200:
+            with np.errstate(over="ignore", invalid="ignore"):
+                sums = np.nansum(self._numbers(chunk, numeric), axis=0)
+        tail = self.respelled(chunk[self.names].tail(_FOOTER_ROWS))
+        tail = tail[~_all_blank([cells.as_text(tail[name]) for name in tail])]
+        breaks = ["".join(row).count("\n") if self._grid.sep else 0 for row in tail.to_numpy()]
+        gaps = 1 + np.flatnonzero(np.diff(tail.index) - breaks[:-1] > 1)
+        reasons = footer(tail, gaps, numeric, sums, numbers_above)
+        return dict(zip(tail.index[len(tail) - len(reasons) :], reasons))
+
+    def _numbers(self, chunk: pd.DataFrame, places: list[int]) -> np.ndarray:
+        plain = self.respelled(chunk[[self.names[place] for place in places]])
+        return np.column_stack([cells.numbers(plain[name]).values for name in plain])
 
     def _checked(self, chunk: pd.DataFrame) -> pd.DataFrame:
         """Refuse rows whose cells cannot be matched to the columns."""
@@ -149,4 +185,4 @@ def _all_blank(columns: list[pa.Array]) -> np.ndarray:
 
 
 def _frame(columns: dict[str, pa.Array], index: np.ndarray | pd.Index) -> pd.DataFrame:
-    return pa.table(columns).to_pandas(use_threads=False).set_axis(index)
+    return pa.table(columns).to_pandas(use_threads=False, types_mapper=_TYPES.get).set_axis(index)

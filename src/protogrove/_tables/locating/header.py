@@ -1,21 +1,11 @@
 """Which line of a grid is the header, if any is."""
 
-import re
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 
 from ..cells import is_number, is_word
-
-TOP_ROWS = 60  # The header is looked for among this many rows.
-COMMENT = r"^(# |##|// |#$|```\w*$)"  # in a row's first cell
-
-Lines = dict[int, list[str]]  # rows by their line
-
-
-def is_comment(cell: str) -> bool:
-    return bool(re.match(COMMENT, cell))
+from .lines import TOP_ROWS, Lines, cells_at, count_filled, is_comment, wide_lines
+from .wording import among_words, names_among
 
 
 def find_header(head: Lines, numeric: list[int], body: list[list[str]]) -> tuple[int, int]:
@@ -25,14 +15,15 @@ def find_header(head: Lines, numeric: list[int], body: list[list[str]]) -> tuple
     """
     top = dict(list(head.items())[:TOP_ROWS])
     typical = body[len(body) // 2 :]
-    wide = _wide_lines(top, typical)
+    wide = wide_lines(top, typical)
     if not numeric:
-        return wide[0], wide[0] + 1
+        return among_words(top, wide, body)
     above = wide[: _start_of_data(top, wide, numeric)]
+    above = [line for line in above if not _has_usual_words(top[line], numeric, typical)]
     if titles := _title_lines({line: top[line] for line in above}, numeric, len(body[-1])):
         start = titles[-1] + 1
         start += _are_units(top.get(start, []), numeric)
-        return _names_among(titles, top, max(map(len, typical))), start
+        return names_among(titles, top, max(map(len, typical))), start
     first, *below = [line for line in wide if not is_comment(top[line][0])] or wide
     if _are_names(top[first], numeric, [top[line] for line in below]):
         return first, first + 1
@@ -45,23 +36,17 @@ def find_header(head: Lines, numeric: list[int], body: list[list[str]]) -> tuple
     return 0, min([first, *sparse])
 
 
-def _at(row: list[str], places: Iterable[int]) -> list[str]:
-    return [row[place] for place in places if place < len(row)]
-
-
-def _filled(row: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
-
-
-def _wide_lines(top: Lines, typical: list[list[str]]) -> list[int]:
-    """The lines with about as many cells as the table has, which a title has not."""
-    usual = np.median(list(map(_filled, typical)))
-    wide = [line for line, row in top.items() if _filled(row) >= min(0.6 * usual, usual - 1)]
-    return [line for line in wide if _filled(top[line]) > 1 or usual < 2] or wide or list(top)
+def _has_usual_words(row: list[str], numeric: list[int], typical: list[list[str]]) -> bool:
+    """Words such as "3+" or "none yet" that other rows have among their numbers too."""
+    words = [place for place in numeric if any(map(is_word, cells_at(row, [place])))]
+    others = [other for other in typical if other != row]
+    return bool(words) and all(
+        any(cells_at(other, [place]) == [row[place]] for other in others) for place in words
+    )
 
 
 def _is_data(row: list[str], numeric: list[int]) -> bool:
-    values = _at(row, numeric)
+    values = cells_at(row, numeric)
     count = sum(map(bool, map(is_number, values)))
     return count > 0 and count >= sum(map(is_word, values)) and not is_comment(row[0])
 
@@ -74,7 +59,9 @@ def _start_of_data(top: Lines, wide: list[int], numeric: list[int]) -> int:
     first = data.index(True) if any(data[:start]) else 0
     if first and wide[start - 1] - wide[first - 1] == start - first:
         names, row = top[wide[first - 1]], top[wide[first]]
-        if len(names) == len(row) == len(top[wide[-1]]) and all(map(is_word, _at(names, numeric))):
+        if len(names) == len(row) == len(top[wide[-1]]) and all(
+            map(is_word, cells_at(names, numeric))
+        ):
             return first
     return start
 
@@ -84,41 +71,34 @@ def _title_lines(above: Lines, numeric: list[int], width: int) -> list[int]:
     titles = [
         line
         for line, row in above.items()
-        if not any(map(is_number, _at(row, numeric)))
-        and any(map(is_word, row if line == min(above) else _at(row, numeric)))
+        if not any(map(is_number, cells_at(row, numeric)))
+        and any(map(is_word, row if line == min(above) else cells_at(row, numeric)))
     ]
     if plain := [line for line in titles if not is_comment(above[line][0])]:
         return plain
     # numpy.savetxt writes its header as a comment, with one name for each column.
-    return [line for line in titles[-1:] if _filled(above[line]) - (above[line][0] == "#") == width]
-
-
-def _names_among(titles: list[int], top: Lines, width: int) -> int:
-    """A line of groups may stand above the names, and a line of units below them."""
-    adjoining = [
-        line for at, line in enumerate(titles) if titles[-1] - line == len(titles) - 1 - at
+    return [
+        line for line in titles[-1:] if count_filled(above[line]) - (above[line][0] == "#") == width
     ]
-    fitting = [line for line in adjoining if len(top[line]) <= width + 1] or adjoining[:1]
-    return max(fitting, key=lambda line: len({cell for cell in top[line] if cell.strip()}))
 
 
 def _are_units(row: list[str], numeric: list[int]) -> bool:
     """Words in columns of numbers, and nothing else. Such a line need not be wide."""
-    return 0 < sum(map(is_word, _at(row, numeric))) == _filled(row)
+    return 0 < sum(map(is_word, cells_at(row, numeric))) == count_filled(row)
 
 
 def _are_names(row: list[str], numeric: list[int], below: list[list[str]]) -> bool:
     """Whether a first row with numbers in it is a header, such as `0,1,2` or `name,2019,2020`."""
     columns = {place: [other[place] for other in below if place < len(other)] for place in numeric}
     clean = [place for place, column in columns.items() if not any(map(is_word, column))]
-    if words := sum(map(is_word, _at(row, clean))):
+    if words := sum(map(is_word, cells_at(row, clean))):
         # One word among numbers in no order is a slip in a row of data.
-        steps = np.diff(_numbers(_at(row, numeric)))
+        steps = np.diff(_numbers(cells_at(row, numeric)))
         return bool(3 * words >= len(numeric) or (steps > 0).all() or (steps < 0).all())
-    series = _even_steps(_at(row, numeric))
+    series = _even_steps(cells_at(row, numeric))
     if series is None:
         return False
-    if len(series) > 2 and below and _even_steps(_at(below[0], numeric)) is not None:
+    if len(series) > 2 and below and _even_steps(cells_at(below[0], numeric)) is not None:
         return False
     counts_up = series[1] - series[0] == 1 and (series[0] == 0 or 1800 < series[0] < 2200)
     # Among ratings, a row such as 1,2,3,4 comes up by chance.
