@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from .. import __version__
+from .._workflows.request import Request
 from .._workflows.settings import Settings
 from .options import with_settings
 from .running import Commands, command
@@ -30,7 +31,7 @@ def main() -> None:
 
 
 @main.command("demo")
-@with_settings("output")
+@with_settings("folder", "output")
 def _demo(settings: Settings) -> None:
     """Cluster scikit-learn's wine data, to see what protogrove does."""
     command("demo")(settings)
@@ -52,17 +53,17 @@ def _demo(settings: Settings) -> None:
     help="TreeClustering, SCENT, CENT, Neural Gas or a self-organizing map.",
 )
 @click.option("--leaves", is_flag=True, help="Print every cluster, with its leaves.")
-@with_settings("output", "features", "file", "workers")
+@with_settings("folder", "output", "features", "file", "workers")
 def _cluster(
     file: Path, clusters: int | None, method: str, leaves: bool, settings: Settings
 ) -> None:
     """Find the groups in a table, and how they nest.
 
-    Writes labels.csv (the table with each row's cluster), report.html and model.npz.
+    Writes labels.csv (the table with each row's cluster), report.html, model.npz and profile.csv
+    (a row for each cluster).
     """
-    if clusters and method in ("scent", "cent"):
-        raise ValueError(f"--method {method} chooses its own size, so it takes no --clusters.")
-    command("cluster")(file, settings, method, clusters, leaves)
+    request = Request(method, clusters)
+    command("cluster")(file, settings, request, leaves)
 
 
 @main.command("suggest")
@@ -81,7 +82,7 @@ def _cluster(
     metavar="COLUMN",
     help="The column of labels, which is added if the table lacks it.  [default: label]",
 )
-@with_settings("audit", "output", "features", "file")
+@with_settings("audit", "folder", "output", "features", "file")
 def _suggest(file: Path, count: int, target: str | None, settings: Settings) -> None:
     """Pick the few rows that are most worth labelling.
 
@@ -105,7 +106,7 @@ def _suggest(file: Path, count: int, target: str | None, settings: Settings) -> 
     show_default=True,
     help="PrototypeClassifier, one of the four neural gases, or LVQ.",
 )
-@with_settings("accept", "output", "features", "file", "workers")
+@with_settings("accept", "folder", "output", "features", "file", "workers")
 def _label(file: Path, target: str, method: str, settings: Settings) -> None:
     """Learn from the labelled rows of a table, and label the rest.
 
@@ -117,10 +118,24 @@ def _label(file: Path, target: str, method: str, settings: Settings) -> None:
 @main.command("predict")
 @click.argument("model", type=click.Path(path_type=Path, readable=False))
 @_file
-@with_settings("output", "file", "workers")
+@with_settings("folder", "output", "file", "workers")
 def _predict(model: Path, file: Path, settings: Settings) -> None:
     """Apply a saved model to new rows.
 
-    MODEL is the model.npz of `cluster` or `label`. Columns are matched by name. Writes labels.csv.
+    MODEL is the model.npz of `cluster` or `label`. Columns are matched by name. Writes labels.csv,
+    and warns if the rows differ from those that the model learned from.
     """
     command("predict")(model, file, settings)
+
+
+@main.command("name")
+@click.argument("model", type=click.Path(path_type=Path, readable=False))
+@_file
+@with_settings("folder", "file")
+def _name(model: Path, file: Path, settings: Settings) -> None:
+    """Give the clusters of a saved model names of your own.
+
+    FILE has the columns `cluster` and `name`, as the profile.csv of `cluster` does. Writes
+    model.npz, with which `predict` adds each row's name.
+    """
+    command("name")(model, file, settings)

@@ -72,21 +72,23 @@ _GROUPS = {
             "It needs the labels of `suggest --audit`.",
         ),
     ],
-    "output": [
+    "folder": [
         click.option(
             "--out",
             type=click.Path(path_type=Path),
             metavar="DIR",
             help="The folder for the results.  [default: the file's stem, a dash and the command]",
         ),
+        click.option("--force", is_flag=True, help="Replace earlier results."),
+        click.option("--json", is_flag=True, help="Print one JSON object instead of the summary."),
+    ],
+    "output": [
         click.option(
             "--format",
             type=click.Choice(FORMATS),
             help="The form of the resulting table. xlsx opens right in any spreadsheet.  "
             "[default: csv, or parquet for the labels of a Parquet table]",
         ),
-        click.option("--force", is_flag=True, help="Replace earlier results."),
-        click.option("--json", is_flag=True, help="Print one JSON object instead of the summary."),
         click.option(
             "--seed",
             type=click.IntRange(min=0),

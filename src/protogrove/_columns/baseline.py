@@ -38,6 +38,7 @@ def binned(values: np.ndarray, aspects: Sequence[Aspect], marks: np.ndarray) -> 
 
 def _marks(known: np.ndarray, aspect: Aspect) -> np.ndarray:
     if aspect.kind == "category":
-        counts = np.bincount(known.astype(np.intp), minlength=len(_MARKS))
+        usual = known[known < len(aspect.levels) - 1]  # The last level stands for all others.
+        counts = np.bincount(usual.astype(np.intp), minlength=len(_MARKS))
         return np.argsort(-counts, kind="stable")[: len(_MARKS)]
     return np.sort(known)[(_MARKS * len(known)).astype(np.intp)] if len(known) else 0 * _MARKS

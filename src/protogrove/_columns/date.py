@@ -92,8 +92,8 @@ def _holds_dates(column: pd.Series, spelling: Spelling) -> bool:
     text, missing = moments.prepared(moments.first_cells(column), spelling)
     if not cells.matches(text, r"\d[-/.]\d+[-/.]|^\d{4}[-/]|^\d{8}\b|[a-z]{3}").any():
         return False
-    reads = (moments.as_read(moments.stamps(text, dayfirst), missing) for dayfirst in (True, False))
-    return any(map(moments.is_mostly, reads))
+    either = np.fmax(moments.stamps(text, True), moments.stamps(text, False))
+    return moments.is_mostly(moments.as_read(either, missing))
 
 
 def _settled_order(column: pd.Series, wishes: Wishes) -> bool | None:

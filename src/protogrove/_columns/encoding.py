@@ -39,7 +39,7 @@ class Encoding(Record):
             all(widths) and sum(widths) == self.width and len(set(self.columns)) == len(widths),
             "the encoder's columns do not make up its features",
         )
-        for by_aspect in (self.fences, self.baseline and self.baseline.marks):
+        for by_aspect in (self.fences, self.baseline.marks if self.baseline else None):
             fit = by_aspect is None or len(by_aspect) == len(self.layout.aspects)
             require(fit, "what the encoder knows of its values does not fit its columns")
 

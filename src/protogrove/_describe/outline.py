@@ -6,11 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from .._cluster.grouping import Grouping
-from .._columns.aspect import Aspect
-from .traits import Profiler, Trait
+from .naming import default_names
+from .sample import Sample
+from .traits import Trait
 
 MOST_NESTED = 16  # More clusters than this are a list.
 _DEEPEST = 6  # So is a tree that would leave no room beside it.
+_FEW = 20  # Fewer rows than this say little of what a group is like.
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +20,7 @@ class Node:
     name: str
     leaves: np.ndarray
     strength: float | None = None
+    stability: float | None = None
     children: list["Node"] = field(default_factory=list)
 
     @property
@@ -26,17 +29,9 @@ class Node:
 
 
 class Outline:
-    def __init__(
-        self,
-        model: Grouping,
-        sizes: np.ndarray,
-        values: np.ndarray,
-        aspects: list[Aspect],
-        leaf: np.ndarray,
-    ) -> None:
-        """`sizes` are the leaves' in the whole table. `values` and `leaf` are a sample's."""
-        self.model, self._sizes, self._owner = model, sizes, model.unit_groups
-        self._values, self._aspects, self._leaf = values, aspects, leaf
+    def __init__(self, model: Grouping, sizes: np.ndarray, sample: Sample) -> None:
+        """`sizes` are the leaves' in the whole table."""
+        self.model, self.sample, self._sizes, self._owner = model, sample, sizes, model.unit_groups
         self.clusters = {
             cluster: Node(
                 f"cluster {cluster}",
@@ -49,13 +44,30 @@ class Outline:
     def size(self, node: Node) -> int:
         return int(self._sizes[node.leaves].sum())
 
+    def holds(self, node: Node) -> np.ndarray:
+        """Which rows of the sample are the node's."""
+        return np.isin(self.sample.leaf, node.leaves)
+
     def traits(self, node: Node, parent: Node | None = None) -> list[Trait]:
-        """Against the rest of its parent, or else of the table."""
-        inside = np.isin(self._leaf, node.leaves)
-        rest = ~inside & (np.isin(self._leaf, parent.leaves) if parent else True)
-        if not (inside.any() and rest.any()):
-            return []
-        return self._profiler.traits(inside, None if (inside | rest).all() else rest)
+        """Against the rest of its parent; or of the table, if there is none or it adds few rows."""
+        inside, size = self.holds(node), self.size(node)
+        rivals = [(self.holds(parent), self.size(parent))] if parent else []
+        for around, total in [*rivals, (np.ones_like(inside), self._sizes.sum())]:
+            sides = (inside, size), (around & ~inside, total - size)
+            # A side may have few rows in the sample only if those are all that it has.
+            well_sampled = all(0 < min(_FEW, whole) <= rows.sum() for rows, whole in sides)
+            if well_sampled and total - size >= min(_FEW, size / 4):
+                return self.sample.traits(inside, around & ~inside)
+        return []
+
+    @cached_property
+    def cluster_traits(self) -> dict[int, list[Trait]]:
+        """Of each cluster, against the whole table."""
+        return {cluster: self.traits(node) for cluster, node in self.clusters.items()}
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        return default_names(self.cluster_traits)
 
     def root(self) -> Node:
         """A tree that ends at the clusters."""
@@ -90,7 +102,3 @@ class Outline:
     @cached_property
     def _paths(self) -> list[str]:
         return self.model.paths()
-
-    @cached_property
-    def _profiler(self) -> Profiler:
-        return Profiler(self._values, self._aspects)

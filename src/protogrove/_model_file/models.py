@@ -7,6 +7,7 @@ from typing import Any
 from sklearn.pipeline import Pipeline
 
 from .._columns.encoder import TableEncoder
+from .._core.estimator import PrototypeEstimator, judge_of, notes_of
 from .._core.fields import Unfit, is_text, require
 from .._core.files import replacing
 from . import archive, steps
@@ -86,9 +87,18 @@ def _model_in(contents: Contents) -> Any:
     model = (
         parts[0] if len(parts) == 1 else _joined([entry.get("name") for entry in entries], parts)
     )
+    _check_notes(parts[-1])
     # Last, so that a fault that has a name is reported by it.
     require(contents.intact, "its checksum does not match")
     return model
+
+
+def _check_notes(estimator: Any) -> None:
+    if isinstance(estimator, PrototypeEstimator):
+        notes = notes_of(estimator)
+        if lengths := {len(notes.sizes or ()), len(notes.names or ())} - {0}:
+            count = judge_of(estimator).unit_groups.max() + 1
+            require(lengths == {count}, "its notes are not on its clusters or classes")
 
 
 def _arrays_of(contents: Contents, prefix: str) -> steps.Arrays:

@@ -12,19 +12,24 @@ from .._cluster.base import grouping_of
 from .._cluster.grouping import Grouping
 from .._core.estimator import Schema, learn
 from .._describe.outline import Outline
+from .._describe.profile import profile_of
+from .._describe.sample import Sample
+from .._tables.output import write_csv
 from .choosing import features_of
 from .cluster_columns import write_clusters
 from .features import Features
 from .job import LABELS, MODEL, REPORT, start
-from .keeping import keep, shown_rows
+from .keeping import keep
+from .request import Request
 from .result import Result
 from .settings import Settings, Source
-from .verdicts import Outcome
+
+PROFILE = "profile.csv"
 
 
 @dataclass(frozen=True, eq=False)
 class Clustered(Result):
-    method: str
+    request: Request
     outline: Outline
 
     def findings(self) -> dict[str, Any]:
@@ -33,40 +38,43 @@ class Clustered(Result):
                 "cluster": cluster,
                 "rows": self.outline.size(node),
                 "strength": node.strength,
-                "traits": [trait.facts() for trait in self.outline.traits(node)],
+                "traits": [trait.facts() for trait in self.outline.cluster_traits[cluster]],
+                "name": self.outline.names[cluster],
+                "stability": node.stability,
             }
             for cluster, node in self.outline.clusters.items()
         ]
         return {
-            "method": self.method,
+            "method": self.request.method,
             "n_clusters": len(clusters),
             "n_leaves": len(self.outline.model.prototypes),
             "clusters": clusters,
         }
 
 
-def cluster(
-    source: Source, settings: Settings, method: str = "tree", clusters: int | None = None
-) -> Clustered:
-    with start("cluster", source, settings, [LABELS, REPORT, MODEL]) as job:
+def cluster(source: Source, settings: Settings, request: Request) -> Clustered:
+    with start("cluster", source, settings, [LABELS, REPORT, MODEL, PROFILE]) as job:
         features, encoder = features_of(job)
         rows = features.rows()
-        model = _estimator(method, clusters, rows.n_rows).set_params(random_state=settings.seed)
+        model = _estimator(request, rows.n_rows).set_params(random_state=settings.seed)
         learn(model, rows, Schema(len(features.names)))
         del rows
         outcome = write_clusters(job, features, grouping := grouping_of(model))
+        outline = Outline(grouping, outcome.sizes, _sample(features, grouping))
+        write_csv([profile_of(outline)], job.drafts / PROFILE)
         keep(job, features, make_pipeline(encoder, model), outcome)
-        return Clustered(job, features, method, _outline(features, grouping, outcome))
+        return Clustered(job, features, request, outline)
 
 
-def _outline(features: Features, model: Grouping, outcome: Outcome) -> Outline:
-    reading = features.reader.read(features.table.respelled(shown_rows(features)))
-    values = reading.values[reading.usable]
-    leaf = model.leaves(features.encoding.features(values))
-    return Outline(model, outcome.sizes, values, features.encoding.layout.aspects, leaf)
+def _sample(features: Features, model: Grouping) -> Sample:
+    cells, encoding = features.survey.fair_rows, features.encoding
+    reading = features.reader.read(features.table.respelled(cells))
+    cells, values = cells[reading.usable], reading.values[reading.usable]
+    return Sample(cells, values, encoding.layout.aspects, model.leaves(encoding.features(values)))
 
 
-def _estimator(method: str, clusters: int | None, n_rows: int) -> Any:
+def _estimator(request: Request, n_rows: int) -> Any:
+    method, clusters = request.method, request.clusters
     if clusters and clusters > n_rows:
         raise ValueError(f"--clusters asks for {clusters:,}, but there are only {n_rows:,} rows.")
     match method:

@@ -14,15 +14,21 @@ from .job import Job
 from .verdicts import Outcome, Writing, by_unit, write_results
 
 
-def write_clusters(job: Job, features: Features, model: Grouping) -> Outcome:
+def write_clusters(
+    job: Job, features: Features, model: Grouping, cluster_names: list[str] | None = None
+) -> Outcome:
     count = len(model.prototypes)
     by_leaf = [pa.array(column) for column in (model.unit_groups, np.arange(count), model.paths())]
+    titles: tuple[str, ...] = names.CLUSTER_COLUMNS
+    if cluster_names:
+        by_leaf.append(pa.array(cluster_names).take(model.unit_groups))
+        titles += ("name",)
 
     def columns(verdicts: Verdicts) -> list[pa.Array]:
         return [by_unit(column, verdicts.unit) for column in by_leaf]
 
     task = partial(_place, model)
-    return write_results(job, features, Writing(count, task, names.CLUSTER_COLUMNS, columns))
+    return write_results(job, features, Writing(count, task, titles, columns))
 
 
 def _place(model: Grouping, block: Block) -> Verdicts:

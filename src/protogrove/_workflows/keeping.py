@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from .._core.estimator import judge_of
+from .._core.estimator import annotate, judge_of
+from .._core.notes import Notes
+from .._describe.drift import reach_of
 from .._model_file.models import save
 from .._report.page import write_page
 from .._report.study import Study, sample_size
@@ -16,14 +18,16 @@ from .features import Features
 from .job import MODEL, REPORT, Job
 from .verdicts import Outcome
 
+_REACH_ROWS = 5_000
+
 
 def keep(job: Job, features: Features, model: Pipeline, outcome: Outcome, **labels: Any) -> None:
     """`labels` are a classifier's further fields of the `Study`."""
-    respelled = job.table.respelled
+    respelled, judge, rows = job.table.respelled, judge_of(model[-1]), _shown_rows(features)
     study = Study(
-        judge_of(model[-1]),
+        judge,
         features.reader,
-        respelled(shown_rows(features)),
+        respelled(rows),
         int(outcome.sizes.sum()),
         job.title,
         reading.sentences(features),
@@ -33,10 +37,14 @@ def keep(job: Job, features: Features, model: Pipeline, outcome: Outcome, **labe
         **labels,
     )
     write_page(study, job.drafts / REPORT)
+    X = features.of(rows.iloc[:: len(rows) // _REACH_ROWS + 1]).block.X
+    reach, far_share = reach_of(X, judge.prototypes) if len(X) else (None, 0.0)
+    sizes = np.bincount(judge.unit_groups, outcome.sizes).astype(int).tolist()
+    annotate(model[-1], Notes(sizes=sizes, reach=reach, far_share=far_share))
     save(model, job.drafts / MODEL)
 
 
-def shown_rows(features: Features) -> pd.DataFrame:
-    """The sample by which the report and the printed tree describe the table."""
+def _shown_rows(features: Features) -> pd.DataFrame:
+    """The sample by which the report describes the table."""
     rows, size = features.survey.fair_rows, sample_size(len(features.names))
     return rows.iloc[subset(len(rows), size, np.random.default_rng(0))]

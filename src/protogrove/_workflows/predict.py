@@ -14,7 +14,12 @@ from .._columns.choosing import Choices
 from .._columns.codec import Spelling
 from .._columns.encoder import Reader, reader_of
 from .._columns.fitting import fit_encoding
+from .._core.estimator import judge_of, notes_of
+from .._core.judge import Judge
+from .._core.notes import Notes
+from .._describe.drift import Drift, changed_columns, changed_groups, far_rows
 from .._model_file.models import load
+from .._rows.sampling import subset
 from .._tables import names
 from .._tables.survey import Survey
 from .class_columns import write_classes
@@ -24,14 +29,18 @@ from .job import LABELS, Job, start
 from .result import Result
 from .settings import Settings, Source
 
+_DRIFT_ROWS = 20_000  # These show every change that is large enough to count.
+
 
 @dataclass(frozen=True, eq=False)
 class Predicted(Result):
     noun: str  # "class" or "cluster"
     counts: dict[str, int]
+    names: dict[str, str]  # of the clusters, if they were given any
+    drift: Drift
 
     def findings(self) -> dict[str, Any]:
-        return {"counts": self.counts}
+        return {"counts": self.counts, "names": self.names, "drift": self.drift.facts()}
 
 
 def predict(source: Source, settings: Settings, path: Path) -> Predicted:
@@ -45,16 +54,34 @@ def predict(source: Source, settings: Settings, path: Path) -> Predicted:
         survey = job.survey()
         reader = reader or _adapted(_as_they_are(model, job, survey), job)
         features = Features(job.table, survey, reader, spread=job.spread)
+        judge, notes = judge_of(model), notes_of(model)
         if is_classifier(model):
-            sizes = write_classes(job, features, labelling_of(model)).sizes
-            return Predicted(job, features, "class", _counts(model.classes_, sizes))
-        sizes = write_clusters(job, features, grouping := grouping_of(model)).sizes
-        totals = np.bincount(grouping.unit_groups, sizes)
-        return Predicted(job, features, "cluster", _counts(np.arange(len(totals)), totals))
+            noun, groups = "class", list(map(str, model.classes_))
+            outcome = write_classes(job, features, labelling_of(model))
+        else:
+            noun, groups = "cluster", list(map(str, range(judge.unit_groups.max() + 1)))
+            outcome = write_clusters(job, features, grouping_of(model), notes.names)
+        counts = dict(
+            zip(groups, np.bincount(judge.unit_groups, outcome.sizes).astype(int).tolist())
+        )
+        drift = _drift(features, judge, notes, counts)
+        return Predicted(job, features, noun, counts, dict(zip(groups, notes.names or ())), drift)
 
 
-def _counts(groups: np.ndarray, sizes: np.ndarray) -> dict[str, int]:
-    return dict(zip(map(str, groups), map(int, sizes)))
+def _drift(features: Features, judge: Judge, notes: Notes, counts: dict[str, int]) -> Drift:
+    rows, encoding = features.survey.fair_rows, features.encoding
+    rows = rows.iloc[subset(len(rows), _DRIFT_ROWS, np.random.default_rng(0))]
+    reading = features.reader.read(features.table.respelled(rows))
+    values, baseline = reading.values[reading.usable], encoding.baseline
+    if not len(values):
+        return Drift([], [], None, False)
+    now = np.array(list(counts.values()))
+    return Drift(
+        changed_columns(baseline, values, encoding.layout.aspects) if baseline else [],
+        changed_groups(list(counts), np.array(notes.sizes), now) if notes.sizes else [],
+        far_rows(notes, encoding.features(values), judge.prototypes),
+        bool(baseline or notes.sizes),
+    )
 
 
 def _as_they_are(model: Any, job: Job, survey: Survey) -> Reader:
@@ -68,7 +95,7 @@ def _as_they_are(model: Any, job: Job, survey: Survey) -> Reader:
             f"The model was saved without a TableEncoder, so it needs {model.n_features_in_} "
             "columns of numbers and, if it knows no column names, no others."
         )
-    return Reader(encoding, Spelling())
+    return Reader(replace(encoding, baseline=None), Spelling())
 
 
 def _adapted(reader: Reader, job: Job) -> Reader:
