@@ -46,7 +46,7 @@ def test_odds_and_gradient_match_the_plain_formula():
         logs = plain_log_odds(X, *moved, codes)
         return (logsumexp(logs, axis=1) - logs[np.arange(9), y]).mean()
 
-    for which, slope in enumerate(gradient(bells, X, y)):
+    for which, slope in enumerate(gradient(bells, X, np.eye(3)[y])):
         expected = approx_fprime(values[which].ravel(), loss, 1e-7, which)
         np.testing.assert_allclose(slope.ravel(), expected, atol=1e-5)
 

@@ -27,6 +27,7 @@ class Labelling:
     unlabeled: Any
     probabilities: ByRow
     reasons: Reasons | None = None
+    novelty: ByRow | None = None  # how unlike the training rows a row is, with 1 at their edge
 
     @property
     def unit_groups(self) -> np.ndarray:

@@ -13,12 +13,14 @@ from scipy.special import softmax
 
 from ..._core.estimator import Seed
 from ..._core.fields import ABOVE_ZERO, Floats, Value, between, require
+from ..._core.records import Inner
 from ..._rows.sampling import subset
 from ..._rows.source import Rows
 from ..base import Classifier, ClassifierState
 from ..labelling import Labelling, Reasons
 from .bells import Bells
 from .learning import Learner
+from .territory import Territory
 
 _REASONS = 3
 
@@ -32,6 +34,7 @@ class _BellState(ClassifierState):
     height: Annotated[np.ndarray, Floats("prototypes")]
     temperature: Annotated[float, Value(between(1e-3, 1e3))]
     feature_importances_: Annotated[np.ndarray, Floats("features", least=0)]
+    territory: Annotated[Territory | None, Inner(Territory)] = None  # Format 1 has none.
 
     def check(self) -> None:
         require((np.diff(self.codes) >= 0).all(), "the prototypes are not in the order of classes")
@@ -66,6 +69,7 @@ class PrototypeClassifier(Classifier):
     """
 
     _State = _BellState
+    _territory: Territory | None
 
     def __init__(
         self,
@@ -106,12 +110,27 @@ class PrototypeClassifier(Classifier):
         explained = pd.DataFrame(table)
         return explained.set_axis(X.index) if isinstance(X, pd.DataFrame) else explained
 
+    def novelty_score(self, X: ArrayLike) -> np.ndarray:
+        """How unlike the training rows each row is, labelled or not. Higher is stranger.
+
+        About one training row in a hundred scores above 1. Beyond that, confidence falls.
+        """
+        self._check_fitted()
+        if self._territory is None:
+            raise ValueError(
+                "This model comes from a file of format 1, which does not say where the training "
+                "rows lay. Fit it again to get novelty scores."
+            )
+        return self._for_each_row(X, self._territory.novelty)
+
     def _why_not_on_workers(self) -> None:
         return None
 
     def _judge(self) -> Labelling:
         evidence = partial(self._in_chunks, lambda X: self._evidence(X)[2])
-        return replace(super()._judge(), reasons=Reasons(self.feature_importances_, evidence))
+        reasons, territory = Reasons(self.feature_importances_, evidence), self._territory
+        novelty = None if territory is None else partial(self._in_chunks, territory.novelty)
+        return replace(super()._judge(), reasons=reasons, novelty=novelty)
 
     def _learn(self, rows: Rows, rng: np.random.Generator) -> None:
         learner = Learner(self.n_prototypes, len(self.classes_), rng, self.verbose)
@@ -123,7 +142,7 @@ class PrototypeClassifier(Classifier):
             lesson.temperature,
         )
         self._sharpness, self._height = bells.sharpness.astype(float), bells.height.astype(float)
-        self._low, self._high = scaling.low, scaling.high
+        self._low, self._high, self._territory = scaling.low, scaling.high, lesson.territory
         self.metric_ = bells.metric / scaling.unit[:, None]
         few = lesson.block.X[subset(len(lesson.block.X), 5_000, rng)]
         self.prototypes_ = scaling.center + scaling.unit * _in_full_space(bells, few)
@@ -150,7 +169,15 @@ class PrototypeClassifier(Classifier):
 
     def _probabilities(self) -> Callable[[np.ndarray], np.ndarray]:
         log_odds, temperature = self._log_odds(), self._temperature
-        return lambda X: softmax(log_odds(X) / temperature, axis=1)
+        territory, n_classes = self._territory, len(self.classes_)
+
+        def probabilities(X: np.ndarray) -> np.ndarray:
+            familiar = 1 if territory is None else territory.familiarity(X)[:, None]
+            return (
+                familiar * softmax(log_odds(X) / temperature, axis=1) + (1 - familiar) / n_classes
+            )
+
+        return probabilities
 
     def _contest(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each row's prototype and rival, and the direction in which the first gains fastest."""

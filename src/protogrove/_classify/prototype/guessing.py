@@ -1,127 +1,99 @@
-"""Guess the missing labels of a sample. Three voters fail on different kinds of data."""
+"""Guess the missing labels of a sample: the voters' opinions, pooled by how well each does."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
-from scipy.linalg import solve
-from scipy.optimize import nnls
-from scipy.sparse import csr_array
-from scipy.special import softmax
-from sklearn.metrics.pairwise import rbf_kernel
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
 
 from ..._rows.labels import folds
-from .graph import neighbor_graph, spread
-from .scaling import class_scatter, tamed, whitening
+from .cloud import Cloud, neighbor_graph, spread
+from .relevance import class_scatter, whitening
+from .voters import Gaussians, as_shares, by_forest, by_graph, by_kernel, one_hot, with_given
 
 _FOLDS = 5
+_FIRST_TRUST = np.array([0.2, 0.1, 0.2, 0.3])  # in the graph, the Gaussians, kernel and forest
+_FIRMNESS = 5  # of the first trust, against what hidden labels say
+_OPENNESS = 0.03  # The share of a vote that goes to all classes, so that no voter has a veto.
+_SMOOTHING = 0.6  # how far the pooled vote spreads to neighbors
 _SETTLED = 0.99  # A graph that is this sure has fallen into one part for each class.
-_FIRST_TRUST = np.array([0.56, 0.25, 0.19])  # in the graph, the Gaussians and the kernel
 
 
-class Guess(NamedTuple):
-    belief: np.ndarray  # each row's, in each class
-    error: float  # an estimate, for the rows with no label
+def guess(cloud: Cloud, y: np.ndarray, n_classes: int, rng: np.random.Generator) -> np.ndarray:
+    """Each row's belief in each class. In `y`, -1 marks the rows with no label."""
+    columns, points, graph = cloud
+    given = one_hot(y, n_classes)
+    # To learn how far to trust the voters, labels are hidden from them in turn.
+    hidden = folds(y, _FOLDS, rng) or [np.zeros(0, np.intp)]
+    shown = [_without(given, rows) for rows in hidden]
+    truth = y[np.concatenate(hidden)]
+
+    def on_hidden(votes: Iterable[np.ndarray]) -> np.ndarray:
+        return np.concatenate([vote[rows] for vote, rows in zip(votes, hidden)])
+
+    kernels = [by_kernel(columns, part) for part in shown]
+    forests = [by_forest(columns, part, rng) for part in shown]
+    kernel, forest = as_shares(sum(kernels)), as_shares(sum(forests))
+    sizes = _sizes(given, kernel + as_shares(forest**2), on_hidden(kernels).argmax(1) != truth)
+    gaussians = Gaussians(points, y >= 0, sizes)
+    flows = (by_graph(graph, part, sizes) for part in shown)
+    mixtures = list(map(gaussians.vote, shown, kernels))
+    trust = _trust(map(on_hidden, [flows, mixtures, kernels, forests]), truth)
+
+    flow = by_graph(graph, given, sizes)
+    first = _pooled([flow, as_shares(sum(mixtures)), kernel, forest], trust)
+    first = with_given(one_hot(first.argmax(axis=1), n_classes), given)
+    # The first guesses show which columns and directions matter, and the voters look again.
+    if flow.max(axis=1).mean() < _SETTLED:
+        graph = neighbor_graph(_reshaped(points, first))
+        flow = by_graph(graph, given, sizes)
+    votes = [flow, gaussians.vote(given, first, steps=3), by_kernel(columns, given, first), forest]
+    belief = with_given(_pooled(votes, trust), given)
+    return with_given(as_shares(spread(graph, belief, _SMOOTHING)), given)
 
 
-def guess(X: np.ndarray, y: np.ndarray, n_classes: int, rng: np.random.Generator) -> Guess:
-    """In `y`, -1 marks the rows with no label."""
-    X = tamed(X.astype(np.float64))
-    graph = neighbor_graph(X)
-    trust, missed = _rehearse(X, y, n_classes, graph, rng)
-    voters = _Voters(X, y, n_classes)
-    votes = voters.votes(graph)
-    first = _hardened(np.tensordot(trust, votes, 1))
-    votes[1] = voters.by_gaussians(first, 3)
-    if votes[0].max(axis=1).mean() < _SETTLED:
-        # The first guesses show which directions matter, and neighbors along those are truer.
-        graph = neighbor_graph(voters.reshaped(first))
-        votes[0] = voters.by_graph(graph)
-    belief = np.tensordot(trust, votes, 1)
-    belief = voters.with_given(_as_shares(spread(graph, belief, 0.3 + 0.4 * (1 - trust[2]))))
-    # Few labels say little about the error, so the voters' own doubt counts too.
-    doubt = 1 - belief[y < 0].max(axis=1).mean()
-    return Guess(belief, float((missed.sum() + 20 * doubt) / (len(missed) + 12)))
+def _without(given: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    shown = given.copy()
+    shown[rows] = 0
+    return shown
 
 
-def _rehearse(
-    X: np.ndarray, y: np.ndarray, n_classes: int, graph: csr_array, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Hide labels in turn. Returns the trust in each voter, and which labels the vote missed."""
-    trust = _FIRST_TRUST
-    hidden = folds(y, _FOLDS, rng)
-    if not hidden:
-        return trust, np.zeros(0)
-    parts = []
-    for rows in hidden:
-        shown = y.copy()
-        shown[rows] = -1
-        parts.append(_Voters(X, shown, n_classes).votes(graph)[:, rows])
-    votes, truth = np.concatenate(parts, axis=1), y[np.concatenate(hidden)]
-    flat = (votes - np.eye(n_classes)[truth]).reshape(3, -1)
-    # The mix with the least squared error, drawn towards the first trust.
-    system = np.vstack([flat.T, 2 * np.eye(3), np.full(3, 1e3)])
-    trust = nnls(system, np.concatenate([np.zeros(flat.shape[1]), 2 * trust, [1e3]]))[0]
-    return trust, np.tensordot(trust, votes, 1).argmax(axis=1) != truth
+def _sizes(given: np.ndarray, vote: np.ndarray, missed: np.ndarray) -> np.ndarray:
+    """Each class's share of all rows. Labels are seldom a fair sample, so a vote has a say."""
+    of_labels = as_shares(given.sum(axis=0, dtype=np.float64) + 1e-3)
+    of_votes = as_shares(np.bincount(vote.argmax(axis=1), minlength=len(of_labels)) + 1.0)
+    gap = np.log(of_votes / of_labels)
+    # The vote is believed as far as its own mistakes cannot explain the gap.
+    noise = (missed.sum() + 1) / (len(missed) + 2) / 2
+    return as_shares(of_labels * np.exp(gap * gap.var() / (gap.var() + noise)))
 
 
-class _Voters:
-    def __init__(self, X: np.ndarray, y: np.ndarray, n_classes: int) -> None:
-        self.X, self.labelled = X, y >= 0
-        self.given = (y[:, None] == np.arange(n_classes)).astype(np.float64)
-        self.prior = self.given.sum(axis=0) / self.given.sum()
-
-    def votes(self, graph: csr_array) -> np.ndarray:
-        return np.array([self.by_graph(graph), self.by_gaussians(None, 10), self.by_kernel()])
-
-    def by_graph(self, graph: csr_array) -> np.ndarray:
-        """Labels flow along dense regions, the farther the fewer they are."""
-        flow = spread(graph, self.given, max(1 - self.labelled.mean(), 0.5)) + 1e-12
-        flow /= flow.sum(axis=0)
-        return self.with_given(self.balanced((flow * self.prior**0.5) ** 2))
-
-    def by_gaussians(self, belief: np.ndarray | None, steps: int) -> np.ndarray:
-        """A linear discriminant that teaches itself, by expectation-maximization."""
-        weight = np.where(self.labelled, max(0.1 / self.labelled.mean(), 1), 1)[:, None]
-        for _ in range(steps):
-            means, within = class_scatter(self.X, self.given if belief is None else belief * weight)
-            axes = whitening(within, 0.5 if belief is None else 0.05)
-            centers = means @ axes
-            scores = self.X @ (axes @ centers.T) - (centers**2).sum(axis=1) / 2
-            belief = self.with_given(self.balanced(softmax(scores, axis=1) + 1e-30))
-        assert belief is not None
-        return belief
-
-    def by_kernel(self) -> np.ndarray:
-        """Kernel ridge regression on the labelled rows, which assumes nothing about the others."""
-        similarity = rbf_kernel(
-            self.X, self.X[self.labelled], 1 / (self.X.var(axis=0).sum() + 1e-9)
-        )
-        among = similarity[self.labelled] + 0.1 * np.eye(similarity.shape[1])
-        fitted = similarity @ solve(among, self.given[self.labelled] - self.prior, assume_a="pos")
-        return self.with_given(softmax(6 * (fitted + self.prior), axis=1))
-
-    def reshaped(self, belief: np.ndarray) -> np.ndarray:
-        """The rows with round classes, stretched along the directions that part them."""
-        means, within = class_scatter(self.X, belief)
-        axes = whitening(within, 0.2)
-        centers = (means - means.mean(axis=0)) @ axes
-        between, turn = np.linalg.eigh(centers.T @ centers / len(centers))
-        return self.X @ (axes @ turn * np.sqrt(5 - 4 / (1 + between.clip(min=0))))
-
-    def balanced(self, scores: np.ndarray) -> np.ndarray:
-        """Shares, moved part of the way to those that give each class its share of the labels."""
-        scores, boost = _as_shares(scores), np.ones(len(self.prior))
-        for _ in range(5):
-            boost *= (self.prior + 1e-9) / (_as_shares(scores * boost).mean(axis=0) + 1e-9)
-        return _as_shares(scores * boost**0.3)
-
-    def with_given(self, belief: np.ndarray) -> np.ndarray:
-        return np.where(self.labelled[:, None], self.given, belief)
+def _pooled(votes: Iterable[np.ndarray], trust: np.ndarray) -> np.ndarray:
+    """A weighted geometric mean."""
+    return softmax(np.tensordot(trust.astype(np.float32), _logs(votes), 1), axis=1)
 
 
-def _as_shares(scores: np.ndarray) -> np.ndarray:
-    return scores / scores.sum(axis=1, keepdims=True)
+def _logs(votes: Iterable[np.ndarray]) -> np.ndarray:
+    return np.array([np.log(vote + _OPENNESS / vote.shape[1]) for vote in votes], np.float32)
 
 
-def _hardened(belief: np.ndarray) -> np.ndarray:
-    return (belief.argmax(axis=1)[:, None] == np.arange(belief.shape[1])).astype(np.float64)
+def _trust(votes: Iterable[np.ndarray], truth: np.ndarray) -> np.ndarray:
+    """The weights under which hidden labels are most likely, drawn towards the first trust."""
+    logs = _logs(votes).astype(np.float64)
+    target = one_hot(truth, logs.shape[-1])
+
+    def loss(trust: np.ndarray) -> tuple[float, np.ndarray]:
+        pooled, change = log_softmax(np.tensordot(trust, logs, 1), axis=1), trust - _FIRST_TRUST
+        slope = np.tensordot(logs, np.exp(pooled) - target) + 2 * _FIRMNESS * change
+        return _FIRMNESS * change @ change - np.vdot(pooled, target), slope
+
+    return minimize(loss, _FIRST_TRUST, jac=True, bounds=[(0.01, None)] * len(logs)).x
+
+
+def _reshaped(X: np.ndarray, belief: np.ndarray) -> np.ndarray:
+    """The rows with round classes, stretched along the directions that part them."""
+    means, within = class_scatter(X.astype(np.float64), belief)
+    axes = whitening(within, 0.2)
+    centers = (means - means.mean(axis=0)) @ axes
+    between, turn = np.linalg.eigh(centers.T @ centers / len(centers))
+    return X @ (axes @ turn * np.sqrt(5 - 4 / (1 + between.clip(min=0)))).astype(np.float32)

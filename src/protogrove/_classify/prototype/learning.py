@@ -12,13 +12,17 @@ from ..._rows.array import ArrayRows
 from ..._rows.labels import folds
 from ..._rows.source import Block, Rows, joined
 from .bells import Bells
+from .cloud import Cloud
 from .guessing import guess
 from .scaling import Scaling
+from .territory import Territory
 from .tuning import Start, place, tune
+from .voters import as_shares
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = 100_000, 2**24
 _GUESSED_ROWS = 4_000
 _ENOUGH_LABELS = 2_000  # With more than this, unlabelled rows add nothing that can be measured.
+_MODESTY = 1.15  # Guesses are wrong this many times as often as the voters believe.
 _LARGE = 20_000
 _MANY, _FEW = 4.0, 0.3  # prototypes, as multiples of the root of the rows
 _JUDGES = 500  # hidden labels that are enough to calibrate on
@@ -29,6 +33,7 @@ class Lesson(NamedTuple):
     bells: Bells  # in the coordinates of `scaling`
     temperature: float
     scaling: Scaling
+    territory: Territory
     block: Block  # the rows that it was learned from, in those coordinates, all with a class
 
 
@@ -46,33 +51,42 @@ class Learner:
 
     def learn(self, rows: Rows, n_columns: int) -> Lesson:
         block = rows.sample(min(_SAMPLE_ROWS, _SAMPLE_CELLS // n_columns), self.rng)
-        scaling = Scaling.of(block, self.rng)
+        plain = Scaling.of(block, self.rng)
+        scaling = plain.sifted(block, self.rng)
         labelled = block.labels >= 0
-        if (n_labelled := int(labelled.sum())) < min(_ENOUGH_LABELS, 2 * len(labelled) / 3):
-            block = ArrayRows(block).sample(max(_GUESSED_ROWS, 3 * n_labelled), self.rng)
-            return self.from_few_labels(block._replace(X=scaling.enter(block.X)), scaling)
+        n_labelled = int(labelled.sum())
+        has_few = n_labelled < min(_ENOUGH_LABELS, 2 * len(labelled) / 3)
+        few = ArrayRows(block).sample(max(_GUESSED_ROWS, 3 * n_labelled * has_few), self.rng)
+        cloud = Cloud.of(plain.enter(few.X))
+        X = few.X.clip(plain.low, plain.high)
+        territory = Territory.of(X, plain.unit, few.labels >= 0, cloud, self.rng)
+        if has_few:
+            few = few._replace(X=scaling.enter(few.X))
+            cloud = cloud if scaling is plain else Cloud.of(few.X)
+            return Lesson(*self.from_few_labels(few, cloud), scaling, territory, few)
         is_whole = len(block.X) == rows.n_rows
         block = block._replace(X=scaling.enter(block.X))
         block = block if labelled.all() else block.take(labelled)
         start, temperature = self.from_many_labels(block)
         if not is_whole:
             start = self.refined(start, block, rows, scaling)
-        return Lesson(start.bells, temperature, scaling, block)
+        return Lesson(start.bells, temperature, scaling, territory, block)
 
-    def from_few_labels(self, block: Block, scaling: Scaling) -> Lesson:
+    def from_few_labels(self, block: Block, cloud: Cloud) -> tuple[Bells, float]:
         given = block.labels >= 0
-        belief, error = guess(block.X, block.labels, self.n_classes, self.rng)
-        # A guess counts by its lead, and the given labels together for at least 15% of the rows.
-        lead = np.diff(np.sort(belief, axis=1)[:, -2:], axis=1).sum(axis=1)
-        weight = np.where(given, max(0.15 / given.mean(), 1), lead + 1e-3)
-        weight *= 1 if block.weight is None else block.weight
+        belief = guess(cloud, block.labels, self.n_classes, self.rng)
+        # The given labels together count for at least 15% of the rows.
+        weight = np.where(given, max(0.15 / given.mean(), 1), 1)
+        weight = weight * (1 if block.weight is None else block.weight)
         block = Block(block.X, weight, belief.argmax(axis=1))
-        bells = self.fitted(block, _MANY / 2, 1).bells
+        error = _MODESTY * (1 - belief[~given].max(axis=1).mean())
+        # The bells learn the doubts too, but the borders between the classes come first.
+        bells = self.fitted(block, _MANY / 2, 1, as_shares(belief**1.5)).bells
         logs = bells.log_odds(block.X[~given], self.n_classes)
         temperature = _best_temperature(
             lambda t: (1 - error - softmax(logs / t, axis=1).max(axis=1).mean()) ** 2
         )
-        return Lesson(bells, temperature, scaling, block)
+        return bells, temperature
 
     def from_many_labels(self, block: Block) -> tuple[Start, float]:
         """Hidden labels choose between many prototypes and few, and set the temperature."""
@@ -101,12 +115,14 @@ class Learner:
         temperature = _best_temperature(surprise)
         return _Trial(last, temperature, surprise(temperature))
 
-    def fitted(self, block: Block, density: float, effort: float) -> Start:
+    def fitted(
+        self, block: Block, density: float, effort: float, belief: np.ndarray | None = None
+    ) -> Start:
         n_rows = len(block.X)
         count = self.count or int(min(density * np.sqrt(n_rows), n_rows / 4, 400))
         start = place(block, self.count or max(count, self.n_classes), self.n_classes, self.rng)
         steps = int(effort * np.clip(n_rows / 16, min(100 + 4 * n_rows, 600), 3_000))
-        return start._replace(bells=tune(start, block, steps, self.rng, self.verbose))
+        return start._replace(bells=tune(start, block, steps, self.rng, self.verbose, belief))
 
     def refined(self, start: Start, block: Block, rows: Rows, scaling: Scaling) -> Start:
         """Go on with the mistakes on all labelled rows in place of those on the sample."""
@@ -151,4 +167,4 @@ def _surprise(logs: np.ndarray, truth: np.ndarray, temperature: float) -> float:
 
 
 def _best_temperature(loss: Callable[[float], float]) -> float:
-    return float(np.exp(minimize_scalar(lambda log: loss(np.exp(log)), bounds=(-0.7, 4)).x))
+    return float(np.exp(minimize_scalar(lambda log: loss(np.exp(log)), bounds=(-1.5, 4)).x))

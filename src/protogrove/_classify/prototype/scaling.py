@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._geometry.components import narrowed
 from ..._geometry.neighbors import nearest_others
 from ..._rows.sampling import subset
 from ..._rows.source import Block
+from .relevance import forest
 
 _ROWS = 4_000
-_COMPONENTS = 100
 _JUDGES = 1_000
 _LABELS_TO_SIFT = 100
+_ALIKE = 10  # Columns whose steps differ by less than this factor may share a unit.
 
 
 class Scaling(NamedTuple):
@@ -23,31 +23,27 @@ class Scaling(NamedTuple):
 
     @classmethod
     def of(cls, block: Block, rng: np.random.Generator) -> "Scaling":
-        """Each column gets its own unit, unless the labels speak for another choice.
-
-        The others are one unit for all, as pixels want, and less weight for columns of noise.
-        """
+        """One unit for all columns or one for each, whichever the spreads and labels speak for."""
         X = block.X[subset(len(block.X), _ROWS, rng)].astype(np.float64)
         low, middle, high = np.quantile(X, [0.02, 0.5, 0.98], axis=0)
         # A column that is nearly always one value has no bulk to measure wildness by.
         room = np.where(high > low, 20 * (high - low), np.inf)
         X = X.clip(low - room, high + room)
-        spread = (X - middle).std(axis=0)
+        center, spread = X.mean(axis=0), (X - middle).std(axis=0)
         common = np.full(len(spread), np.sqrt((spread**2).mean()) or 1.0)
-        own = np.where(spread > 1e-12 * common, spread, common)
-        center = X.mean(axis=0)
-        low, high = (
-            np.maximum(low - room, center - 1e3 * own),
-            np.minimum(high + room, center + 1e3 * own),
-        )
-        best = cls(center, own, low, high)
-        labelled = np.flatnonzero(block.labels >= 0)
-        judges = block.take(labelled[subset(len(labelled), _JUDGES, rng)])
-        if len(labelled) >= 4 and not np.allclose(own, common, rtol=0.2):
-            best = _better(best, best._replace(unit=common), judges, 1)
-        if len(labelled) >= _LABELS_TO_SIFT:
-            best = _better(best, best._replace(unit=best.unit / _relevance(judges)), judges, 2.5)
-        return best
+        varies = spread > 1e-12 * common
+        # The usual step between two values that differ. By its spread, a rare flag would be huge.
+        step = np.where(varies, spread / np.sqrt(_chance_to_differ(X)), common)
+        low = np.maximum(low - room, center - 1e3 * step)
+        high = np.minimum(high + room, center + 1e3 * step)
+        units = [step * np.sqrt(np.mean((spread / step) ** 2) or 1.0), common]
+        if _share_a_unit(spread[varies], step[varies]):
+            units.reverse()
+        first, other = (cls(center, unit, low, high) for unit in units)
+        judges = _labelled(block, _JUDGES, rng)
+        if len(judges.X) < 4 or np.allclose(first.unit, other.unit, rtol=0.2):
+            return first
+        return _best(first, [other], judges)
 
     def enter(self, X: np.ndarray) -> np.ndarray:
         inside = np.empty(X.shape, np.float32)
@@ -56,50 +52,50 @@ class Scaling(NamedTuple):
             inside[start : start + _ROWS] = (part - self.center) / self.unit
         return inside
 
+    def sifted(self, block: Block, rng: np.random.Generator) -> "Scaling":
+        """If that helps, a column counts by its importance in a forest, or by the root of that."""
+        labelled = _labelled(block, _ROWS, rng)
+        if len(labelled.X) < _LABELS_TO_SIFT:
+            return self
+        X = self.enter(labelled.X)
+        importance = forest(X, labelled.labels, 30, rng).feature_importances_
+        importance += 1e-3 * (importance.mean() or 1)
+        spread = X.std(axis=0, dtype=np.float64) + 0.05
+        sizes = (size / np.sqrt(np.mean(size**2)) for size in (np.sqrt(importance), importance))
+        others = [self._replace(unit=self.unit * spread / size) for size in sizes]
+        return _best(self, others, _labelled(labelled, _JUDGES, rng))
 
-def _better(held: Scaling, other: Scaling, labelled: Block, surely: float) -> Scaling:
-    """The other, if it puts rows among their own class more often, by that many standard errors."""
-    gain = _agreement(other, labelled) - _agreement(held, labelled)
-    return other if gain.mean() > surely * gain.std() / np.sqrt(len(gain)) else held
+
+def _labelled(block: Block, most: int, rng: np.random.Generator) -> Block:
+    rows = np.flatnonzero(block.labels >= 0)
+    return block.take(rows[subset(len(rows), most, rng)])
 
 
-def _relevance(labelled: Block) -> np.ndarray:
-    """Near 1 for a column whose quartiles depend on the class, and 0.1 for one of mere noise."""
-    X, classes = labelled.X, np.unique(labelled.labels, return_inverse=True)[1]
-    belongs = np.eye(classes.max() + 1)[classes]
-    quartile = (np.quantile(X, [0.25, 0.5, 0.75], axis=0)[:, None] < X).sum(axis=0)
-    seen = np.array([(quartile == q).T @ belongs for q in range(4)])
-    due = seen.sum(axis=2, keepdims=True) * belongs.mean(axis=0) + 1e-9
-    chi_squared, freedom = ((seen - due) ** 2 / due).sum(axis=(0, 2)), 3 * classes.max()
-    by_chance = freedom + 2 * np.sqrt(2 * freedom)
-    return np.sqrt(np.clip(1 - by_chance / (chi_squared + 1e-9), 0.01, 1))
+def _chance_to_differ(X: np.ndarray) -> np.ndarray:
+    """For each column, of two rows drawn at random. Never quite zero."""
+    ordered = np.sort(X.T, axis=1)
+    places = np.arange(len(X))
+    is_first = np.diff(ordered, axis=1, prepend=-np.inf) > 0
+    lower = np.maximum.accumulate(places * is_first, axis=1)  # how many values lie below each
+    return np.maximum(2 * lower.sum(axis=1), 1) / len(X) ** 2
+
+
+def _share_a_unit(spread: np.ndarray, step: np.ndarray) -> bool:
+    """As pixels, embeddings and encoded tables do. Standardized columns have lost theirs."""
+    return len(step) > 0 and 1.2 * spread.min() < spread.max() and step.max() < _ALIKE * step.min()
+
+
+def _best(held: Scaling, others: list[Scaling], labelled: Block) -> Scaling:
+    """Another wins if it puts rows among their own class more often, by a standard error."""
+    score = _agreement(held, labelled)
+    for other in others:
+        gain = _agreement(other, labelled) - score
+        if gain.mean() > gain.std() / np.sqrt(len(gain)):
+            held, score = other, score + gain
+    return held
 
 
 def _agreement(scaling: Scaling, labelled: Block) -> np.ndarray:
     """For each row, the share of its three nearest others that have its label."""
     X, y = scaling.enter(labelled.X), labelled.labels
     return (y[nearest_others(X, 3).prototype] == y[:, None]).mean(axis=1)
-
-
-def tamed(X: np.ndarray) -> np.ndarray:
-    """Long tails drawn in, so that a few rows do not set the distances. Spreads stay."""
-    offsets = X - np.median(X, axis=0)
-    drawn = np.arcsinh(offsets / (np.abs(offsets).mean(axis=0) + 1e-9))
-    drawn = (drawn - drawn.mean(axis=0)) * (X.std(axis=0) / (drawn.std(axis=0) + 1e-9))
-    return narrowed(drawn, _COMPONENTS)
-
-
-def class_scatter(X: np.ndarray, belief: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The class means and the covariance within classes, from each row's weight for each class."""
-    belief = belief.astype(X.dtype)
-    weight = belief.sum(axis=0) + 1e-9
-    means = belief.T @ X / weight[:, None]
-    within = (X.T * belief.sum(axis=1)) @ X - (means.T * weight) @ means
-    return means.astype(np.float64), within.astype(np.float64) / weight.sum()
-
-
-def whitening(within: np.ndarray, shrinkage: float) -> np.ndarray:
-    """The map that makes classes round, held back by adding a share of the mean variance."""
-    variance, axes = np.linalg.eigh(within)
-    variance = variance.clip(min=0)
-    return axes / np.sqrt(variance + max(shrinkage * variance.mean(), 1e-6))

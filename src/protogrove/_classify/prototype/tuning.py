@@ -10,7 +10,7 @@ from ..._rows.sampling import draw
 from ..._rows.source import Block
 from ..published.hesitant import HesitantNeuralGas
 from .bells import Bells, expanded
-from .scaling import class_scatter, whitening
+from .relevance import class_scatter, whitening
 
 _HOLD = 0.004  # Each step draws the centers this far back to their start, and so to the rows.
 _FLAT = 1e-4  # A slope well below this moves nothing, where plain Adam would wander.
@@ -52,9 +52,14 @@ def place(block: Block, count: int, n_classes: int, rng: np.random.Generator) ->
 
 
 def tune(
-    start: Start, block: Block, n_steps: int, rng: np.random.Generator, verbose: bool = False
+    start: Start,
+    block: Block,
+    n_steps: int,
+    rng: np.random.Generator,
+    verbose: bool = False,
+    belief: np.ndarray | None = None,
 ) -> Bells:
-    """Adam's stochastic gradient descent on the log-likelihood of the labels.
+    """Adam's stochastic gradient descent on the log-likelihood of the labels, or of a `belief`.
 
     Noise on the rows, and steps that are small and fall to zero, hold the model near its start.
     """
@@ -66,7 +71,7 @@ def tune(
     noise = rng.standard_normal((_NOISE_ROWS + batch, n_columns), np.float32)
     noise *= _NOISE * start.blur
     offsets = rng.integers(_NOISE_ROWS, size=n_steps)
-    bells = start.bells
+    bells, classes = start.bells, np.arange(start.bells.codes.max() + 1)
     lift = np.log(boost, dtype=np.float32)[bells.codes]
     metric, centers, height = bells.metric.copy(), bells.centers.copy(), bells.height + lift
     values = [metric, centers, log_sharpness := np.log(bells.sharpness), height]
@@ -74,7 +79,9 @@ def tune(
     means, squares = ([np.zeros_like(value) for value in values] for _ in range(2))
     for step in track(range(n_steps), "Tuning the prototypes", verbose):
         X = block.X[order[step]] + noise[offsets[step] : offsets[step] + batch]
-        slopes = gradient(bells, X, block.labels[order[step]])
+        rows = order[step]
+        target = block.labels[rows, None] == classes if belief is None else belief[rows]
+        slopes = gradient(bells, X, target)
         pace = min((step + 1) / 20, 1) * (1 - step / n_steps) * np.sqrt(1 - 0.99 ** (step + 1))
         for value, slope, mean, square, rate in zip(values, slopes, means, squares, rates):
             mean += 0.1 * (slope - mean)
@@ -95,17 +102,17 @@ def _boost(block: Block, batch: int) -> np.ndarray:
     return np.maximum(least / np.where(mass > 0, mass, least), 1)
 
 
-def gradient(bells: Bells, X: np.ndarray, y: np.ndarray) -> list[np.ndarray]:
-    """Of the mean of -log p(y | x), by the metric, centers, log sharpness and heights."""
+def gradient(bells: Bells, X: np.ndarray, target: np.ndarray) -> list[np.ndarray]:
+    """Of the cross-entropy with `target`, by the metric, centers, log sharpness and heights."""
     Z = X @ bells.metric
     terms = expanded(Z)
     scores = terms @ bells.coefficients()
     scores -= scores.max(axis=1, keepdims=True)
     odds = np.exp(np.maximum(scores, -40, out=scores), out=scores)
-    own = y[:, None] == bells.codes
-    of_all, of_own = odds.sum(axis=1, keepdims=True), np.einsum("ij,ij->i", odds, own)[:, None]
-    # Each prototype's share among all, less its share among those of the row's class.
-    excess = odds * (1 / of_all - own / (of_own + np.float32(1e-30))) / len(X)
+    of_class = odds @ (bells.codes[:, None] == np.arange(target.shape[1])).astype(odds.dtype)
+    # Each prototype's share among all, less its part of its class's due share.
+    rate = 1 / of_class.sum(axis=1, keepdims=True) - target / (of_class + np.float32(1e-30))
+    excess = odds * (rate / len(X))[:, bells.codes]
     sums = excess.T @ terms
     first, second, total = sums[:, :-2], sums[:, -2], sums[:, -1]
     sharp = bells.sharpness[:, None]
