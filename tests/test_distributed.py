@@ -94,9 +94,7 @@ def test_a_few_labels_in_one_partition_are_all_used(client):
 
 def test_a_sample_keeps_a_class_of_one_row(client):
     y = np.where(np.arange(len(Y)) == 25_000, 9, Y)
-    rows = Partitions(
-        distributed._delayed(array()), distributed._delayed(da.from_array(y, UNEVEN[:1])), client
-    )
+    rows = Partitions(distributed._pairs(array(), da.from_array(y, UNEVEN[:1])), client)
     rows.set_classes(np.unique(y))
     sample = rows.sample(500, np.random.default_rng(0))
     assert 500 <= len(sample.X) < 700
@@ -134,6 +132,37 @@ def test_sequential_methods_say_so_and_still_predict(client):
 def test_bad_data_is_named(client, data, y, message):
     with pytest.raises((TypeError, ValueError), match=message):
         distributed.fit(TreeClustering(), data(), y, client=client)
+
+
+@pytest.fixture
+def files(tmp_path):
+    table = pd.DataFrame(X, columns=list("abcd")).assign(kind=np.array(list("vwxyz"))[Y])
+    table = table.sample(3_000, random_state=0)
+    for part in range(10):
+        table[part::10].to_parquet(tmp_path / f"{part}.parquet", index=False)
+    return dd.read_parquet(tmp_path)
+
+
+@pytest.mark.parametrize("by_name", [False, True])
+@pytest.mark.parametrize(
+    "step", [None, lambda part: part.sample(frac=1).dropna()[: os.urandom(1)[0] + 45]]
+)
+def test_rows_and_labels_stay_paired(client, files, step, by_name):
+    data = files.map_partitions(step) if step else files
+    given = (data, "kind") if by_name else (data[list("abcd")], data["kind"])
+    model = distributed.fit(PrototypeClassifier(random_state=0), *given, client=client)
+    assert model.score(pd.DataFrame(X, columns=list("abcd")), np.array(list("vwxyz"))[Y]) > 0.98
+
+
+def test_a_pipeline_learns_from_raw_cells_and_its_strings_can_be_written(client, files, tmp_path):
+    raw = files.assign(a=files["a"].where(files["a"] % 1 > 0.02), note="text")
+    model = make_pipeline(TableEncoder(), PrototypeClassifier(random_state=0))
+    assert distributed.fit(model, raw, "kind", client=client) is model
+    assert model[0].columns_ == list("abcd")
+    found = raw.assign(predicted=distributed.predict(model, raw))
+    computed(client, found.to_parquet(tmp_path / "_out", compute=False))
+    written = pd.read_parquet(tmp_path / "_out")
+    assert (written["predicted"] == written["kind"]).mean() > 0.98
 
 
 def test_blocks_come_back_in_order(client):

@@ -14,6 +14,8 @@ from ._core.estimator import PrototypeEstimator, Schema, check_divisible, learn
 from ._core.state import lean_copy
 from ._rows.labels import encode, settle_marker
 from ._rows.workers import distributed
+from ._tables.cells import TEXT
+from ._tables.survey import SAMPLE_CELLS
 
 # isort: split
 # Only now, since `_workers` says what to install if Dask is missing.
@@ -24,7 +26,8 @@ from ._rows.partitions import Partitions
 
 __all__ = ["fit", "predict"]
 
-_Estimator = TypeVar("_Estimator", bound=PrototypeEstimator)
+_Estimator = TypeVar("_Estimator", bound=PrototypeEstimator | Pipeline)
+_SAMPLE_ROWS = 500, 200_000  # the fewest and the most that an encoder is fitted on
 
 
 def fit(estimator: _Estimator, data: Any, y: Any = None, *, client: Any = None) -> _Estimator:
@@ -35,34 +38,45 @@ def fit(estimator: _Estimator, data: Any, y: Any = None, *, client: Any = None) 
     Parameters
     ----------
     estimator : TreeClustering, PrototypeClassifier, NeuralGas or SelfOrganizingMap
-        The last two with `algorithm="batch"`.
-    data : Dask array or DataFrame of numbers
-        It is computed again for each pass, unless it is persisted.
+        The last two with `algorithm="batch"`. Or a `Pipeline` that ends in one: earlier steps,
+        such as a `TableEncoder`, are fitted on rows drawn by lot, and applied on the workers.
+    data : Dask array or DataFrame
+        Of numbers, unless it is encoded first. It is computed again for each pass, unless it is
+        persisted.
     y : Dask array or Series, or the name of a column of `data`
         The labels, for `PrototypeClassifier`, partitioned as `data` is.
     client : distributed.Client or None
         None means the current one.
     """
-    if not isinstance(estimator, PrototypeEstimator):
-        name = type(estimator).__name__
+    *before, last = (
+        [step for _, step in estimator.steps] if isinstance(estimator, Pipeline) else [estimator]
+    )
+    if not isinstance(last, PrototypeEstimator):
+        name = type(last).__name__
         raise TypeError(f"A {name} is not one of protogrove's clusterers or classifiers.")
-    check_divisible(estimator)
+    check_divisible(last)
     data = _by_rows(data)
-    if isinstance(y, str):
-        if y not in getattr(data, "columns", ()):
-            raise ValueError(f"data has no column {y!r}.")
-        data, y = data.drop(columns=y), data[y]
-    labels = _delayed(_aligned(y, data)) if is_classifier(estimator) else None
-    rows = Partitions(_delayed(data), labels, client or distributed.get_client())
-    schema = _schema(data)
-    if labels:
+    if isinstance(y, str) and y not in getattr(data, "columns", ()):
+        raise ValueError(f"data has no column {y!r}.")
+    features = data.drop(columns=y) if isinstance(y, str) else data
+    parts = _pairs(data, y) if is_classifier(last) else [(X, None) for X in _delayed(features)]
+    rows = Partitions(parts, client or distributed.get_client())
+    if before:
+        features = rows.raw_sample(
+            int(np.clip(SAMPLE_CELLS // data.shape[1], *_SAMPLE_ROWS)), np.random.default_rng(0)
+        )
+        for step in before:
+            features = step.fit_transform(features)
+            rows.transform(step.transform)
+    schema = _schema(features)
+    if is_classifier(last):
         counts = rows.label_counts()
         # The marker is judged by the labels' proportions, so a miniature of y serves.
         miniature = counts.index.to_numpy().repeat(counts * 1_000 // rows.n_rows + 1)
-        marker = settle_marker(miniature, estimator.get_params()["unlabeled"])
+        marker = settle_marker(miniature, last.get_params()["unlabeled"])
         rows.set_classes(classes := encode(miniature, marker)[0])
         schema = schema._replace(classes=classes, unlabeled=marker)
-    learn(estimator, rows, schema)
+    learn(last, rows, schema)
     return estimator
 
 
@@ -85,7 +99,7 @@ def predict(model: Any, data: Any, *, client: Any = None) -> Any:
     shared = shared if client is None else client.persist(shared)
     if isinstance(data, dask.array.Array):
         return data.map_blocks(_call, shared, drop_axis=1, meta=np.empty(0, dtype))
-    return data.map_partitions(_call, shared, meta=pd.Series(np.empty(0, dtype), name="predicted"))
+    return data.map_partitions(_call, shared, meta=_series(np.empty(0, dtype), None))
 
 
 def _call(rows: Any, function: Any) -> Any:
@@ -94,7 +108,12 @@ def _call(rows: Any, function: Any) -> Any:
 
 def _predict(model: Any, dtype: np.dtype, rows: Any) -> Any:
     found = model.predict(rows) if len(rows) else np.empty(0, dtype)
-    return pd.Series(found, rows.index, name="predicted") if hasattr(rows, "index") else found
+    return _series(found, rows.index) if hasattr(rows, "index") else found
+
+
+def _series(found: np.ndarray, index: pd.Index | None) -> pd.Series:
+    """Dask cannot tell what an empty Series of objects will hold, so strings get their own type."""
+    return pd.Series(found, index, TEXT if found.dtype.kind in "OU" else None, "predicted")
 
 
 def _by_rows(data: Any) -> Any:
@@ -105,20 +124,34 @@ def _by_rows(data: Any) -> Any:
     raise TypeError(f"data must be a Dask DataFrame or 2-D array, not a {type(data).__name__}.")
 
 
-def _aligned(y: Any, data: Any) -> Any:
+def _pairs(data: Any, y: Any) -> list[Any]:
+    """Each partition's features and labels, from one run of the steps that they share."""
+    if isinstance(y, str):
+        return [dask.delayed(_split)(part, y) for part in _delayed(data)]
     if not isinstance(y, dask.array.Array | dask.dataframe.Series):
         raise TypeError("y must be a Dask array or Series, or the name of a column of data.")
     arrays = isinstance(y, dask.array.Array) and isinstance(data, dask.array.Array)
-    return y.rechunk(data.chunks[:1]) if arrays and y.shape == data.shape[:1] else y
+    y = y.rechunk(data.chunks[:1]) if arrays and y.shape == data.shape[:1] else y
+    # Optimized apart, the two would merge files differently, and each repeat a random step.
+    X, y = _delayed(data, optimized=False), _delayed(y, optimized=False)
+    if len(X) != len(y):
+        raise ValueError(
+            f"data has {len(X)} partitions, but y has {len(y)}. Take both from one DataFrame."
+        )
+    return list(zip(X, y))
 
 
-def _delayed(collection: Any) -> list[Any]:
-    parts = collection.to_delayed()
+def _split(part: pd.DataFrame, name: str) -> tuple[pd.DataFrame, pd.Series]:
+    return part.drop(columns=name), part[name]
+
+
+def _delayed(collection: Any, optimized: bool = True) -> list[Any]:
+    parts = collection.to_delayed(optimize_graph=optimized)
     return list(parts.ravel() if isinstance(parts, np.ndarray) else parts)
 
 
 def _schema(data: Any) -> Schema:
     """Columns have names, for scikit-learn, only if all of those are strings."""
-    names = list(data.columns) if isinstance(data, dask.dataframe.DataFrame) else []
+    names = list(data.columns) if hasattr(data, "columns") else []
     named = names and all(isinstance(name, str) for name in names)
     return Schema(data.shape[1], np.array(names, object) if named else None)

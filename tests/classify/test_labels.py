@@ -24,7 +24,7 @@ def fit(y, **settings):
         ([True, True, None, None, False, False], [False, True]),
         (["1", "1", "1", "-1", "-1", "-1"], ["-1", "1"]),
         ([1, 1, None, None, -1, -1], [-1, 1]),
-        (["é", "é", "", "", None, None], ["", "é"]),
+        (["é", "é", "x y", "x y", None, None], ["x y", "é"]),
     ],
 )
 def test_labels_keep_their_type(y, classes):

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._core.estimator import PrototypeEstimator, PrototypeState, Schema, checked_weight
 from .._core.fields import Integers, Labels, Value, is_scalar
 from .._rows.array import ArrayRows
-from .._rows.labels import as_labels, encode, is_labelled, settle_marker
+from .._rows.labels import as_labels, check_pairing, encode, is_labelled, settle_marker
 from .._rows.source import Block, gather
 from .._rows.threads import serial_blas
 from .labelling import Labelling
@@ -52,9 +52,10 @@ class Classifier(ClassifierMixin, PrototypeEstimator):
         )
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Learn from all rows of X. In `y`, None, NaN and -1 mark rows with no label."""
+        """Learn from all rows of X. In `y`, None, NaN, "" and -1 mark rows with no label."""
         block = self._training_block(X, sample_weight)
         labels = as_labels(y, block.n_rows)
+        check_pairing(X, y)
         self.unlabeled_ = settle_marker(labels, self.unlabeled)
         self.classes_, codes = encode(labels, self.unlabeled_)
         if block.weight is not None and not block.weight[codes >= 0].any():
@@ -90,6 +91,7 @@ class Classifier(ClassifierMixin, PrototypeEstimator):
         """The accuracy on the labelled rows."""
         predicted = self.predict(X)
         labels = as_labels(y, len(predicted))
+        check_pairing(X, y)
         given = is_labelled(labels, self.unlabeled_)
         if not given.any():
             raise ValueError("No row is labelled, so there is nothing to score.")

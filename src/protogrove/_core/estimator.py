@@ -14,6 +14,7 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from .._rows.array import ArrayRows
+from .._rows.labels import check_pairing
 from .._rows.source import FLOATS, Block, Rows, gather
 from .._rows.threads import serial_blas
 from . import parameters
@@ -71,8 +72,11 @@ class PrototypeEstimator(Stateful):
         """Set the fitted attributes."""
         raise NotImplementedError
 
-    def _fit_rows(self, rows: Rows) -> Self:
+    def _check_parameters(self) -> None:
         parameters.check(**self.get_params())
+
+    def _fit_rows(self, rows: Rows) -> Self:
+        self._check_parameters()
         self._notes = None
         with serial_blas():
             self._learn(rows, parameters.generator(self.random_state))
@@ -92,6 +96,7 @@ class PrototypeEstimator(Stateful):
         self, X: ArrayLike, sample_weight: ArrayLike | None, reset: bool = True
     ) -> Block:
         table = self._features(X, reset)
+        check_pairing(X, sample_weight, "sample_weight")
         return Block(table, checked_weight(sample_weight, table.shape[0]))
 
     def _for_each_row(self, X: ArrayLike, task: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
@@ -113,6 +118,10 @@ def learn(estimator: PrototypeEstimator, rows: Rows, schema: Schema) -> None:
     """Fit from any source of rows."""
     estimator._expect(schema)
     estimator._fit_rows(rows)
+
+
+def check_parameters(estimator: PrototypeEstimator) -> None:
+    estimator._check_parameters()
 
 
 def judge_of(estimator: PrototypeEstimator) -> Judge:

@@ -1,4 +1,4 @@
-"""Save and load an estimator, or a Pipeline of a TableEncoder and one."""
+"""Save and load an estimator, or a Pipeline of a TableEncoder or a scaler and one."""
 
 import os
 from pathlib import Path
@@ -12,6 +12,7 @@ from .._core.fields import Unfit, is_text, require
 from .._core.files import replacing
 from . import archive, steps
 from .archive import BadFile, Contents, Damaged
+from .scalers import is_scaler
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
@@ -23,7 +24,8 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     Parameters
     ----------
     model : estimator or Pipeline
-        One of protogrove's estimators, or a `Pipeline` of a `TableEncoder` and one.
+        One of protogrove's estimators, or a `Pipeline` of a `TableEncoder` and one. One of
+        scikit-learn's scalers may stand in the encoder's place.
     path : str or path
         Used as it is given; ".npz" is the usual ending.
     """
@@ -35,7 +37,14 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
         entries.append({"name": name, **entry})
         arrays |= {f"{place}.{field}": array for field, array in own.items()}
     if isinstance(model, Pipeline) and not _is_encoder_and_estimator([step for _, step in named]):
-        raise TypeError("A saved Pipeline has two steps: a TableEncoder, then an estimator.")
+        raise TypeError(
+            "A saved Pipeline has two steps: a TableEncoder, then an estimator. A scaler may take "
+            "the encoder's place."
+        )
+    if is_scaler(model):
+        raise TypeError(
+            f"A {type(model).__name__} is saved only in a Pipeline, before an estimator."
+        )
     contents = Contents({"steps": entries}, arrays)
     try:
         _restored(contents)
@@ -51,7 +60,8 @@ def load(path: str | os.PathLike[str]) -> Any:
     Returns
     -------
     estimator or Pipeline
-        Ready to `predict`. A `Pipeline` takes a raw DataFrame, and finds its columns by name.
+        Ready to `predict`. A `Pipeline` with a `TableEncoder` takes a raw DataFrame, and finds its
+        columns by name.
 
     Raises
     ------
@@ -110,11 +120,14 @@ def _joined(names: list[Any], parts: list[Any]) -> Pipeline:
     encoder, estimator = parts
     require(all(map(is_text, names)) and names[0] != names[1], "its steps lack names")
     require(_is_encoder_and_estimator(parts), "its steps are not an encoder and an estimator")
-    require(len(encoder.medians_) == estimator.n_features_in_, "its steps differ in their features")
+    require(
+        len(encoder.get_feature_names_out()) == estimator.n_features_in_,
+        "its steps differ in their features",
+    )
     if hasattr(estimator, "feature_names_in_"):  # It was fitted on a DataFrame, and expects one.
         encoder.set_output(transform="pandas")
     return Pipeline(list(zip(names, parts)))
 
 
 def _is_encoder_and_estimator(parts: list[Any]) -> bool:
-    return [isinstance(part, TableEncoder) for part in parts] == [True, False]
+    return [isinstance(part, TableEncoder) or is_scaler(part) for part in parts] == [True, False]

@@ -4,15 +4,18 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from sklearn import preprocessing
 
 import protogrove
 
+from .._core.estimator import PrototypeEstimator, check_parameters
 from .._core.fields import Stored, is_scalar, plain, require
 from .._core.parameters import check
 from .._core.records import from_stored, to_stored
 from .._core.state import state_kind, state_of, with_state
 from . import version_1
 from .archive import BadFile, Damaged
+from .scalers import SCALERS, fitted_scaler, is_scaler, scaler_state
 
 Arrays = dict[str, np.ndarray]
 
@@ -21,22 +24,27 @@ ESTIMATORS = (
     *("PrototypeClassifier", "SCENT", "SelfOrganizingMap", "TableEncoder", "TreeClustering"),
     "WTANeuralGas",
 )
+_PAIRS = ("grid", "n_clusters", "feature_range", "quantile_range")
 # For each older version: from an estimator's name, parameters and fields, to today's fields.
 _ADAPTERS: dict[int, Callable[[str, dict[str, Any], Stored], Stored]] = {1: version_1.upgraded}
 
 
 def pack(estimator: Any) -> tuple[dict[str, Any], Arrays]:
     kind = type(estimator).__name__
-    if kind not in ESTIMATORS or type(estimator) is not getattr(protogrove, kind):
+    if is_scaler(estimator):
+        state = scaler_state(estimator)
+    elif kind in ESTIMATORS and type(estimator) is getattr(protogrove, kind):
+        state = state_of(estimator)
+    else:
         raise TypeError(
             "A model file holds one of protogrove's estimators, or a Pipeline of a TableEncoder "
-            f"and one. It cannot hold {kind}."
+            f"or a scaler ({', '.join(SCALERS)}) and one. It cannot hold {kind}."
         )
-    state, parameters = state_of(estimator), estimator.get_params(deep=False)
-    check(**parameters)
+    _check(estimator)
+    parameters = {name: _stored(value) for name, value in estimator.get_params(deep=False).items()}
     arrays: Arrays = {}
     values = _without_arrays(to_stored(state), "", arrays)
-    return {"estimator": kind, "parameters": plain(parameters), "values": values}, arrays
+    return {"estimator": kind, "parameters": parameters, "values": values}, arrays
 
 
 def unpack(entry: dict[str, Any], arrays: Arrays, version: int) -> Any:
@@ -46,6 +54,8 @@ def unpack(entry: dict[str, Any], arrays: Arrays, version: int) -> Any:
     estimator, stored = _constructed(kind, parameters), values
     for path, array in arrays.items():
         stored = _with_array(stored, path.split("."), array)
+    if kind in SCALERS:
+        return fitted_scaler(estimator, from_stored(SCALERS[kind], stored))
     if version in _ADAPTERS:
         stored = _ADAPTERS[version](kind, parameters, stored)
     return with_state(estimator, from_stored(state_kind(estimator), stored))
@@ -73,22 +83,43 @@ def _with_array(stored: Any, path: list[str], array: np.ndarray) -> Any:
 
 
 def _constructed(kind: str, parameters: dict[str, Any]) -> Any:
-    if kind not in ESTIMATORS:
+    if kind not in (*ESTIMATORS, *SCALERS):
         raise _unknown(f"the estimator {kind!r:.60}")
-    estimator = getattr(protogrove, kind)()
+    estimator = getattr(preprocessing if kind in SCALERS else protogrove, kind)()
     defaults = estimator.get_params(deep=False)
     for name, value in parameters.items():
         if name not in defaults:
             raise _unknown(f"the parameter {name!r:.60} of {kind}")
-        items = value if isinstance(value, list) else [value]
-        require(all(map(is_scalar, items)), f"the parameter {name!r} is not a plain value")
-        was_tuple = name in ("grid", "n_clusters") and isinstance(value, list)
-        estimator.set_params(**{name: tuple(value) if was_tuple else value})
+        estimator.set_params(**{name: _parameter(name, value)})
     try:
-        check(**estimator.get_params(deep=False))
+        _check(estimator)
     except ValueError as error:
         raise Damaged(f"{error!s:.200}".rstrip(".")) from None
     return estimator
+
+
+def _stored(parameter: Any) -> Any:
+    """The keys of JSON are strings, but classes may be numbers."""
+    if isinstance(parameter, dict):
+        return {"keys": plain(list(parameter)), "values": plain(list(parameter.values()))}
+    return plain(parameter)
+
+
+def _parameter(name: str, stored: Any) -> Any:
+    lists = [stored.get("keys"), stored.get("values")] if isinstance(stored, dict) else [stored]
+    is_plain = all(isinstance(items, list) and all(map(is_scalar, items)) for items in lists)
+    require(is_plain or is_scalar(stored), f"the parameter {name!r} is not a plain value")
+    if isinstance(stored, dict):
+        require(name == "n_prototypes", f"the parameter {name!r} is not a plain value")
+        return dict(zip(*lists))
+    return tuple(stored) if name in _PAIRS and isinstance(stored, list) else stored
+
+
+def _check(estimator: Any) -> None:
+    if isinstance(estimator, PrototypeEstimator):
+        check_parameters(estimator)
+    elif not is_scaler(estimator):
+        check(**estimator.get_params(deep=False))
 
 
 def _unknown(what: str) -> BadFile:

@@ -28,11 +28,27 @@ def as_labels(y: Any, n_rows: int) -> np.ndarray:
     return labels
 
 
+def is_reordered(X: Any, y: Any) -> bool:
+    """Whether both come from pandas, with one index in two orders."""
+    if not all(isinstance(one, pd.Series | pd.DataFrame) for one in (X, y)) or len(X) != len(y):
+        return False
+    return not X.index.equals(y.index) and bool(X.index.isin(y.index).all())
+
+
+def check_pairing(X: Any, y: Any, name: str = "y") -> None:
+    if is_reordered(X, y):
+        warnings.warn(
+            f"The index of {name} is that of X in another order, but rows are paired by position. "
+            f"Pass {name}.loc[X.index] to pair them by index, or {name}.to_numpy() to confirm.",
+            stacklevel=3,
+        )
+
+
 def settle_marker(y: np.ndarray, unlabeled: Any) -> Any:
-    """What marks an unlabelled row, besides None and NaN. None if nothing else does."""
+    """What marks an unlabelled row, besides None, NaN and "". None if nothing else does."""
     if not (isinstance(unlabeled, str) and unlabeled == "auto"):
         return None if pd.isna(unlabeled) else unlabeled
-    blank = pd.isna(y)
+    blank = ~is_labelled(y, None)
     present = set(pd.unique(y[~blank]).tolist())
     if present in ({-1, 1}, {"-1", "1"}):
         return None
@@ -56,7 +72,8 @@ def is_labelled(y: np.ndarray, marker: Any) -> np.ndarray:
     codes, values = pd.factorize(y)
     # NumPy turns the -1 among strings into "-1".
     markers = [] if marker is None else [marker, "-1", "-1.0"] if marker == -1 else [marker]
-    return np.array([*(value not in markers for value in values.tolist()), False])[codes]
+    given = (value not in markers and bool(str(value).strip()) for value in values.tolist())
+    return np.array([*given, False])[codes]
 
 
 def encode(y: np.ndarray, marker: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -41,14 +41,23 @@ class _SerialBlas:
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
-                self._limit = _pools().select(user_api="blas").limit(limits=1)
+                self._found = [pool.num_threads for pool in _blas().lib_controllers]
             self._users += 1
+            _set_blas([1] * len(self._found))
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._users -= 1
             if not self._users:
-                self._limit.restore_original_limits()
+                _set_blas(self._found)
+
+
+def _set_blas(counts: list[int]) -> None:
+    for pool, count in zip(_blas().lib_controllers, counts):
+        pool.set_num_threads(count)
+    # threadpoolctl ties OpenBLAS to the thread that set it, until that thread leaves a limit.
+    with _blas().limit(limits=None):
+        pass
 
 
 def serial_blas() -> AbstractContextManager[None]:
@@ -58,4 +67,5 @@ def serial_blas() -> AbstractContextManager[None]:
 
 _serial_blas = _SerialBlas()
 _pools = cache(ThreadpoolController)
+_blas = cache(lambda: _pools().select(user_api="blas"))
 _cores = cache(joblib.cpu_count)

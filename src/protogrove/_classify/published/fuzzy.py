@@ -1,5 +1,6 @@
 """Fuzzy Neural Gas (section 2.3 of Płoński and Zaremba), equations 4 to 7."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 import numpy as np
@@ -39,7 +40,7 @@ class FuzzyNeuralGas(OnlineClassifier):
 
     def __init__(
         self,
-        n_prototypes: int | None = None,
+        n_prototypes: int | Mapping[Any, int] | None = None,
         *,
         gamma: float = 0.5,
         n_epochs: int | None = None,

@@ -1,5 +1,6 @@
 """Hesitant Neural Gas (Płoński and Zaremba), equations 8 to 12."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 import numpy as np
@@ -27,9 +28,11 @@ class HesitantNeuralGas(OnlineClassifier):
 
     Parameters
     ----------
-    n_prototypes : int or None
+    n_prototypes : int, dict or None
         For all classes together. None means 1.5 times the root of the rows, up to 256 and to half
         of the labelled rows, but two for each class where there are that many labels.
+        `{class: count}` starts each class with that many of its rows, whatever `init` says. `LVQ`
+        and `ClassNeuralGas` keep the counts; in the other methods a neuron may change its class.
     rho : float
         The intensity of hesitation, from 0 to 1.
     n_epochs : int or None
@@ -39,8 +42,8 @@ class HesitantNeuralGas(OnlineClassifier):
     learning_rate, final_learning_rate : float
         The rate falls exponentially, epoch by epoch, from the first to the second.
     unlabeled : "auto", None or a label
-        What marks an unlabelled row, besides None and NaN. "auto" means -1, unless the labels are
-        exactly -1 and 1. With None, -1 is a class.
+        What marks an unlabelled row, besides None, NaN and "". "auto" means -1, unless the labels
+        are exactly -1 and 1. With None, -1 is a class.
     random_state, n_jobs, verbose
         As for `SCENT`. Training is sequential; threads serve prediction.
 
@@ -64,7 +67,7 @@ class HesitantNeuralGas(OnlineClassifier):
 
     def __init__(
         self,
-        n_prototypes: int | None = None,
+        n_prototypes: int | Mapping[Any, int] | None = None,
         *,
         rho: float = 0.25,
         n_epochs: int | None = None,

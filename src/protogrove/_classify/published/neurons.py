@@ -1,6 +1,9 @@
 """How many neurons a classifier gets, where they start, and how they get their classes."""
 
+import reprlib
 import warnings
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -61,6 +64,30 @@ def first_neurons(
         )
     neurons = block.X[chosen].astype(np.float64)
     return neurons, borrow_classes(neurons, y[chosen])
+
+
+def counts_by_class(given: Mapping[Any, int], classes: np.ndarray) -> list[int]:
+    """The counts in the order of the classes."""
+    labels = classes.tolist()
+    if set(given) != set(labels):
+        raise ValueError(
+            f"n_prototypes has counts for {reprlib.repr(list(given))}, but the classes are "
+            f"{reprlib.repr(labels)}."
+        )
+    return [given[label] for label in labels]
+
+
+def neurons_by_class(
+    block: Block, counts: list[int], rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """That many rows of each class. They all differ, unless the class has too few."""
+    usable = block.labels if block.weight is None else np.where(block.weight > 0, block.labels, -1)
+    chosen = []
+    for code, count in enumerate(counts):
+        rows = distinct_rows(block.X, count, rng, among=np.flatnonzero(usable == code))
+        chosen.append(np.resize(rows, count if len(rows) else 0))
+    places = np.concatenate(chosen)
+    return block.X[places].astype(np.float64), block.labels[places]
 
 
 def borrow_classes(neurons: np.ndarray, codes: np.ndarray) -> np.ndarray:

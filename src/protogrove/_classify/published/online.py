@@ -1,13 +1,15 @@
 """What the five classifiers of Płoński and Zaremba's paper share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
+from numbers import Integral
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import softmax
 
+from ..._core import parameters
 from ..._core.estimator import Seed
 from ..._core.fields import Value, between, is_count
 from ..._core.schedule import annealed, default_epochs, shuffled
@@ -17,7 +19,7 @@ from ..._rows.array import ArrayRows
 from ..._rows.sampling import subset
 from ..._rows.source import Block, Rows
 from ..base import Classifier, ClassifierState
-from .neurons import default_count, first_neurons
+from .neurons import counts_by_class, default_count, first_neurons, neurons_by_class
 
 Epochs = Iterator[tuple[float, Iterator[Block]]]
 
@@ -38,7 +40,7 @@ class OnlineClassifier(Classifier):
 
     def __init__(
         self,
-        n_prototypes: int | None = None,
+        n_prototypes: int | Mapping[Any, int] | None = None,
         *,
         n_epochs: int | None = None,
         init: str = "classwise",
@@ -63,6 +65,16 @@ class OnlineClassifier(Classifier):
         """Move `prototypes_` and settle their classes in `_codes`."""
         raise NotImplementedError
 
+    def _check_parameters(self) -> None:
+        if not isinstance(self.n_prototypes, Mapping):
+            return super()._check_parameters()
+        parameters.check(**self.get_params() | {"n_prototypes": None})
+        for label, count in self.n_prototypes.items():
+            if isinstance(count, bool) or not isinstance(count, Integral) or count < 1:
+                raise ValueError(
+                    f"n_prototypes[{label!r}] must be a whole number from 1 up, not {count!r}."
+                )
+
     def _usable(self, block: Block) -> Block:
         return block
 
@@ -71,10 +83,14 @@ class OnlineClassifier(Classifier):
         block = self._usable(rows.block if isinstance(rows, ArrayRows) else rows.sample(size, rng))
         labelled = np.flatnonzero(block.labels >= 0)
         n_rows, n_classes = len(block.X), len(self.classes_)
-        count = self.n_prototypes or default_count(n_rows, len(labelled), n_classes)
-        self.prototypes_, self._codes = first_neurons(
-            block, count, n_classes, self.init, rng, warn=self.n_prototypes is not None
-        )
+        if isinstance(self.n_prototypes, Mapping):
+            counts = counts_by_class(self.n_prototypes, self.classes_)
+            self.prototypes_, self._codes = neurons_by_class(block, counts, rng)
+        else:
+            count = self.n_prototypes or default_count(n_rows, len(labelled), n_classes)
+            self.prototypes_, self._codes = first_neurons(
+                block, count, n_classes, self.init, rng, warn=self.n_prototypes is not None
+            )
         self.n_epochs_ = self.n_epochs or max(
             default_epochs(n_rows, _PRESENTATIONS, _PAPER_EPOCHS), _FEWEST_EPOCHS
         )
