@@ -10,6 +10,7 @@ import protogrove
 from protogrove import LVQ, SCENT, NeuralGas, SelfOrganizingMap, TreeClustering
 from protogrove._describe.colors import COLORS
 from protogrove._model_file.steps import ESTIMATORS
+from tests.report.pages import profiled, texts
 from tests.report.tables import few_labels, fit_and_report, report, trees
 
 CHOSEN = "[role=treeitem][aria-selected=true]"
@@ -19,14 +20,6 @@ CHOSEN = "[role=treeitem][aria-selected=true]"
 def clusters(tmp_path_factory):
     folder = tmp_path_factory.mktemp("clusters")
     return fit_and_report(TreeClustering(random_state=0), trees(), folder).path
-
-
-def texts(page, selector):
-    return page.locator(selector).all_text_contents()
-
-
-def profiled(page):
-    return page.text_content("#profile h3 .name")
 
 
 def colors_in_the_plot(page):
@@ -65,7 +58,7 @@ def test_the_plot_has_tooltips_takes_clicks_and_shows_any_feature(visit, cluster
     tag = page.locator(".tag", has_text="2").bounding_box()
     page.mouse.click(tag["x"] + tag["width"] / 2, tag["y"] + tag["height"] / 2)
     assert profiled(page) == "Cluster 2"
-    page.mouse.move(tag["x"] + tag["width"] / 2 + 1, tag["y"] + tag["height"] / 2)
+    page.mouse.move(tag["x"] + tag["width"] / 2, tag["y"] + tag["height"] + 2)
     assert "kindash" in page.text_content("#tooltip")
     page.keyboard.press("Escape")
     assert page.is_hidden("#tooltip")
@@ -93,10 +86,10 @@ def test_the_keyboard_reaches_the_cards_the_cut_and_the_tree(visit, clusters):
             page.keyboard.press(key)
         return profiled(page)
 
-    assert press("Tab", "Enter") == "Cluster 0"
-    assert press("Tab", "Tab", "Tab", "ArrowRight") == "Cluster 0"
+    assert press("Tab", "ArrowRight") == "All rows"
     assert page.text_content("#cut output") == "4 groups"
-    assert press("ArrowLeft", "Tab", "ArrowRight", "ArrowDown") == "Part 0.1"
+    assert press("ArrowLeft", "Tab", "Tab", "Tab", "Enter") == "Cluster 0"
+    assert press("Tab", "Tab", "Tab", "ArrowRight", "ArrowDown") == "Part 0.1"
     assert press("ArrowLeft", "ArrowLeft") == "Cluster 0"
     assert page.get_attribute(CHOSEN, "aria-expanded") == "false"
     assert press("Home") == "All rows"
@@ -111,7 +104,7 @@ def test_the_control_cuts_as_the_model_does(visit, tmp_path):
         sizes = sorted(map(int, texts(page, ".branch.group .count")), reverse=True)
         assert sizes == np.bincount(model.cut(k)).tolist()
         assert page.locator("#spread tbody tr").count() == k
-    page.click("#cut button")
+    page.click("#cut .reset")
     assert texts(page, "#scatter .legend button") == ["Cluster 0", "Cluster 1", "Cluster 2"]
 
 

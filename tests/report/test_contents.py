@@ -82,7 +82,11 @@ def test_other_columns_of_every_kind_in_a_small_table(tmp_path):
     frame = trees().iloc[::10].assign(image=b"\xff\x00", blank=None, day=pd.Timestamp("2020-01-02"))
     model = make_pipeline(TableEncoder(FEATURES), NeuralGas(3)).fit(frame)
     columns = report(model, frame, tmp_path).data["columns"]
-    assert {c["name"]: c["categorical"] for c in columns} == {"tag": 0, "kind": 1, "day": 0}
+    assert {c["name"]: c["kind"] for c in columns} == {
+        "tag": "text",
+        "kind": "category",
+        "day": "text",
+    }
 
 
 def test_labels_beside_a_clusterer_become_a_column(tmp_path):
@@ -103,7 +107,7 @@ def test_a_million_rows_are_sampled_and_keep_their_outlier_and_their_tiny_group(
     assert (small["size"], small["traits"][0][1]) == (10, "high")
     worst = found.data["outliers"][0]
     assert found.data["ids"][worst["row"]] == "777777"
-    assert worst["why"].startswith("column_6: -60 ")
+    assert ": ".join(worst["why"]).startswith("column_6: -60 ")
 
 
 def test_wide_tables_and_long_text_stay_small_and_keep_what_matters(tmp_path):

@@ -8,7 +8,7 @@ import pandas as pd
 from .._classify.labelling import Labelling
 from .._rows.sampling import turns
 from . import wording
-from .columns import rounded, short
+from .columns import computed_values, title
 from .explorer import Explorer
 from .hierarchy import Hierarchy
 from .sample import STANDOUTS, Sample, highest, in_table_units
@@ -35,8 +35,8 @@ def of_classes(study: Study, model: Labelling) -> tuple[Finding, dict[str, Any]]
     checked = _codes(model, guess, sample)
     data = explorer.data() | {
         "noun": "class",
-        "target": short(study.target),
-        "classes": [short(name) for name in model.classes],
+        "target": title(study.target),
+        "classes": [title(name) for name in model.classes],
         "given": (_codes(model, study.given, sample) >= 0).astype(int).tolist(),
         "confusion": _confusion(classes, truth, guess) | {"heldOut": held_out},
         "importances": _importances(model, explorer),
@@ -144,5 +144,5 @@ def _prototypes(study: Study, model: Labelling, explorer: Explorer) -> dict[str,
         "numbers": shown.tolist(),
         "classes": codes[shown].tolist(),
         "overview": explorer.projected(model.prototypes[shown]),
-        "values": [rounded(values[:, feature], 4) for feature in explorer.features],
+        "values": [computed_values(explorer.aspects[f], values[:, f]) for f in explorer.features],
     }

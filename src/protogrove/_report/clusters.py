@@ -70,8 +70,8 @@ def _outliers(explorer: Explorer) -> list[dict[str, Any]]:
     ]
 
 
-def _oddest_feature(explorer: Explorer, row: int) -> str:
-    """The feature in which a row lies farthest from the others of its group."""
+def _oddest_feature(explorer: Explorer, row: int) -> list[str]:
+    """The feature in which a row lies farthest from the others of its group, and the values."""
     sample = explorer.sample
     group = explorer.hierarchy.leaf_groups[sample.leaf]
     peers = np.flatnonzero(group == group[row])
@@ -83,4 +83,4 @@ def _oddest_feature(explorer: Explorer, row: int) -> str:
     aspect, others = explorer.aspects[at], sample.values[peers, at]
     typical = pd.Series(others).mode()[0] if aspect.levels else np.nanmedian(others)
     own, usual = told_apart(sample.values[row, at], typical, describe=aspect.describe)
-    return short(f"{explorer.names[at]}: {own} (usually {usual})", 240) if own != usual else ""
+    return [explorer.names[at], f"{short(own)} (usually {short(usual)})"] if own != usual else []

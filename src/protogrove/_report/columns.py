@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .._cluster.grouping import Grouping
+from .._columns.aspect import Aspect
 from .._columns.frames import as_frame
 from .._tables import cells
 from .sample import Sample
@@ -18,11 +19,18 @@ _FEATURES = 48
 _OTHER_COLUMNS = 16
 _CHARACTERS = 80
 _CATEGORIES = 60
+_TITLE_CHARACTERS = 1_000
+_LEVEL_CHARACTERS = 200
 
 
 def short(text: Any, most: int = _CHARACTERS) -> str:
     text = str(text)
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def title(name: Any) -> str:
+    """A name as good as whole: the page shortens it, knowing which others it must differ from."""
+    return short(name, _TITLE_CHARACTERS)
 
 
 def as_json(data: Any) -> str:
@@ -51,6 +59,36 @@ def cell_values(values: np.ndarray) -> list[float | None]:
     return rounded(values, 10 if all(float(f"{v:.10g}") == v for v in given) else 5)
 
 
+def as_feature(aspect: Aspect, values: np.ndarray) -> dict[str, Any]:
+    is_number = aspect.kind in ("number", "element", "duration")
+    return {
+        "name": title(aspect.name),
+        "column": title(aspect.column),
+        "kind": _kind(aspect),
+        "levels": [short(level, _LEVEL_CHARACTERS) for level in aspect.levels],
+        "values": cell_values(values) if is_number else computed_values(aspect, values),
+    }
+
+
+def computed_values(aspect: Aspect, values: np.ndarray) -> list[float | None]:
+    """With the digits that the aspect's kind calls for."""
+    if decimals := {"date": 6, "hour": 4}.get(_kind(aspect)):  # Days and hours, to the second.
+        return rounded(values.round(decimals), 15)
+    return rounded(np.floor(values) if aspect.levels else values, 4)
+
+
+def _kind(aspect: Aspect) -> str:
+    """Which of the page's ways to write a value agrees with the aspect's own."""
+    match aspect.kind:
+        case "number" if aspect.describe(2_007, 4) == "2007":
+            return "year"
+        case "duration" if ":" in aspect.describe(60, 3):
+            return "span"
+        case "cycle" if len(aspect.levels) == 24:
+            return "hour"
+    return aspect.kind
+
+
 def chosen_features(scores: np.ndarray) -> np.ndarray:
     """The features to show, in the table's order: each row of `scores` picks its best in turn."""
     picks = np.argsort(-scores, axis=1, kind="stable")
@@ -58,7 +96,7 @@ def chosen_features(scores: np.ndarray) -> np.ndarray:
 
 
 def other_columns(study: Study, sample: Sample) -> list[dict[str, Any]]:
-    """The columns that are not numeric features, as text."""
+    """The columns that are not features, as text."""
     columns = (_as_levels(column) for _, column in _beside_features(study, sample).items())
     return list(islice(filter(None, columns), _OTHER_COLUMNS))
 
@@ -72,22 +110,20 @@ def _as_levels(column: pd.Series) -> dict[str, Any] | None:
     codes, levels = pd.factorize(text.to_pandas().mask(blank))
     if not len(levels):
         return None
+    categorical = 1 < len(levels) <= min(_CATEGORIES, int((~blank).sum()) // 2)
     return {
-        "name": short(column.name),
-        "levels": [short(level) for level in levels],
-        "codes": codes.tolist(),
-        "categorical": 1 < len(levels) <= min(_CATEGORIES, int((~blank).sum()) // 2),
+        "name": title(column.name),
+        "kind": "category" if categorical else "text",
+        "levels": [short(one, _LEVEL_CHARACTERS if categorical else _CHARACTERS) for one in levels],
+        "values": [None if code < 0 else code for code in codes.tolist()],
     }
 
 
 def _beside_features(study: Study, sample: Sample) -> pd.DataFrame:
     frame = pd.DataFrame(index=sample.rows.index)
     if study.reader is not None:
-        encoding = study.reader.encoding
-        used = zip(encoding.codecs, encoding.matched(sample.rows))
-        frame = as_frame(sample.rows).drop(
-            columns=[c.name for codec, c in used if codec.kind != "category"]
-        )
+        used = study.reader.encoding.matched(sample.rows)
+        frame = as_frame(sample.rows).drop(columns=[column.name for column in used])
     if study.given is None:
         return frame
     frame = frame.drop(columns=study.target, errors="ignore")

@@ -4,22 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from .._describe.traits import Profiler, Trait
-from .._geometry.projection import Projection
-from .._rows.sampling import subset
-from .columns import as_json, cell_values, chosen_features, other_columns, rounded, short
+from .._describe.traits import Profiler
+from .columns import as_feature, as_json, chosen_features, other_columns, rounded, short, title
+from .every_row import every_row
 from .hierarchy import Hierarchy
+from .overview import Overview
+from .portraits import Portraits
 from .sample import Sample, aspects_of, highest
 from .study import Study
 
 _ROWS = 10_000
-_ROW_BYTES = 1_400_000  # With d3 and the descriptions, a page then stays under 3 MB.
+_ROW_BYTES = 1_300_000  # With all else, a page then stays under 3 MB.
 _NODE_BYTES = 60
 _DESCRIBED_NODES = 1_000
 _PICKING_GROUPS = 24
-_PROFILED_FEATURES = 8
 _TYPICAL_ROWS = 5
-_SIBLING_ROWS = 300
 
 
 class Explorer:
@@ -28,9 +27,11 @@ class Explorer:
     def __init__(self, study: Study, sample: Sample, hierarchy: Hierarchy, wanted: np.ndarray):
         self.study, self.hierarchy = study, hierarchy
         self.aspects, self.owners = aspects_of(study)
-        self.names = [short(aspect.name) for aspect in self.aspects]
+        self.names = [title(aspect.name) for aspect in self.aspects]
         self.separation = self._separation(sample)
         self.features = chosen_features(self.separation)
+        shown = sample._replace(values=sample.values[:, self.features])
+        self._portraits = Portraits(shown, [self.aspects[f] for f in self.features], hierarchy)
         count = min(_ROWS, len(sample.X))
         room = max(_ROW_BYTES - _NODE_BYTES * len(hierarchy.parent), _ROW_BYTES // 8)
         while True:
@@ -40,7 +41,7 @@ class Explorer:
             if excess <= 1 or count == 1:
                 break
             count = max(int(count / excess * 0.95), 1)
-        self.projection = _projection(self.sample.X[self.sample.fair])
+        self._overview = Overview(self.sample)
 
     def data(self) -> dict[str, Any]:
         sample = self.sample
@@ -48,14 +49,16 @@ class Explorer:
             "nFeatures": len(self.names),
             "places": self.hierarchy.places(sample.leaf).tolist(),
             "fair": sample.fair.astype(int).tolist(),
-            "overview": self.projected(sample.X),
+            "overview": self._overview.rows(),
+            "mapFirst": self._overview.needs_map(self.hierarchy.leaf_groups[sample.leaf]),
+            "everyRow": every_row(self.study.units),
             "axes": self._axes(),
             "nodes": self._nodes(),
             "groups": self.hierarchy.groups,
         }
 
     def projected(self, X: np.ndarray) -> list[list[float | None]]:
-        return [rounded(axis, 4) for axis in self.projection(X).T]
+        return self._overview.others(X)
 
     def by_aspect(self, scores: np.ndarray) -> np.ndarray:
         """Scores of the features, summed for each aspect."""
@@ -74,28 +77,18 @@ class Explorer:
         values = self.sample.values
         return {
             "ids": [short(label, 40) for label in self.sample.rows.index],
-            "features": [
-                {
-                    "name": self.names[f],
-                    "kind": self.aspects[f].kind,
-                    "levels": [short(level) for level in self.aspects[f].levels],
-                    "values": cell_values(values[:, f]),
-                }
-                for f in self.features
-            ],
+            "features": [as_feature(self.aspects[f], values[:, f]) for f in self.features],
             "columns": other_columns(self.study, self.sample),
         }
 
-    def _axes(self) -> list[str]:
-        """The titles of the projection's axes. Up to two features need no projection."""
+    def _axes(self) -> list[tuple[str, list[int]]]:
+        """Each component's title, and the page's features that lead it. Two features need none."""
         if len(self.owners) <= 2:
             return []
-        titles = []
-        for title, axis in zip(self.projection.titles, self.projection.axes.T):
-            loads = self.by_aspect(axis**2)
-            main = [short(self.names[f], 24) for f in highest(loads, 2) if loads[f] >= 0.1]
-            titles.append(f"{title}, led by {' and '.join(main)}" if main else title)
-        return titles
+        projection = self._overview.projection
+        loads = (self.by_aspect(axis**2)[self.features] for axis in projection.axes.T)
+        leaders = ([int(f) for f in highest(own, 2) if own[f] >= 0.1] for own in loads)
+        return list(zip(projection.titles, leaders))
 
     def _nodes(self) -> list[dict[str, Any]]:
         tree, counted = self.hierarchy, np.flatnonzero(self.sample.fair)
@@ -106,43 +99,14 @@ class Explorer:
             )
         ]
         sample = self.sample.take(counted)
-        profiler = Profiler(
-            sample.values[:, self.features], [self.aspects[f] for f in self.features]
-        )
         places = tree.places(sample.leaf)
         is_group = np.isin(np.arange(len(nodes)), tree.groups)
         is_root = tree.parent < 0
         for node in np.lexsort((-tree.sizes, ~is_group, ~is_root))[:_DESCRIBED_NODES]:
-            inside = tree.holds(node, places)
-            if not inside.any():
-                continue
-            strength = profiler.strengths(inside)[0]
-            nodes[node] |= {
-                "traits": _brief(profiler.traits(inside)),
-                "ranking": np.argsort(-strength, kind="stable")[:_PROFILED_FEATURES].tolist(),
-                "typical": counted[_typical(sample, inside)].tolist(),
-            }
-            if not is_root[node]:
-                siblings = tree.holds(tree.parent[node], places) & ~inside
-                # Where the siblings are the rest, all rows count, so that the figures agree.
-                if is_root[tree.parent[node]]:
-                    nodes[node]["split"] = nodes[node]["traits"][:1]
-                else:
-                    nodes[node]["split"] = _brief(profiler.traits(_few(inside), _few(siblings), 1))
+            nodes[node] |= self._portraits.of(node)
+            if (inside := tree.holds(node, places)).any():
+                nodes[node]["typical"] = counted[_typical(sample, inside)].tolist()
         return nodes
-
-
-def _brief(traits: list[Trait]) -> list[tuple[int, str, str, str]]:
-    return [
-        (trait.feature, trait.level, trait.figures, short(trait.phrase, 160)) for trait in traits
-    ]
-
-
-def _few(mask: np.ndarray) -> np.ndarray:
-    """Some of a mask's rows, at random: every n-th might fall in step with a cycle in the table."""
-    rows, few = np.flatnonzero(mask), np.zeros_like(mask)
-    few[rows[subset(len(rows), _SIBLING_ROWS, np.random.default_rng(0))]] = True
-    return few
 
 
 def _typical(sample: Sample, inside: np.ndarray) -> np.ndarray:
@@ -152,9 +116,3 @@ def _typical(sample: Sample, inside: np.ndarray) -> np.ndarray:
     distance = ((X - np.median(X[:: len(X) // 200 + 1], axis=0)) ** 2).sum(axis=1)
     gaps = np.isnan(sample.values[rows]).sum(axis=1)
     return rows[np.lexsort((distance, gaps > np.median(gaps)))[:_TYPICAL_ROWS]]
-
-
-def _projection(X: np.ndarray) -> Projection:
-    """Made without the wildest rows, each of which could claim an axis for itself."""
-    distance = np.linalg.norm(X - np.median(X, axis=0), axis=1)
-    return Projection.of(X[distance <= 3 * np.quantile(distance, 0.95)])

@@ -16,11 +16,11 @@ from .._core.estimator import PrototypeEstimator, judge_of
 from .._core.judge import Judge
 from .._core.wording import counted
 from .._rows.labels import as_labels, is_labelled
-from .._rows.sampling import subset
+from .._rows.sampling import subset, turns
 from .._tables import names
 from .page import write_page
-from .sample import Sample, highest, top_up
-from .study import Study, sample_size
+from .sample import Sample, highest, reserve_size
+from .study import LISTED_ROWS, Study, sample_size
 
 _CHUNK_CELLS = 2**21
 
@@ -60,8 +60,10 @@ def write_report(
     # A sample of a large table would miss its oddest rows and its smallest groups.
     rng = np.random.default_rng(0)
     order = rng.permutation(len(leaf))
-    small = order[top_up(judge.unit_groups[leaf][order])]
-    standouts = np.union1d(highest(oddness - (codes >= 0)), small)
+    small = order[turns(judge.unit_groups[leaf][order]) < reserve_size(judge.unit_groups.max() + 1)]
+    units = np.full(len(frame), -1)
+    units[usable] = leaf
+    is_listed = len(frame) <= LISTED_ROWS and not is_classifier(estimator)
     study = Study(
         judge,
         reader,
@@ -70,7 +72,9 @@ def write_report(
         title=title or judge.method,
         notes=_notes(frame, reader, len(frame) - len(usable)),
         sizes=np.bincount(leaf, minlength=len(judge.unit_groups)),
-        standouts=frame.iloc[usable[standouts]],
+        standouts=frame.iloc[usable[highest(oddness - (codes >= 0))]],
+        reserves=frame.iloc[usable[small]],
+        units=pd.Series(units, frame.index) if is_listed else None,
         target=str(getattr(y, "name", None) or "label"),
         given=given,
         checked=checked,

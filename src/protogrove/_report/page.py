@@ -17,12 +17,13 @@ from .._describe.colors import COLORS
 from .classes import of_classes
 from .clusters import of_clusters
 from .columns import as_json, short
+from .sample import ENOUGH_ROWS
 from .study import Study
 
 # In this order, they make up one module.
 _SCRIPTS = (
-    *("common", "model", "cards", "tree", "scatter", "profile"),
-    *("tables", "spread", "umatrix", "labels", "main"),
+    *("common", "kinds", "model", "media", "cut", "cards", "tree", "marks", "scatter"),
+    *("charts", "profile", "tables", "spread", "umatrix", "labels", "main"),
 )
 _CONTENTS: dict[type, Any] = {Grouping: of_clusters, Labelling: of_classes}
 _NOTES = 40
@@ -33,6 +34,7 @@ def write_page(study: Study, path: str | os.PathLike[str]) -> None:
     """Write the report. It appears whole or not at all."""
     finding, data = _CONTENTS[type(study.model)](study, study.model)
     data |= {"colors": COLORS, "place": study.place, "nRows": int(study.n_rows)}
+    data["enoughRows"] = ENOUGH_ROWS
     d3 = f"/*\n{_asset('vendor/d3-LICENSE')}*/\n{_asset('vendor/d3.min.js')}"
     script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
     texts = finding._asdict() | {"title": short(study.title, 200), "held": _held(study, data)}

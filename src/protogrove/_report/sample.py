@@ -7,14 +7,17 @@ import pandas as pd
 from sklearn.utils.validation import check_array
 
 from .._columns.aspect import Aspect, plain_aspects
+from .._columns.codec import Wishes
 from .._columns.encoder import Reader
+from .._columns.number import Number
 from .._core.judge import Judge
 from .._rows.sampling import turns
 from .study import Study
 
 STANDOUTS = 20
-_TOP_UP_ROWS = 400  # for all small groups together
-_ENOUGH_ROWS = 20  # to tell what a group is like
+ENOUGH_ROWS = 20  # With fewer, a sample does not tell what a group is like.
+PLENTY_ROWS = 100  # A share of so many is within about five points.
+_RESERVE_ROWS = 3_000  # for all groups together
 
 
 class Sample(NamedTuple):
@@ -24,6 +27,7 @@ class Sample(NamedTuple):
     leaf: np.ndarray  # each row's prototype or, for a classifier, its predicted class
     oddness: np.ndarray  # how far out it lies, or how unsure the classifier is
     fair: np.ndarray  # whether it was drawn at random, and so may count towards a figure
+    drawn: np.ndarray  # the same, or at random from its own group
 
     @classmethod
     def of(cls, model: Judge, reader: Reader | None, rows: pd.DataFrame) -> Self:
@@ -35,38 +39,39 @@ class Sample(NamedTuple):
             rows, values = rows[reading.usable], reading.values[reading.usable]
             X = reader.encoding.features(values)
         leaf, oddness = model.verdicts(X) if len(X) else (np.empty(0, np.intp), np.empty(0))
-        return cls(rows, values, X, leaf, oddness, np.ones(len(X), bool))
+        return cls(rows, values, X, leaf, oddness, *np.ones((2, len(X)), bool))
 
     @classmethod
     def of_study(cls, study: Study) -> Self:
-        rows = study.rows
-        if study.standouts is not None and len(study.standouts):
-            rows = pd.concat([rows, study.standouts])
-            rows = rows[~rows.index.duplicated()]
-        sample = cls.of(study.model, study.reader, rows)
-        fair = sample.rows.index.isin(study.rows.index)
-        # In a table of nearly nothing but blank rows, the standouts may be all that there is.
-        return sample._replace(fair=fair | ~fair.any())
+        chosen = [study.rows, study.reserves]
+        rows = pd.concat([*chosen, study.standouts])
+        sample = cls.of(study.model, study.reader, rows[~rows.index.duplicated()])
+        fair, reserve = (sample.rows.index.isin([] if c is None else c.index) for c in chosen)
+        # In a table of nearly nothing but blank rows, the others may be all that there is.
+        fair |= ~fair.any()
+        return sample._replace(fair=fair, drawn=fair | reserve)
 
     def take(self, which: np.ndarray) -> "Sample":
         return Sample(self.rows.iloc[which], *(array[which] for array in self[1:]))
 
     def thinned(self, count: int, group: np.ndarray, wanted: np.ndarray) -> "Sample":
-        """`count` fair rows, the `wanted` ones, and enough of each small group to describe it."""
-        order = np.random.default_rng(0).permutation(len(group))
+        """`count` fair rows, the `wanted` ones, and enough of each small group to draw it.
+
+        Those of a small group then count as fair, since the page weighs rows by their groups.
+        """
+        order = np.random.default_rng(0).permutation(np.flatnonzero(self.drawn))
         order = order[np.argsort(~self.fair[order], kind="stable")]
         counted = np.zeros(len(group), bool)
         counted[order[: min(count, self.fair.sum())]] = True
-        counted[order[top_up(group[order], min(count, _TOP_UP_ROWS))]] = True
+        counted[order[turns(group[order]) < reserve_size(group.max() + 1, count)]] = True
         kept = counted.copy()
         kept[wanted] = True
         return self._replace(fair=counted).take(np.flatnonzero(kept))
 
 
-def top_up(group: np.ndarray, most: int = _TOP_UP_ROWS) -> np.ndarray:
-    """The first few rows of each group: at most `most` in all, and the same number of each."""
-    turn = turns(group)
-    return np.argsort(turn, kind="stable")[: min(most, np.count_nonzero(turn < _ENOUGH_ROWS))]
+def reserve_size(n_groups: int, room: int = _RESERVE_ROWS) -> int:
+    """How many rows of each group to have at hand."""
+    return int(np.clip(min(room, _RESERVE_ROWS) // n_groups, 1, PLENTY_ROWS))
 
 
 def highest(scores: np.ndarray, count: int = STANDOUTS) -> np.ndarray:
@@ -76,7 +81,11 @@ def highest(scores: np.ndarray, count: int = STANDOUTS) -> np.ndarray:
 def aspects_of(study: Study) -> tuple[list[Aspect], np.ndarray]:
     """What the values are, and which of them each feature stands for."""
     if study.reader is None:
-        return plain_aspects(map(str, study.rows.columns)), np.arange(study.rows.shape[1])
+        aspects = plain_aspects(map(str, study.rows.columns))
+        for at in np.flatnonzero(study.rows.iloc[0].to_numpy(np.float64) >= 1_000):  # Years?
+            codec = Number.fit(study.rows.iloc[:, at], Wishes(study.rows, insisted=True))
+            aspects[at] = codec.aspects()[0] if isinstance(codec, Number) else aspects[at]
+        return aspects, np.arange(len(aspects))
     return study.reader.encoding.layout.aspects, study.reader.encoding.layout.owners
 
 

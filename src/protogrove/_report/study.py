@@ -9,6 +9,8 @@ import pandas as pd
 from .._columns.encoder import Reader
 from .._core.judge import Judge
 
+LISTED_ROWS = 150_000
+
 
 @dataclass(frozen=True, eq=False)
 class Study:
@@ -37,8 +39,14 @@ class Study:
         classifier's `classes_` (given or else predicted). None means `tree_.weight` where there is
         a tree, and otherwise the sample's counts, scaled up to `n_rows`.
     standouts
-        Rows like `rows` that a fair sample may miss, such as the table's worst outliers, its least
-        certain rows or the rows of a tiny cluster. They are shown, and count towards no figure.
+        Rows like `rows` that a fair sample may miss, such as the table's worst outliers or its
+        least certain rows. They are shown, and count towards no figure.
+    reserves
+        Rows like `rows`, drawn at random from each cluster or class, so that a small one can be
+        described. `reserve_size` says how many of each are of use.
+    units
+        For a clusterer, the leaf of every row of the table or -1, indexed like `rows`. None if
+        there are more than `LISTED_ROWS`.
     target
         The name of the column of labels.
     given
@@ -60,6 +68,8 @@ class Study:
     place: str = "row"
     sizes: np.ndarray | None = None
     standouts: pd.DataFrame | None = None
+    reserves: pd.DataFrame | None = None
+    units: pd.Series | None = None
     target: str = "label"
     given: pd.Series | None = None
     checked: pd.Series | None = None

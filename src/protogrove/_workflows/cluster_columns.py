@@ -28,7 +28,8 @@ def write_clusters(
         return [by_unit(column, verdicts.unit) for column in by_leaf]
 
     task = partial(_place, model)
-    return write_results(job, features, Writing(count, task, titles, columns))
+    writing = Writing(count, task, titles, columns, model.unit_groups)
+    return write_results(job, features, writing)
 
 
 def _place(model: Grouping, block: Block) -> Verdicts:

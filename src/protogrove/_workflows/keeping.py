@@ -34,6 +34,8 @@ def keep(job: Job, features: Features, model: Pipeline, outcome: Outcome, **labe
         job.table.place,
         outcome.sizes,
         None if outcome.standouts is None else respelled(outcome.standouts),
+        None if outcome.reserves is None else respelled(outcome.reserves),
+        outcome.units,
         **labels,
     )
     write_page(study, job.drafts / REPORT)

@@ -8,10 +8,13 @@ import pandas as pd
 import pyarrow as pa
 
 from .._core.judge import Verdicts
+from .._report.sample import reserve_size
+from .._report.study import LISTED_ROWS
 from .._rows.source import Block
 from .._tables import names
 from .features import Features
 from .job import Job
+from .reserves import Reserves
 
 _STANDOUTS = 200
 
@@ -20,6 +23,8 @@ class Outcome(NamedTuple):
     sizes: np.ndarray  # the rows of each leaf or class
     given: np.ndarray  # how many of those had their class as a label
     standouts: pd.DataFrame | None  # the rows that lie farthest out, or are least certain
+    reserves: pd.DataFrame | None  # some rows of each cluster or class, by lot
+    units: pd.Series | None  # every row's leaf, if they are not too many to keep
 
 
 class Writing(NamedTuple):
@@ -27,12 +32,15 @@ class Writing(NamedTuple):
     task: Callable[[Block], Verdicts]
     titles: Sequence[str]
     columns: Callable[[Verdicts], list[pa.Array]]  # A row with no result has the unit -1.
+    clusters: np.ndarray | None = None  # of each unit, where those are leaves
 
 
 def write_results(job: Job, features: Features, writing: Writing) -> Outcome:
     titles = names.unused(writing.titles, job.table.names)
     sizes, given = np.zeros((2, writing.n_units), np.int64)
-    standouts = _Standouts()
+    standouts, units = _Standouts(), []
+    groups = np.arange(writing.n_units) if writing.clusters is None else writing.clusters
+    reserves = Reserves(groups.max() + 1, reserve_size(groups.max() + 1))
 
     def chunks() -> Iterator[pd.DataFrame]:
         for (cells, usable, block), verdicts in features.results(writing.task, "Writing"):
@@ -40,6 +48,9 @@ def write_results(job: Job, features: Features, writing: Writing) -> Outcome:
             if verdicts:
                 unit[usable], oddness[usable] = verdicts
                 standouts.add(cells, oddness)
+            reserves.add(cells, np.where(usable, groups[unit], -1))
+            if writing.clusters is not None and features.survey.n_rows <= LISTED_ROWS:
+                units.append(pd.Series(unit, cells.index))
             np.add.at(sizes, unit[unit >= 0], 1)
             if features.target:
                 np.add.at(given, block.labels[block.labels >= 0], 1)
@@ -50,7 +61,7 @@ def write_results(job: Job, features: Features, writing: Writing) -> Outcome:
             yield pd.concat([cells, results.set_axis(cells.index)], axis=1)
 
     job.write_table(chunks())
-    return Outcome(sizes, given, standouts.rows)
+    return Outcome(sizes, given, standouts.rows, reserves.rows, pd.concat(units) if units else None)
 
 
 def by_unit(column: pa.Array, unit: np.ndarray) -> pa.Array:

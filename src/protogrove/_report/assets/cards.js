@@ -1,48 +1,57 @@
-// The groups that were found: their shares of the rows, and a card for each.
+// The groups at the cut: their shares of the rows, and a card for each.
 
 const FIRST_CARDS = 8;
-const LEVELS = {
-  high: ["▲", "High"], low: ["▼", "Low"], mid: ["◆", "Mid-range"], missing: ["○", "Missing"],
-};
+const SIGNS = { high: "▲", low: "▼", mid: "◆", missing: "○", is: "●", not: "✕", mostly: "◐" };
 
 function drawCards() {
-  if (found.length === 1) return;
   const box = d3.select("#cards");
-  const groups = d3.sort(found, (node) => -node.size);
-  const shares = add(box, "div.shares").attr("aria-hidden", true).classed("crowded", groups.length > 30)
-    .selectAll().data(groups.filter((node) => node.size)).join("span")
-    .style("flex-grow", (node) => (100 * node.size) / root.size)
-    .style("background", colorOf)
-    .on("click", (_, node) => explore(node));
-  tooltip.attach(shares, (node) => [node.name, [["Size", sizeOf(node)]]]);
 
-  const list = add(box, "div.cards").classed("by-three", [5, 6].includes(groups.length));
-  const show = (some) => some.map((node) => drawCard(list, node));
-  show(groups.slice(0, FIRST_CARDS));
-  const foot = add(box, "p.hint", `The figures compare a typical row of the ${data.noun} with all other rows. `);
-  if (groups.length > FIRST_CARDS) {
-    const more = add(foot, "button.link", `Show all ${counted(groups.length, data.noun)}`);
-    more.on("click", () => {
-      show(groups.slice(FIRST_CARDS))[0].node().focus();
-      more.remove();
-    });
+  function draw() {
+    const { groups } = state;
+    emptied(box);
+    if (groups.length === 1) return;
+    const shares = add(box, "div.shares").attr("aria-hidden", true).classed("crowded", groups.length > 30)
+      .selectAll().data(groups.filter((node) => node.size)).join("span")
+      .style("flex-grow", (node) => (100 * node.size) / root.size)
+      .style("background", colorOf)
+      .on("click", (_, node) => explore(node));
+    tooltip.attach(shares, (node) => [node.name, [["Size", sizeOf(node)]]]);
+
+    const list = add(box, "div.cards").classed("by-three", [5, 6].includes(groups.length));
+    const cards = firstOf("cards", groups, FIRST_CARDS).map((node) => drawCard(list, node));
+    const foot = add(box, "p.hint", `The figures compare the ${groupNoun()}'s rows with all other rows. `);
+    if (cards.length < groups.length) {
+      drawMore(foot, "cards", `Show all ${counted(groups.length, groupNoun())}`, () => draw()[FIRST_CARDS].node());
+    }
+    return cards;
   }
+
+  state.watch("cards", ["cut"], draw);
 }
+
+const groupNoun = () => (state.cut === foundCut ? data.noun : "group");
 
 function drawCard(list, node) {
   const card = add(list, "button.card").style("--color", colorOf(node)).on("click", () => explore(node));
   const head = add(card, "span.head");
   drawName(head, node);
-  if (data.clarity) add(head, `span.badge.${data.clarity[node.look]}`, data.clarity[node.look]);
+  if (data.clarity && node.group === node) add(head, `span.badge.${data.clarity[node.look]}`, data.clarity[node.look]);
   add(card, "span.size", sizeOf(node));
-  for (const [feature, level, figures] of node.traits) {
-    const line = add(card, "span.trait");
-    add(line, "span.arrow", LEVELS[level][0]).attr("aria-hidden", true);
-    add(add(line, "span.what", `${LEVELS[level][1]} `), "b", data.features[feature].name);
+  for (const trait of node.traits) {
+    const [feature, level, figures, , value] = trait;
+    const [words, subject] = phraseOf(trait);
+    const line = add(card, "span.trait").attr("title", data.features[feature].title);
+    add(line, "span.arrow", SIGNS[level]).attr("aria-hidden", true);
+    add(add(line, "span.what", value === undefined ? capital(words) : words), "b", subject);
     add(line, "span.figures", figures);
   }
-  if (!node.traits.length && node.ranking) add(card, "span.plain", "No single column sets it apart.");
+  if (!node.traits.length && node.size) add(card, "span.plain", whyPlain(node));
   return card;
+}
+
+function whyPlain(node) {
+  if (node.nearlyAll) return "It holds nearly all rows, and too few are left to compare it with.";
+  return node.ranking ? "No single column sets it apart." : "Too few of its rows are in the sample to describe it.";
 }
 
 function explore(node) {

@@ -2,16 +2,16 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 
-const INK = "#1f2933";
-const MUTED = "#b9bfc7";
-const ACCENT = "#24577e";
-const HEAT = "#0a62a3";
+const MUTED = "var(--muted)";
+const HEAT = "var(--heat)";
+const NAME_LENGTH = 40;
 
 const whole = d3.format(",.0f");
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
 const plural = (noun) => noun + (noun.endsWith("s") ? "es" : "s");
 const counted = (count, noun) => `${whole(count)} ${count === 1 ? noun : plural(noun)}`;
-const clipped = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+const isPrinting = () => document.documentElement.classList.contains("printing");
+const variable = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
 
 function percent(share) {
   if (share > 0 && share < 0.001) return "<0.1%";
@@ -19,12 +19,25 @@ function percent(share) {
   return d3.format(share < 0.01 || share > 0.99 ? ".1~%" : ".0%")(share);
 }
 
-/** A cell's value. Four digits go without a comma, since they may be a year. */
-function cell(value) {
-  if (value === null) return "–";
-  const size = Math.abs(value);
-  if (size !== 0 && (size < 1e-6 || size >= 1e15)) return d3.format(".4~g")(value);
-  return value.toLocaleString("en-US", { maximumSignificantDigits: 15, useGrouping: size >= 1e4 });
+/** Names of about `most` characters. Each keeps the place where it parts from the most similar. */
+function abridged(names, most = NAME_LENGTH) {
+  const sorted = d3.sort(new Set(names));
+  const alike = (name, other = "") => {
+    let length = 0;
+    while (length < name.length && name[length] === other[length]) length++;
+    return length;
+  };
+  const start = (text, length) => ([...text].length > length ? `${[...text].slice(0, length - 1).join("").trimEnd()}…` : text);
+  const short = new Map(sorted.map((name, place) => {
+    const fork = Math.max(alike(name, sorted[place - 1]), alike(name, sorted[place + 1]));
+    if (name.length <= most || fork < most * 0.7) return [name, start(name, most)];
+    const word = name.slice(0, fork).search(/[\p{L}\p{N}]{0,12}$/u);
+    const end = start(name.slice(word), Math.ceil(most * 0.6));
+    return [name, start(name.slice(0, word), Math.min(most - end.length, most / 2)) + end];
+  }));
+  // Names that differ in several places may need all their words.
+  const uses = d3.rollup(short.values(), (same) => same.length, (name) => name);
+  return names.map((name) => (uses.get(short.get(name)) > 1 ? name : short.get(name)));
 }
 
 /** Append an element, given as "tag.class", with some text. */
@@ -52,6 +65,21 @@ function scroller(parent, label) {
   return add(parent, "div.scroller").attr("tabindex", 0).attr("role", "group").attr("aria-label", label);
 }
 
+const unfolded = new Set();
+
+/** The first few items of a long list, or all once `drawMore` has unfolded it, and on paper. */
+function firstOf(list, items, count) {
+  return unfolded.has(list) || isPrinting() ? items : items.slice(0, count);
+}
+
+/** The button that unfolds a list. `redraw` gives the element at which the keyboard goes on. */
+function drawMore(parent, list, text, redraw) {
+  add(parent, "button.link", text).on("click", () => {
+    unfolded.add(list);
+    redraw().focus();
+  });
+}
+
 /** Draw now, and again whenever the element's width changes. */
 function onWidth(element, draw) {
   let width = 0;
@@ -64,26 +92,8 @@ function onWidth(element, draw) {
 
 /** Tint a table's cell by a share from 0 to 1, and keep its text legible. */
 function shade(element, share, color = HEAT) {
-  const tint = d3.interpolateRgb("#fff", color)(share);
-  element.style("background", tint).style("color", d3.lab(tint).l < 55 ? "#fff" : null);
-}
-
-function drawAxis(parent, axis, scale, count) {
-  const largest = d3.max(scale.domain(), Math.abs);
-  const narrow = Math.abs(scale.domain()[1] - scale.domain()[0]) < largest / 50;
-  const format = largest >= 1e5 && !narrow ? d3.format("~s") : scale.tickFormat(count, ",~f");
-  return add(parent, "g.axis").call(axis(scale).ticks(count).tickFormat(format).tickSize(4).tickSizeOuter(0));
-}
-
-/** The values' range, less the few wild ones that would squeeze all others into a corner. */
-function usualRange(values, tail) {
-  const sorted = Float64Array.from(values.filter((value) => value !== null)).sort();
-  if (!sorted.length) return [0, 1];
-  const [low, high] = [tail, 1 - tail].map((p) => d3.quantileSorted(sorted, p));
-  const reach = (high - low) * 0.7 || Infinity;
-  const [first, last] = d3.extent(sorted.filter((v) => v >= low - reach && v <= high + reach));
-  const room = Math.abs(first) / 100 || 1;
-  return first < last ? [first, last] : [first - room, last + room];
+  element.style("background", `color-mix(in srgb, ${color} ${Math.round(100 * share)}%, var(--panel))`)
+    .style("color", share > 0.75 && color !== MUTED ? "#fff" : null);
 }
 
 const tooltip = {

@@ -13,7 +13,7 @@ function drawQuality() {
 
 function drawConfusion(panel) {
   const { classes, counts, heldOut } = data.confusion;
-  const name = (place) => data.classes[classes[place]] ?? "(others)";
+  const name = (place) => found[classes[place]]?.tag ?? "(others)";
   add(panel, "h3", "Which classes get mixed up");
   add(panel, "p.hint", `Each line holds the rows with one given label, and each column what the model said${heldOut ? " when that label was hidden" : ""}. The blue diagonal is right; the rest are mistakes.`);
   const places = d3.range(classes.length);
@@ -44,7 +44,7 @@ function drawImportances(panel) {
     : "This method weighs all features alike. The bars show how well each one alone tells the classes apart.");
   const bars = add(panel, "div.bars");
   for (const [name, share] of shares) {
-    add(bars, "span", name).attr("title", name);
+    add(bars, "span", shortName(name)).attr("title", name);
     add(add(bars, "span"), "span.bar").style("width", `${(100 * share) / (shares[0][1] || 1)}%`);
     add(bars, "span.numeric", d3.format(".1%")(share));
   }
@@ -61,7 +61,7 @@ function drawDoubts() {
   drawRows(add(part, "div.panel"), "The least certain rows", data.uncertain, [
     guess("Predicted", 0),
     guess("Runner-up", 1),
-    ...(data.uncertain.some(({ why }) => why) ? [{ name: "Tipped by", text: ({ why }) => why }] : []),
+    ...(data.uncertain.some(({ why }) => why) ? [{ name: "Tipped by", text: ({ why }) => shortName(why) }] : []),
   ]);
   if (!data.disputed.length) return;
   const disputed = section("disputed", "Given labels worth a second look", "The model would label these rows otherwise. Their labels were not changed.");
@@ -81,8 +81,8 @@ function drawPrototypeTable() {
     const shown = d3.range(numbers.length).filter((place) => within(found[classes[place]], state.chosen));
     drawTable(emptied(panel), "Prototypes", shown, [
       { name: "Prototype", text: (place) => numbers[place] },
-      groupColumn(data.target, (place) => found[classes[place]]),
-      ...data.features.map(({ name }, feature) => ({ name, numeric: true, text: (place) => cell(values[feature][place]) })),
+      groupColumn(shortName(data.target), (place) => found[classes[place]]),
+      ...data.features.map((feature, at) => featureColumn(feature, (place) => values[at][place])),
     ]);
   });
 }

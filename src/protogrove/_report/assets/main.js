@@ -1,10 +1,11 @@
 // The page from top to bottom.
 
+followScheme();
+drawCutControl();
 drawCards();
 if (data.classes) drawQuality();
 if (data.map) drawMaps();
 
-drawCutControl();
 drawTree();
 drawScatter();
 drawProfile();
@@ -15,3 +16,6 @@ if (data.classes) {
 }
 drawSpread();
 if (data.outliers) drawOutliers();
+
+prepareForPaper();
+tellParent();

@@ -1,5 +1,6 @@
 // The nodes with their names and colors, and the state that links the views: the cut and the choice.
 
+const CLASS_LENGTH = 28;
 const SHAPES = [
   d3.symbolCircle, d3.symbolSquare, d3.symbolCross, d3.symbolStar, d3.symbolTriangle, d3.symbolWye,
 ];
@@ -14,6 +15,7 @@ const fairRows = allRows.filter((row) => data.fair[row]);
 
 const holds = (node, row) => data.places[row] >= node.span[0] && data.places[row] < node.span[1];
 const within = (node, other) => node.span[0] >= other.span[0] && node.span[1] <= other.span[1];
+const leavesOf = (node) => leaves.filter((leaf) => within(leaf, node)).map((leaf) => leaf.id);
 const sizeOf = (node) => `${counted(Math.round(node.size), "row")} · ${percent(node.size / root.size)}`;
 const rowName = (row) => `${capital(data.place)} ${data.ids[row]}`;
 
@@ -30,11 +32,13 @@ function linkNodes() {
   return inner.filter(isAbove).length;
 }
 
-/** A node keeps its name and its look wherever the cut is: "2", above it "0+2", below it "2.1". */
+/** A node keeps its name and its look wherever the cut is: "2", above it "0+2", below it "2.1".
+ * Its `tag` is its name without the noun, for where there is little room. */
 function nameNodes() {
   const noun = capital(data.noun);
+  const classes = data.classes && abridged(data.classes, CLASS_LENGTH);
   found.forEach((node, number) => {
-    const tag = data.classes ? data.classes[number] : `${number}`;
+    const tag = classes?.[number] ?? `${number}`;
     const name = Number.isNaN(Number(tag)) ? tag : `${noun} ${tag}`; // A bare number says too little.
     Object.assign(node, { tag, name, look: number, numbers: [number], group: node, parts: 0 });
   });
@@ -42,8 +46,8 @@ function nameNodes() {
     node.numbers = d3.sort(node.children.flatMap((child) => child.numbers));
     node.look = node.children[0].look;
     const few = node.numbers.length <= 3;
-    node.tag = few ? node.numbers.join("+") : `${node.look}+${node.numbers.length - 1} more`;
-    node.name = few ? `${plural(noun)} ${node.numbers.join(", ")}` : counted(node.numbers.length, data.noun);
+    node.tag = few ? node.numbers.join("+") : `${node.look} and ${node.numbers.length - 1} more`;
+    node.name = `${few ? plural(noun) : noun} ${node.tag}`;
   }
   let looks = found.length;
   for (const { children, group, look } of splits.slice(foundCut)) {
@@ -56,14 +60,25 @@ function nameNodes() {
 }
 
 const foundCut = linkNodes();
+const leaves = nodes.filter((node) => !node.children.length);
 nameNodes();
 
 // Only the first six colors are safe together for every reader. From there on, shapes help.
-const colorOf = (node) => data.colors[node.look % data.colors.length];
+const colorName = (node) => `--group-${node.look % data.colors.length}`;
+const colorOf = (node) => `var(${colorName(node)})`;
 const shapeOf = (node) => SHAPES[Math.ceil((node.look - 5) / data.colors.length) % SHAPES.length];
 
+// The page holds a larger share of a small group than of a large one, so figures weigh the rows.
+const foundAt = found.reduce((places, group) => places.fill(group, ...group.span), Array(leaves.length));
+const heldOf = d3.rollup(fairRows, (rows) => rows.length, (row) => foundAt[data.places[row]]);
+const weights = data.places.map((place) => (foundAt[place].size || 1) / heldOf.get(foundAt[place]));
+const weightOf = (rows) => d3.sum(rows, (row) => weights[row]);
+
+/** Whether so many of a node's rows are all that it has, or enough to stand for them. */
+const isEnough = (count, node) => count > 0 && count >= Math.min(data.enoughRows, Math.round(node.size));
+
 const state = {
-  events: d3.dispatch("cut", "choose"),
+  events: d3.dispatch("cut", "choose", "restyle"),
   chosen: root,
 
   /** Undo the first `count` splits. */
@@ -100,9 +115,9 @@ const state = {
     this.choose(node === this.chosen ? root : node);
   },
 
-  /** Keep a view current. */
+  /** Keep a view current. Every view is also redrawn for paper, and for another color scheme. */
   watch(view, events, draw) {
-    for (const event of events) this.events.on(`${event}.${view}`, draw);
+    for (const event of [...events, "restyle"]) this.events.on(`${event}.${view}`, draw);
     draw();
   },
 };
@@ -114,9 +129,16 @@ function drawName(parent, node, like = node) {
   const mark = add(name, "svg.mark").attr("viewBox", "-7 -7 14 14").attr("aria-hidden", true);
   mark.append("path")
     .attr("d", d3.symbol(like ? shapeOf(like) : d3.symbolCircle, 80))
-    .attr("fill", like ? colorOf(like) : MUTED);
+    .style("fill", like ? colorOf(like) : MUTED);
   add(name, "span", node.name);
   return name;
 }
 
-const traitText = ([feature, level, figures]) => `${level} ${data.features[feature].name} (${figures})`;
+/** A trait's words and then what they are about: "high ", "mass" or "Contract is ", "Two year". */
+function phraseOf([place, , , words, value]) {
+  const { name, column, text } = data.features[place];
+  if (value === undefined) return [`${words === "mid" ? "mid-range" : words} `, name];
+  return [`${column} ${words} `, typeof value === "number" ? text(value) : value];
+}
+
+const traitText = (trait) => `${phraseOf(trait).join("")} (${trait[2]})`;

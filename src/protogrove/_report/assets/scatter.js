@@ -1,80 +1,90 @@
-// The rows in two dimensions: an overview of all features, or any two of them.
+// The rows in two dimensions: on a map, on two components, or by any two features.
 
 const PLOT_MARGIN = { top: 8, right: 10, bottom: 42, left: 58 };
-const LEGEND_GROUPS = 12;
-const MOST_TAGS = 24;
+const GAP_LANE = 52; // the room at the start of an axis for the rows that have no value on it
 
-// Labelled rows get a ring, unless they are most of the rows.
-const ringed = new Set(d3.mean(data.given ?? []) < 0.5 ? allRows.filter((row) => data.given[row]) : []);
+const MAP_HINT = "On the map, rows that are alike lie close together. It has no axes or units, and the widths of "
+  + "islands and gaps mean little. It was drawn without knowing the groups.";
+const COMPONENTS_HINT = "The components flatten all features into two, so groups may overlap here and still be apart.";
 
-/** What an axis can show. Each choice has a title, and values for the rows and the prototypes. */
+/** What an axis can show: a feature, or something like one, with values for the prototypes too. */
 function axisChoices(side) {
-  const choices = data.features.map(({ name, values }, feature) => (
-    { name, title: name, values, prototypes: data.prototypes?.values[feature] }
-  ));
+  const choices = data.features.map((feature, place) => ({ ...feature, prototypes: data.prototypes?.values[place] }));
+  const overview = (place) => ({ ...asNumbers(), values: data.overview[place], prototypes: data.prototypes?.overview[place] });
   if (data.axes.length) {
-    const prototypes = data.prototypes?.overview[side];
-    choices.unshift({ name: "Overview", title: data.axes[side], values: data.overview[side], prototypes });
+    const [title, leaders] = data.axes[side];
+    const led = leaders.length ? `, led by ${leaders.map((place) => data.features[place].name).join(" and ")}` : "";
+    choices.unshift(
+      { ...overview(side + 2), name: "Map", caption: "", hint: MAP_HINT, isMap: true, bare: true },
+      { ...overview(side), name: `Component ${side + 1}`, caption: title, led, hint: COMPONENTS_HINT },
+    );
   } else if (choices.length === 1 && side === 1) {
     const values = allRows.map(d3.randomLcg(0));
-    choices.unshift({ name: "Nothing", title: "spread out at random, to be seen", values, bare: true });
+    choices.unshift({ name: "Nothing", caption: "spread out at random, to be seen", values, bare: true });
   }
   return choices;
+}
+
+/** The two lists of what to show. Gives the choices, which it keeps current. */
+function drawAxisControls(controls, redraw) {
+  const choices = [0, 1].map(axisChoices);
+  const axes = choices.map((own, side) => own[data.axes.length ? 1 - data.mapFirst : side * (data.features.length === 2)]);
+  const selects = ["Across", "Up"].map((label, side) => {
+    const select = add(add(controls, "label", label), "select").on("change", (event) => {
+      axes[side] = choices[side][event.target.selectedIndex];
+      // One direction of the map means nothing without the other.
+      if (axes[side].isMap || axes[1 - side].isMap) axes[1 - side] = choices[1 - side][axes[side].isMap ? 0 : 1];
+      show();
+      redraw();
+    });
+    select.selectAll().data(choices[side]).join("option").text((choice) => choice.name);
+    return select;
+  });
+  const show = () => selects.forEach((select, side) => select.property("selectedIndex", choices[side].indexOf(axes[side])));
+  show();
+  return axes;
 }
 
 function drawScatter() {
   const panel = d3.select("#scatter");
   const head = add(panel, "div.heading");
   add(head, "h3", "Where the rows lie");
-  const controls = add(head, "div.controls");
+  const axes = drawAxisControls(add(head, "div.controls"), draw);
   const hint = add(panel, "p.hint");
   const plot = add(panel, "div.plot");
   const canvas = add(plot, "canvas").attr("role", "img").attr("aria-label", "A scatter plot of the rows");
   const svg = add(plot, "svg");
-  const legend = add(panel, "div.legend");
+  drawLegend("legend", add(panel, "div.legend"));
   let points;
-
-  const axes = ["Across", "Up"].map((label, side) => {
-    const choices = axisChoices(side);
-    const first = !data.axes.length && data.features.length === 2 ? side : 0;
-    add(add(controls, "label", label), "select")
-      .on("change", (event) => {
-        axes[side] = choices[event.target.selectedIndex];
-        draw();
-      })
-      .selectAll().data(choices).join("option")
-      .text((choice) => choice.name).property("selected", (_, place) => place === first);
-    return choices[first];
-  });
 
   function draw() {
     const width = Math.max(plot.node().clientWidth, 200);
-    const height = Math.max(280, Math.min(400, width * 0.62));
-    const { top, right, bottom, left } = PLOT_MARGIN;
-    const x = paddedScale(axes[0], [left, width - right]);
-    const y = paddedScale(axes[1], [height - bottom, top]);
-    const placed = (xs, ys) => d3.range(xs?.length && ys?.length)
-      .filter((row) => xs[row] !== null && ys[row] !== null)
-      .map((row) => ({ row, x: x(xs[row]), y: y(ys[row]) }));
-    points = placed(axes[0].values, axes[1].values);
+    const height = Math.max(280, Math.min(440, width * 0.62));
+    const { top, right } = PLOT_MARGIN;
+    const { bottom, left } = axes[0].isMap ? { bottom: top, left: right } : PLOT_MARGIN;
+    const y = ruler(axes[1], height - bottom, top);
+    const margin = left + (axes[1].bare ? 0 : Math.max(d3.max(y.labels, (text) => text.length * 6.5) - 34, 0));
+    const x = ruler(axes[0], margin, width - right);
+    points = allRows.map((row) => ({ row, x: x.place(axes[0].values[row], row), y: y.place(axes[1].values[row], row + 0.5) }));
 
     emptied(svg).attr("width", width).attr("height", height);
-    drawAxis(svg, d3.axisBottom, x, width / 110).attr("transform", `translate(0,${height - bottom})`);
-    if (!axes[1].bare) drawAxis(svg, d3.axisLeft, y, 5).attr("transform", `translate(${left},0)`);
-    const title = (axis, room) => add(svg, "text.axis-title", fitted(axis.title, room / 6));
-    title(axes[0], width - left).attr("x", (left + width) / 2).attr("y", height - 6);
-    title(axes[1], height - 20).attr("transform", `translate(12,${height / 2 - 12}) rotate(-90)`);
+    if (!axes[0].bare) x.draw(svg, d3.axisBottom).attr("transform", `translate(0,${height - bottom})`);
+    if (!axes[1].bare) y.draw(svg, d3.axisLeft).attr("transform", `translate(${margin},0)`);
+    drawAxisTitle(svg, axes[0], width - margin).attr("x", (margin + width) / 2).attr("y", height - 6);
+    drawAxisTitle(svg, axes[1], height - 30).attr("transform", `translate(12,${height / 2 - 12}) rotate(-90)`);
     paintPoints(canvas, width, height, points);
-    drawPrototypes(svg, placed(axes[0].prototypes, axes[1].prototypes));
+    const [across, up] = axes.map((axis) => axis.prototypes ?? []);
+    drawPrototypes(svg, d3.zip(across, up).map(([a, b], row) => ({ row, x: x.place(a, row), y: y.place(b, row + 0.5) })));
     drawTags(svg, points, width);
 
-    const atEdge = points.filter((p) => x.range().includes(p.x) || y.range().includes(p.y)).length;
+    const count = (test) => allRows.filter((row) => test(x, axes[0].values[row]) || test(y, axes[1].values[row])).length;
+    const [gaps, far] = [count((_, value) => value === null), count((along, value) => along.isBeyond(value))];
     hint.text([
       "Each dot is a row.",
-      axes.some((axis) => axis.name === "Overview") && data.axes.length
-        ? "The overview flattens all features into two, so groups may overlap here and still be apart." : "",
-      atEdge ? `Far-off rows (${whole(atEdge)}) are drawn at the edge.` : "",
-    ].join(" "));
+      axes[0].hint ?? axes[1].hint,
+      gaps ? `Rows with no value (${whole(gaps)}) lie at "missing".` : "",
+      far ? `Far-off rows (${whole(far)}) are drawn at the edge.` : "",
+    ].filter(Boolean).join(" "));
   }
 
   function nearest(event) {
@@ -94,97 +104,49 @@ function drawScatter() {
     .on("pointerleave", () => tooltip.hide())
     .on("click", (event) => state.toggle(nearest(event) === null ? root : state.groupOf(nearest(event))));
 
-  state.watch("legend", ["cut"], () => drawLegend(emptied(legend)));
-  state.watch("scatter", ["cut", "choose"], () => {
-    legend.selectAll("button").attr("aria-pressed", (group) => group === state.chosen);
-    draw();
-  });
+  state.watch("scatter", ["cut", "choose"], draw);
   onWidth(plot, draw);
 }
 
-/** A title that fits: what follows its last comma goes first. */
-function fitted(title, most) {
-  return clipped(title.length > most ? title.replace(/, led by .*/, "") : title, Math.floor(most));
+/** A title that fits: it first does without its leading features, and is then set narrower. */
+function drawAxisTitle(svg, { name, caption = name, led = "" }, room) {
+  const title = add(svg, "text.axis-title", caption + led);
+  const isLong = () => title.node().getComputedTextLength() > room;
+  if (isLong()) title.text(caption);
+  return isLong() ? title.attr("textLength", room).attr("lengthAdjust", "spacingAndGlyphs") : title;
 }
 
-function paddedScale({ values, prototypes = [] }, range) {
-  let [low, high] = usualRange([...values, ...prototypes], 0.01);
+/** From an axis's values to pixels between `start` and `end`. */
+function ruler(axis, start, end) {
+  const lane = axis.values.includes(null) ? Math.sign(end - start) * GAP_LANE : 0;
+  const scale = d3.scaleLinear(shownRange(axis), [start + lane, end]).clamp(true);
+  const [low, high] = scale.domain();
+  const ticks = axis.bare ? [] : axis.ticks(low, high, Math.abs(end - start - lane) / (start < end ? 110 : 70), start > end);
+  const marks = [...(lane ? [[start + lane / 2, "missing"]] : []), ...ticks.map(([value, text]) => [scale(value), text])];
+  // Rows of one category would hide each other. Each keeps its own offset from one drawing to the next.
+  const scattered = (seed) => ((Math.sin(seed * 12.9898) * 43758.5453) % 1) * 0.32;
+  return {
+    labels: marks.map(([, text]) => text),
+    isBeyond: (value) => value !== null && (value < low || value > high),
+    place: (value, seed) => (
+      value === null ? start + lane * (0.5 + scattered(seed)) : scale(value + (axis.levels ? scattered(seed) : 0))
+    ),
+    draw: (svg, side) => drawAxis(svg, side, [start, end], marks),
+  };
+}
+
+function shownRange({ values, prototypes = [], range, isMap }) {
+  if (range) return range;
+  let [low, high] = usualRange([...values, ...prototypes], isMap ? 0 : 0.01);
   // A tiny, far group lies at the edge until it is chosen.
   const chosen = values.filter((_, row) => holds(state.chosen, row));
   if (d3.median(chosen) < low || d3.median(chosen) > high) [low, high] = d3.extent([low, high, ...chosen]);
   const pad = (high - low) * 0.04;
-  return d3.scaleLinear([low - pad, high + pad], range).clamp(true);
-}
-
-function paintPoints(canvas, width, height, points) {
-  const sharpness = Math.max(devicePixelRatio, 2);
-  canvas.attr("width", width * sharpness).attr("height", height * sharpness)
-    .style("width", `${width}px`).style("height", `${height}px`);
-  const context = canvas.node().getContext("2d");
-  const area = Math.max(7, Math.min(48, 900 / Math.sqrt(points.length)));
-  const marks = new Map(SHAPES.map((shape) => [shape, new Path2D(d3.symbol(shape, area)())]));
-  // Rows that are not chosen keep a hint of their color, unless a crowd of them would show through.
-  const fade = points.length > 1000 ? 0.85 : 0.55;
-  const faded = new Map(data.colors.map((color) => [color, d3.interpolateRgb(color, "#cfd4da")(fade)]));
-  // Chosen rows go over the others, and labelled rows over both.
-  const layer = ({ row }) => (holds(state.chosen, row) ? 1 + ringed.has(row) : 0);
-  context.strokeStyle = INK;
-  for (const point of d3.sort(points, layer)) {
-    const group = state.groupOf(point.row);
-    const mark = marks.get(shapeOf(group));
-    context.setTransform(sharpness, 0, 0, sharpness, point.x * sharpness, point.y * sharpness);
-    context.globalAlpha = [0.45, state.chosen === root ? 0.75 : 0.9, 1][layer(point)];
-    context.fillStyle = layer(point) ? colorOf(group) : faded.get(colorOf(group));
-    context.fill(mark);
-    if (layer(point) === 2) context.stroke(mark);
-  }
-}
-
-function drawPrototypes(svg, points) {
-  const groupOf = ({ row }) => found[data.prototypes.classes[row]];
-  svg.selectAll().data(points.filter((point) => within(groupOf(point), state.chosen))).join("path")
-    .attr("class", "prototype")
-    .attr("d", d3.symbol(d3.symbolSquare, points.length > 60 ? 30 : 60))
-    .attr("transform", ({ x, y }) => `translate(${x},${y}) rotate(45)`)
-    .attr("stroke", (point) => colorOf(groupOf(point)));
-}
-
-/** Each group's name on its rows, so that color is never the only clue. Larger groups go first. */
-function drawTags(svg, points, width) {
-  const members = d3.group(points, (point) => state.groupOf(point.row));
-  const taken = [];
-  for (const group of d3.sort(members.keys(), (g) => g !== state.chosen, (g) => -g.size)) {
-    if (group === root || taken.length === MOST_TAGS) break;
-    const [own, text] = [members.get(group), clipped(group.tag, 16)];
-    const half = 6 + text.length * 3.6;
-    const x = Math.min(d3.median(own, (point) => point.x), width - half);
-    // Above a small group, which it would hide.
-    const y = Math.max(d3.median(own, (point) => point.y) - (own.length < 12 ? 16 : 0), 10);
-    if (taken.some((tag) => Math.abs(tag.x - x) < tag.half + half + 2 && Math.abs(tag.y - y) < 21)) continue;
-    taken.push({ x, y, half });
-    const tag = add(svg, "g.tag").attr("transform", `translate(${x},${y})`)
-      .classed("faint", !within(group, state.chosen) && !within(state.chosen, group));
-    tag.append("rect").attr("x", -half).attr("y", -9).attr("width", 2 * half).attr("height", 18)
-      .attr("rx", 9).attr("stroke", colorOf(group));
-    add(tag, "text", text);
-  }
-}
-
-function drawLegend(legend) {
-  const shown = state.groups.slice(0, LEGEND_GROUPS);
-  for (const group of shown) {
-    drawName(add(legend, "button").datum(group).on("click", () => state.toggle(group)), group);
-  }
-  const more = state.groups.length - shown.length;
-  if (more) add(legend, "span", `and ${whole(more)} more`);
-  if (ringed.size) add(legend, "span", "○ given label");
-  if (data.prototypes) add(legend, "span", "◇ prototype");
+  return [low - pad, high + pad];
 }
 
 function rowSummary(row) {
   const features = state.groupOf(row).ranking ?? d3.range(data.features.length);
-  return [
-    ...data.columns.slice(0, 3).map((column) => [column.name, column.levels[column.codes[row]] ?? "–"]),
-    ...d3.sort(features.slice(0, 6)).map((f) => [data.features[f].name, cell(data.features[f].values[row])]),
-  ];
+  const shown = [...data.columns.slice(0, 3), ...d3.sort(features.slice(0, 6)).map((place) => data.features[place])];
+  return shown.map(({ name, values, text }) => [name, text(values[row])]);
 }

@@ -4,37 +4,34 @@ const FIRST_SPREADS = 4;
 const SPREAD_LEVELS = 8;
 
 function drawSpread() {
-  const columns = data.columns.filter((column) => column.categorical);
+  const columns = [...data.columns, ...data.features].filter(({ kind }) => kind === "category");
   if (!columns.length) return;
-  const part = section("spread", "The other columns",
-    "How the values of each column spread over the groups. Each line adds up to 100%, without empty and NA cells.");
-  const grid = add(part, "div.spreads");
-  let shown = FIRST_SPREADS;
+  const part = section("spread", data.features.some(({ kind }) => kind === "category") ? "The categories" : "The other columns",
+    "How the values of each column spread over the groups. Each line adds up to 100%.");
+  const [grid, foot] = [add(part, "div.spreads"), add(part, "p.hint")];
 
   function draw() {
-    const tallies = d3.sort(columns.map(tally), ({ tie }) => -tie);
+    const tallies = firstOf("spread", d3.sort(columns.map(tally), ({ tie }) => -tie), FIRST_SPREADS);
     emptied(grid);
-    for (const one of tallies.slice(0, shown)) drawTally(add(grid, "div.panel"), one);
+    emptied(foot);
+    const tables = tallies.map((one) => drawTally(add(grid, "div.panel"), one));
+    if (tallies.length < columns.length) {
+      drawMore(foot, "spread", `Show all ${columns.length} columns`, () => draw()[FIRST_SPREADS]);
+    }
+    return tables;
   }
 
   state.watch("spread", ["cut"], draw);
-  if (columns.length > shown) {
-    const more = add(part, "button.link", `Show all ${columns.length} columns`).on("click", () => {
-      shown = columns.length;
-      draw();
-      more.remove();
-      grid.selectAll(".scroller").nodes()[FIRST_SPREADS].focus();
-    });
-  }
 }
 
 /** A column's counts by group, and how closely it is tied to the groups. */
 function tally(column) {
-  const rows = fairRows.filter((row) => column.codes[row] >= 0);
-  const count = (some) => d3.rollup(some, (same) => same.length, (row) => column.codes[row]);
-  const overall = count(rows);
-  const byGroup = d3.rollup(rows, count, (row) => state.groupOf(row));
-  return { column, overall, byGroup, tie: cramersV(byGroup, overall, rows.length) };
+  const count = (some) => d3.rollup(some, (same) => same.length, (row) => column.values[row]);
+  const countByGroup = (rows) => d3.rollup(rows, count, (row) => state.groupOf(row));
+  const weighed = d3.rollup(fairRows, weightOf, (row) => state.groupOf(row), (row) => column.values[row]);
+  const given = fairRows.filter((row) => column.values[row] !== null);
+  const tie = cramersV(countByGroup(given), count(given), given.length);
+  return { column, overall: count(fairRows), byGroup: countByGroup(fairRows), weighed, tie };
 }
 
 /** From 0 to 1, less what chance alone gives in a table of this size. */
@@ -46,28 +43,38 @@ function cramersV(byGroup, overall, total) {
   return Math.sqrt(Math.max(phi - (groups * levels) / total, 0) / Math.min(groups, levels)) || 0;
 }
 
-function drawTally(panel, { column, overall, byGroup, tie }) {
-  add(panel, "h3", column.name);
+/** Gives the table's box. */
+function drawTally(panel, tallied) {
+  const { column, overall, byGroup, weighed, tie } = tallied;
+  add(emptied(panel), "h3", column.name).attr("title", column.title);
+  const hint = add(panel, "p.hint");
   if (byGroup.size > 1) {
     const verdict = tie > 0.7 ? "Closely tied to" : tie > 0.25 ? "Differs between" : "Much the same across";
-    add(panel, "p.hint", `${verdict} the groups.`);
+    hint.text(`${verdict} the groups. `);
   }
-  const common = d3.sort(overall.keys(), (code) => -overall.get(code));
-  const shown = d3.sort(common.slice(0, SPREAD_LEVELS), (a, b) => (
+  const common = d3.sort([...overall.keys()].filter((code) => code !== null), (code) => -overall.get(code));
+  const shown = d3.sort(firstOf(column, common, common.length > SPREAD_LEVELS + 3 ? SPREAD_LEVELS : Infinity), (a, b) => (
     column.levels[a].localeCompare(column.levels[b], "en", { numeric: true })
   ));
-  const levels = shown.map((code) => [column.levels[code], [code]]);
-  if (common.length > shown.length) levels.push([`${common.length - shown.length} others`, common.slice(SPREAD_LEVELS)]);
-  drawTable(panel, column.name, state.groups.filter((group) => byGroup.has(group)), [
+  const levels = shown.map((code) => [column.text(code), [code]]);
+  if (common.length > shown.length) {
+    levels.push([`${common.length - shown.length} others`, common.slice(shown.length)]);
+    drawMore(hint, column, `Show all ${common.length} values`, () => drawTally(panel, tallied));
+  }
+  if (overall.has(null)) levels.push(["(missing)", [null]]);
+  return drawTable(panel, column.name, state.groups.filter((group) => byGroup.has(group)), [
     groupColumn("Group", (group) => group),
     ...levels.map(([name, codes]) => ({
       name,
+      title: codes.map((code) => column.levels[code]).join(", "),
       draw(box, group) {
-        const counts = byGroup.get(group);
-        const [count, all] = [d3.sum(codes, (code) => counts.get(code)), d3.sum(counts.values())];
-        shade(box.text(count ? percent(count / all) : "·"), count / all);
-        tooltip.attach(box, () => [group.name, [[name, `${whole(count)} of ${counted(all, "row")}`]]]);
+        const [[count, all], [weight, total]] = [byGroup, weighed].map((by) => (
+          [d3.sum(codes, (code) => by.get(group).get(code)), d3.sum(by.get(group).values())]
+        ));
+        if (isEnough(all, group)) shade(box.text(count ? percent(weight / total) : "·"), weight / total);
+        else box.text(count ? `${count} of ${all}` : "·");
+        tooltip.attach(box, () => [group.name, [[name, `${whole(count)} of ${counted(all, "row")} on this page`]]]);
       },
     })),
-  ]).classed("heat", true);
+  ]).classed("heat", true).node().parentNode;
 }

@@ -3,12 +3,12 @@
 const FIRST_OUTLIERS = 5;
 const UNUSUAL = 3;
 
-/** Each column has a `name`, and either `text(item)` or `draw(cell, item)`. */
+/** Each column has a `name`, perhaps a longer `title`, and either `text(item)` or `draw(cell, item)`. */
 function drawTable(parent, label, items, columns) {
-  const table = add(scroller(parent, label), "table").style("--columns", columns.length - 1);
+  const table = add(scroller(parent, label), "table");
   const head = add(add(table, "thead"), "tr");
-  for (const { name, numeric } of columns) {
-    add(head, "th", name).attr("scope", "col").attr("title", name).classed("numeric", numeric ?? false);
+  for (const { name, title, numeric } of columns) {
+    add(head, "th", name).attr("scope", "col").attr("title", title).classed("numeric", numeric ?? false);
   }
   const body = add(table, "tbody");
   for (const item of items) {
@@ -23,15 +23,16 @@ function drawTable(parent, label, items, columns) {
 
 /** Rows of the data: their number, the `extra` columns, then their own cells. */
 function drawRows(parent, label, items, extra, first = []) {
-  const texts = data.columns.map(({ name, levels, codes }) => ({ name, text: ({ row }) => levels[codes[row]] ?? "–" }));
-  const numbers = [...d3.union(first, d3.range(data.features.length))].map((feature) => {
-    const { name, values } = data.features[feature];
-    return { name, numeric: true, text: ({ row }) => cell(values[row]) };
-  });
+  const asColumn = (feature) => featureColumn(feature, ({ row }) => feature.values[row]);
+  const texts = data.columns.map(asColumn);
+  const features = d3.union([...first, ...d3.range(data.features.length)].map((place) => data.features[place].whole));
   const number = { name: capital(data.place), text: ({ row }) => data.ids[row] };
-  return drawTable(parent, label, items, [number, ...extra, ...texts.slice(0, 2), ...numbers, ...texts.slice(2)]);
+  return drawTable(parent, label, items, [number, ...extra, ...texts.slice(0, 2), ...[...features].map(asColumn), ...texts.slice(2)]);
 }
 
+const featureColumn = ({ name, title, kind, levels, text }, valueOf) => (
+  { name, title, numeric: !levels && kind !== "date", text: (item) => text(valueOf(item)) }
+);
 const groupColumn = (name, groupOf) => ({ name, draw: (box, item) => drawName(box, groupOf(item)) });
 
 function drawOutliers() {
@@ -44,7 +45,7 @@ function drawOutliers() {
   const items = data.outliers.slice(0, Math.max(unusual, FIRST_OUTLIERS));
   state.watch("outliers", ["cut"], () => drawRows(emptied(panel), "Outliers", items, [
     { name: "Score", numeric: true, draw: (box, { score }) => add(box, score > UNUSUAL ? "b" : "span", d3.format(",.1f")(score)) },
-    { name: "Stands out in", text: ({ why }) => why },
+    { name: "Stands out in", text: ({ why: [name, values] }) => (name ? `${shortName(name)}: ${values}` : "") },
     ...(found.length > 1 || state.cut ? [groupColumn("Group", ({ row }) => state.groupOf(row))] : []),
   ]));
 }

@@ -1,35 +1,11 @@
-// The collapsible tree, and the control that moves the cut through it.
-
-const TREE_ROW = 46;
-const MOST_SPLITS = 200;
-
-function drawCutControl() {
-  if (data.classes || !splits.length) return;
-  const box = d3.select("#cut");
-  const label = add(box, "label", "Fewer");
-  const slider = add(label, "input").attr("type", "range").attr("aria-label", "Number of groups")
-    .attr("max", Math.min(splits.length, Math.max(30, Math.min(3 * foundCut, foundCut + MOST_SPLITS))))
-    .on("input", (event) => state.cutAt(event.target.valueAsNumber));
-  add(label, "span", "More");
-  const output = add(box, "output");
-  const reset = add(box, "button.link", `Back to ${found.length}`).on("click", () => {
-    state.cutAt(foundCut);
-    slider.node().focus();
-  });
-  state.watch("control", ["cut"], () => {
-    const text = counted(state.groups.length, "group");
-    slider.property("value", state.cut).attr("aria-valuetext", text);
-    output.text(text);
-    reset.style("visibility", state.cut === foundCut ? "hidden" : null);
-  });
-}
+// The collapsible tree.
 
 function drawTree() {
   const panel = d3.select("#tree");
   add(panel, "h3", data.classes ? "Classes" : "How the groups nest");
   add(panel, "p.hint", data.classes
     ? "Choose a class to see where it lies and what it is like."
-    : "Each branch says how it differs from its siblings. Choose one, or open it with +.");
+    : "Each branch says how it differs from its siblings or, if those are few, from all other rows. Choose one, or open it with +.");
   const box = add(panel, "div.branches");
   const lines = add(box, "svg").attr("aria-hidden", true);
   const list = add(box, "div").attr("role", "tree").attr("aria-label", "Groups of rows");
@@ -45,26 +21,28 @@ function drawTree() {
     visible = visibleNodes(expanded);
     const indent = Math.min(20, 120 / d3.max(visible, (node) => node.depth));
     const x = (node) => 18 + node.depth * indent;
-    const y = (node) => (node.line + 0.5) * TREE_ROW;
-    lines.attr("height", visible.length * TREE_ROW).selectAll("path").data(visible.slice(1)).join("path")
-      .attr("d", (node) => `M${x(node.parent)},${y(node.parent)}V${y(node) - 8}q0,8 ${Math.min(8, indent)},8H${x(node)}`);
-    list.selectAll(".branch").data(visible, (node) => node.id)
+    const branches = list.selectAll(".branch").data(visible, (node) => node.id)
       .join((enter) => enter.append("div").call(drawBranches, fold))
       .style("padding-left", (node) => `${x(node) - 12}px`)
-      .style("--color", (node) => (state.groupAround(node) ? colorOf(state.groupAround(node)) : "#7b8794"))
+      .style("--color", (node) => (state.groupAround(node) ? colorOf(state.groupAround(node)) : "var(--faint)"))
       .classed("group", (node) => state.groupAround(node) === node)
       .attr("aria-level", (node) => node.depth + 1)
       .attr("aria-expanded", (node) => (node.children.length ? expanded.has(node) : null))
       .attr("aria-selected", (node) => node === state.chosen)
       .attr("tabindex", (node) => (node === state.chosen ? 0 : -1));
+    // A branch is as tall as its text, so the lines come last.
+    const middles = branches.nodes().map((branch) => branch.offsetTop + branch.offsetHeight / 2);
+    const y = (node) => middles[node.line];
+    lines.attr("height", list.node().offsetHeight).selectAll("path").data(visible.slice(1)).join("path")
+      .attr("d", (node) => `M${x(node.parent)},${y(node.parent)}V${y(node) - 8}q0,8 ${Math.min(8, indent)},8H${x(node)}`);
   }
 
   function reveal() {
     for (let node = state.chosen.parent; node; node = node.parent) expanded.add(node);
     draw();
     const { scrollTop, clientHeight } = box.node();
-    const top = state.chosen.line * TREE_ROW;
-    box.node().scrollTop = Math.min(top, Math.max(scrollTop, top + TREE_ROW - clientHeight));
+    const { offsetTop, offsetHeight } = list.select("[aria-selected=true]").node();
+    box.node().scrollTop = Math.min(offsetTop, Math.max(scrollTop, offsetTop + offsetHeight - clientHeight));
   }
 
   list.on("keydown", (event) => {
@@ -87,14 +65,18 @@ function drawTree() {
     list.select("[aria-selected=true]").node().focus();
   });
 
-  state.watch("tree", ["cut"], () => {
+  function followCut() {
     // One group alone would leave nothing to look at.
     expanded = new Set(state.cut || foundCut ? state.open : splits.slice(0, 3));
     const group = state.groupAround(state.chosen);
     if (group && group !== state.chosen) state.choose(group);
     else reveal();
-  });
+  }
+
+  state.events.on("cut.tree", followCut);
+  followCut();
   state.watch("tree", ["choose"], reveal);
+  onWidth(box, draw);
 }
 
 /** The nodes in view from the top down, each with its `depth` and `line`. */
@@ -109,8 +91,11 @@ function visibleNodes(expanded) {
   return visible;
 }
 
+/** Where the siblings are all other rows, or too few to compare with, the first trait stands in. */
+const splitOf = (node) => node.split ?? node.traits.slice(0, 1);
+
 function drawBranches(branches, fold) {
-  branches.attr("class", "branch").attr("role", "treeitem").style("height", `${TREE_ROW}px`)
+  branches.attr("class", "branch").attr("role", "treeitem")
     .on("click", (_, node) => state.choose(node))
     .on("dblclick", (_, node) => node.children.length && fold(node));
   add(branches, "span.knob").attr("aria-hidden", true)
@@ -118,9 +103,9 @@ function drawBranches(branches, fold) {
     .on("dblclick", (event) => event.stopPropagation());
   add(branches, "span.title", (node) => node.name);
   add(branches, "span.count", (node) => whole(node.size));
-  add(branches, "span.split", (node) => (node.split ?? []).map(traitText).join());
+  add(branches, "span.split", (node) => splitOf(node).map(traitText).join());
   tooltip.attach(branches, (node) => [node.name, [
     ["Size", sizeOf(node)],
-    ...(node.split ?? []).map((trait) => ["Against siblings", traitText(trait)]),
+    ...splitOf(node).map((trait) => [node.split ? "Against its siblings" : "Against all other rows", traitText(trait)]),
   ]]);
 }

@@ -24,12 +24,12 @@ function drawMaps() {
   const { svg, cells } = drawUnits(right, units, "The regions of the map");
   const dots = svg.selectAll().data(units).join("path").attr("transform", (unit) => `${placeOfUnit(unit)} scale(0.01)`);
   const legend = add(right, "div.legend");
-  state.watch("mapLegend", ["cut"], () => drawLegend(emptied(legend)));
+  drawLegend("mapLegend", legend);
   state.watch("map", ["cut", "choose"], () => {
     const lit = (unit) => within(unit, state.chosen);
-    cells.attr("fill", (unit) => colorOf(regionOf(unit))).attr("fill-opacity", (unit) => (lit(unit) ? 0.3 : 0.08));
+    cells.style("fill", (unit) => colorOf(regionOf(unit))).attr("fill-opacity", (unit) => (lit(unit) ? 0.3 : 0.08));
     dots.attr("d", d3.symbol((unit) => shapeOf(regionOf(unit)), (unit) => area(unit.size)))
-      .attr("fill", (unit) => colorOf(regionOf(unit))).attr("opacity", (unit) => (lit(unit) ? 1 : 0.25));
+      .style("fill", (unit) => colorOf(regionOf(unit))).attr("opacity", (unit) => (lit(unit) ? 1 : 0.25));
   });
 }
 
@@ -47,7 +47,7 @@ function drawUnits(parent, units, label) {
   tooltip.attach(cells, (unit) => [`Unit ${unit.id} · ${state.groupAround(unit).name}`, [
     ["Size", sizeOf(unit)],
     ["Distance to neighbors", cell(data.map.gaps[unit.id])],
-    ...unit.traits.map(([feature, level, figures]) => [`${level} ${data.features[feature].name}`, figures]),
+    ...unit.traits.map((trait) => [phraseOf(trait).join(""), trait[2]]),
   ]]);
   return { svg, cells };
 }

@@ -1,0 +1,66 @@
+// The control that moves the cut through the tree, and the downloads of the groups at the cut.
+
+const MOST_SPLITS = 200;
+
+function drawCutControl() {
+  const bar = d3.select("#cut");
+  if (data.classes || !splits.length) return bar.remove();
+  const label = add(bar, "label", "Fewer");
+  const slider = add(label, "input").attr("type", "range").attr("aria-label", "Number of groups")
+    .attr("max", Math.min(splits.length, Math.max(30, Math.min(3 * foundCut, foundCut + MOST_SPLITS))))
+    .on("input", (event) => state.cutAt(event.target.valueAsNumber));
+  add(label, "span", "More");
+  const output = add(bar, "output");
+  const reset = add(bar, "button.link.reset", `Back to ${found.length}`).on("click", () => {
+    state.cutAt(foundCut);
+    slider.node().focus();
+  });
+  drawDownloads(add(bar, "span.downloads"));
+  state.watch("control", ["cut"], () => {
+    const text = counted(state.groups.length, "group");
+    slider.property("value", state.cut).attr("aria-valuetext", text);
+    output.text(text);
+    reset.style("visibility", state.cut === foundCut ? "hidden" : null);
+  });
+}
+
+function drawDownloads(box) {
+  const offer = (text, explanation, table) => {
+    add(box, "button.link", text).attr("title", explanation)
+      .on("click", () => download(`${state.groups.length}-groups-${text.replace(" ", "-")}.csv`, table()));
+  };
+  add(box, "span", data.everyRow ? "Download these groups:" : "Each row of labels.csv has a leaf. Download these groups:");
+  if (data.everyRow) offer("by row", "A line for every row, in the table's order", groupsByRow);
+  offer("by leaf", "A line for every leaf, to look up by the column leaf of labels.csv", groupsByLeaf);
+}
+
+const groupCells = (leaf) => [leaf, leaf === null ? null : state.groupAround(nodes[leaf]).name];
+
+function groupsByLeaf() {
+  return [["leaf", "group", "rows"], ...leaves.map(({ id, size }) => [...groupCells(id), Math.round(size)])];
+}
+
+/** With the rows' own cells, if the page holds them all. */
+function groupsByRow() {
+  const { runs, units } = data.everyRow;
+  const ids = runs.flatMap((run) => (Array.isArray(run) ? d3.range(...run) : run));
+  const held = new Map(data.ids.map((id, row) => [id, row]));
+  const columns = held.size < data.nRows ? [] : [...data.columns, ...data.features.filter((one) => one.whole === one)];
+  const cells = (row) => columns.map(({ values, exact }) => ((values[row] ?? null) === null ? null : exact(values[row])));
+  const titles = columns.map(({ title }) => title);
+  const unused = (name) => (titles.includes(name) ? unused(`${name}_`) : name);
+  return [
+    [...[data.place, "leaf", "group"].map(unused), ...titles],
+    ...ids.map((id, place) => [id, ...groupCells(units[place] < 0 ? null : units[place]), ...cells(held.get(`${id}`))]),
+  ];
+}
+
+function download(name, table) {
+  // As in labels.csv, text that a spreadsheet would run goes behind an apostrophe.
+  const isFormula = (cell) => typeof cell === "string" && /^'*([=@\t\r]|[-+].*[^-])/s.test(cell) && Number.isNaN(Number(cell));
+  const text = d3.csvFormatRows(table.map((row) => row.map((cell) => (isFormula(cell) ? `'${cell}` : cell))));
+  // The mark at the start tells Excel that the file is UTF-8.
+  const href = URL.createObjectURL(new Blob(["\ufeff", text, "\n"], { type: "text/csv" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
