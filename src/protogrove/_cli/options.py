@@ -115,10 +115,34 @@ _GROUPS = {
             "--categorical", multiple=True, metavar="A,B", help="Read these columns as categories."
         ),
         click.option(
+            "--text", multiple=True, metavar="A,B", help="Read these columns as free text."
+        ),
+        click.option(
+            "--embedder",
+            metavar="NAME|DIR",
+            help="A sentence model for --text, such as Xenova/all-MiniLM-L6-v2, which is "
+            "downloaded.  [default: none; words are counted]",
+        ),
+        click.option(
+            "--text-weight",
+            type=click.FloatRange(min=0, min_open=True),
+            default=1.0,
+            metavar="X",
+            help="How much a text counts, as a multiple of all other columns together.  "
+            "[default: 1]",
+        ),
+        click.option(
             "--scale",
             type=click.Choice(["standard", "auto", "robust", "quantile", "unit", "none"]),
             help="How to make columns comparable. 'auto' draws in long tails, and 'unit' is for "
             "embeddings.  [default: standard, or auto with --use all]",
+        ),
+    ],
+    "embedder": [
+        click.option(
+            "--embedder",
+            metavar="NAME|DIR",
+            help="The model's sentence model, if it has moved or must be downloaded.",
         ),
     ],
     "file": [

@@ -23,6 +23,13 @@ class Spelling(NamedTuple):
     dayfirst: bool | None = None
 
 
+class AsText(NamedTuple):
+    """How free text is to be read."""
+
+    embedder: str | None = None  # None counts words
+    weight: float = 1.0
+
+
 class Wishes(NamedTuple):
     """What bears on the choice of a column's codec."""
 
@@ -31,12 +38,15 @@ class Wishes(NamedTuple):
     everything: bool = False  # that columns of all kinds be used, and not just numbers
     insisted: bool = False  # that this one be used
     categorical: bool = False
+    text: AsText | None = None
 
 
 class Read(NamedTuple):
     values: np.ndarray  # a row for each cell
     odd: np.ndarray | None = None  # the cells that are neither usual nor missing
-    new: np.ndarray | None = None  # those with a category that `fit` did not see
+    new: np.ndarray | None = (
+        None  # those with a category, or with only words, that `fit` did not see
+    )
 
 
 class Role(NamedTuple):

@@ -1,7 +1,9 @@
 """From a raw DataFrame to features."""
 
+import os
 import warnings
 from collections.abc import Iterator, Sequence
+from numbers import Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,7 +14,7 @@ from .._core import parameters
 from .._core.state import Stateful
 from .._tables import cells, names
 from .choosing import Choices
-from .codec import Spelling
+from .codec import AsText, Spelling
 from .encoding import Encoding
 from .fitting import fit_encoding
 from .layout import Reading
@@ -24,9 +26,9 @@ class TableEncoder(TransformerMixin, Stateful):
     """Choose the columns of a table, and turn them into comparable features with no gaps.
 
     Numbers are used, also where they are text, and so are columns of vectors. Identifiers, free
-    text, constant columns and the columns that protogrove's commands wrote are left out. A word
-    among numbers is a gap, and a bound such as "<0.05" is its number. `transform` matches columns
-    by name.
+    text that is not named as such, constant columns and the columns that protogrove's commands
+    wrote are left out. A word among numbers is a gap, and a bound such as "<0.05" is its number.
+    `transform` matches columns by name.
 
     Parameters
     ----------
@@ -48,6 +50,13 @@ class TableEncoder(TransformerMixin, Stateful):
         Columns to read as categories, though they may be numbers.
     dayfirst : bool or None
         Whether 01/02/2024 is in February. None leaves it to the cells.
+    text : list of str or None
+        Columns to read as free text.
+    embedder : str, path or None
+        A sentence model in ONNX form for `text`: a folder, or a name on the Hugging Face hub, which
+        is downloaded. None counts words and their parts.
+    text_weight : float
+        How much a column of text counts, as a multiple of all other columns together.
 
     Attributes
     ----------
@@ -72,6 +81,9 @@ class TableEncoder(TransformerMixin, Stateful):
         use: str = "numeric",
         categorical: Sequence[str] | None = None,
         dayfirst: bool | None = None,
+        text: Sequence[str] | None = None,
+        embedder: str | os.PathLike[str] | None = None,
+        text_weight: float = 1.0,
     ) -> None:
         self.columns = columns
         self.ignore = ignore
@@ -80,10 +92,13 @@ class TableEncoder(TransformerMixin, Stateful):
         self.use = use
         self.categorical = categorical
         self.dayfirst = dayfirst
+        self.text = text
+        self.embedder = embedder
+        self.text_weight = text_weight
 
     def fit(self, X: Any, y: None = None) -> Self:
         """Choose the columns, and learn how to encode them. `y` is ignored."""
-        parameters.check(scale=self.scale, use=self.use, dayfirst=self.dayfirst)
+        parameters.check(**self.get_params())
         table, marks, _ = respelled(X)
         encoding = fit_encoding(table, choices_of(self))
         self._adopt(encoding.with_decimals(marks))
@@ -141,10 +156,18 @@ class Reader(NamedTuple):
 
 def reader_of(encoder: TableEncoder) -> Reader:
     check_is_fitted(encoder, "medians_")
-    return Reader(encoder._encoding, choices_of(encoder).spelling)
+    encoding, choices = encoder._encoding, choices_of(encoder)
+    if (named := choices.as_text.embedder) and named != encoding.embedder:
+        encoding = encoding.with_embedder(named)
+    return Reader(encoding, choices.spelling)
 
 
 def choices_of(encoder: TableEncoder) -> Choices:
+    embedder, weight = encoder.embedder, encoder.text_weight
+    if not isinstance(embedder, str | os.PathLike | None):
+        raise ValueError(f"embedder must be a model's name, a folder or None, not {embedder!r}.")
+    if not (isinstance(weight, Real) and 0 < float(weight) < np.inf):
+        raise ValueError(f"text_weight must be a number above 0, not {weight!r}.")
     return Choices(
         _listed(encoder.columns),
         _listed(encoder.ignore),
@@ -152,6 +175,8 @@ def choices_of(encoder: TableEncoder) -> Choices:
         Spelling(_listed(encoder.na_values), encoder.dayfirst),
         encoder.use,
         _listed(encoder.categorical),
+        _listed(encoder.text),
+        AsText(None if embedder is None else os.fspath(embedder), float(weight)),
     )
 
 
@@ -171,7 +196,10 @@ def _doubts(encoding: Encoding, reading: Reading, unsure: dict[str, str]) -> Ite
                 f"Column {codec.name!r}: cells such as {words.iloc[0]!r} are not {codec.noun}s, "
                 f"and {outcome} ({len(words):,} of {count:,})."
             )
+    texts = {codec.name for codec in encoding.texts}
     for name, found in reading.new.items():
+        if name in texts:  # Any collection has a few texts with no known word.
+            continue
         values = names.listed(map(repr, cells.as_text(found).unique().to_pylist()), 5)
         yield (
             f"Column {name!r} has categories that fit never saw: {values}. They count as none of "

@@ -17,6 +17,8 @@ from .gaps import fill
 from .kinds import KINDS
 from .layout import Layout, Reading
 from .scale import Scale
+from .text.free_text import FreeText
+from .text.sentences import Sentences
 
 
 class Encoding(Record):
@@ -32,6 +34,8 @@ class Encoding(Record):
     baseline: Annotated[Baseline | None, Inner(Baseline)] = None
     # The decimal mark of each column whose numbers were text that showed it.
     decimals: Annotated[dict[str, str] | None, Value(dict_of(is_text))] = None
+    # The encoder's parameter at the time. Another one says that the sentence model has moved.
+    embedder: Annotated[str | None, Value(is_text)] = None
 
     def check(self) -> None:
         widths = [codec.width for codec in self.codecs]
@@ -46,6 +50,10 @@ class Encoding(Record):
     @property
     def columns(self) -> list[str]:
         return [codec.name for codec in self.codecs]
+
+    @property
+    def texts(self) -> list[FreeText]:
+        return [codec for codec in self.codecs if isinstance(codec, FreeText)]
 
     @property
     def width(self) -> int:
@@ -65,6 +73,13 @@ class Encoding(Record):
     def with_decimals(self, marks: dict[str, str]) -> "Encoding":
         numbers = {codec.name for codec in self.codecs if codec.kind == "number"}
         return replace(self, decimals={n: m for n, m in marks.items() if n in numbers} or None)
+
+    def with_embedder(self, named: str) -> "Encoding":
+        """With its sentence model from where the user now says that it is."""
+        if not any(isinstance(codec, Sentences) for codec in self.codecs):
+            raise ValueError("The model was fitted with no embedder, so it can use none.")
+        codecs = [c.moved_to(named) if isinstance(c, Sentences) else c for c in self.codecs]
+        return replace(self, codecs=codecs)
 
     def read(self, X: Any, spelling: Spelling) -> Reading:
         """Of a table whose numbers have decimal points."""

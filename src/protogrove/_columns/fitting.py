@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .._rows.sampling import subset
 from .baseline import Baseline
 from .choosing import Choices, choose
 from .encoding import Encoding
@@ -14,6 +15,7 @@ from .scaling import Plan, bends_for, fit_scale, known
 from .tails import fences_for
 
 _MEASURES = ("number", "date", "duration")
+_TEXT_CELLS = 2**22
 
 
 def fit_encoding(X: Any, choices: Choices) -> Encoding:
@@ -21,6 +23,9 @@ def fit_encoding(X: Any, choices: Choices) -> Encoding:
     frame = as_frame(X)
     codecs, ignored = choose(frame, choices)
     layout = Layout(codecs)
+    if choices.text:  # Its features take many times the room of its cells.
+        size = _TEXT_CELLS // len(layout.owners)
+        frame = frame.iloc[subset(len(frame), size, np.random.default_rng(0))]
     reading = layout.read([frame[codec.name] for codec in codecs], choices.spelling)
     values = reading.values[reading.usable] if reading.usable.any() else reading.values
     fences = np.array(
@@ -53,4 +58,5 @@ def fit_encoding(X: Any, choices: Choices) -> Encoding:
         centers=centers_for(scale.apply(features)) if choices.use == "all" else None,
         fences=fences,
         baseline=Baseline.of(values, layout.aspects),
+        embedder=choices.as_text.embedder,
     )

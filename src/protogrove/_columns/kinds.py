@@ -10,10 +10,14 @@ from .duration import Duration
 from .flag import Flag
 from .number import Number
 from .one_hot import OneHot
+from .text.sentences import Sentences
+from .text.words import Words
 from .vector import Vector
 
 # By their names in the model file, and in the order in which they are offered a column.
 KINDS: dict[str, type[Codec]] = {
+    "words": Words,
+    "sentences": Sentences,
     "vector": Vector,
     "date": Date,
     "clock": Clock,

@@ -40,6 +40,8 @@ def fit_scale(X: np.ndarray, plan: Plan, method: str, bends: np.ndarray | None) 
     """X may have gaps, though no feature is all gaps. It is overwritten."""
     center, spread, quantiles = np.zeros(X.shape[1]), np.ones(X.shape[1]), None
     if method in ("none", "unit"):
+        if plan.blocks:
+            _balance(plan, *_moments(X), np.zeros_like(center), spread, method)
         return Scale(center=center, spread=spread, unit_rows=method == "unit")
     bend(X, bends)
     mean, deviation = _moments(X)
@@ -69,14 +71,16 @@ def _balance(
     spread: np.ndarray,
     method: str,
 ) -> None:
-    """Center each block, and give it as much variance as all columns outside the blocks have."""
+    """Center each block, and give it its weight times the variance of all other columns."""
+    most = np.inf if method in ("none", "unit") else 10
     ranked = plan.measured & (method == "quantile")
-    variance = np.where(ranked, _RANK_SPREAD, np.minimum(deviation / spread, 10)) ** 2
+    variance = np.where(ranked, _RANK_SPREAD, np.minimum(deviation / spread, most)) ** 2
     for span in plan.blocks:
         variance[span] = 0
     for span in plan.blocks:
         center[span] = mean[span]
         spread[span] = (np.hypot.reduce(deviation[span]) or 1) / np.sqrt(variance.sum() or 1)
+        spread[span] /= plan.weight[span]
 
 
 def _moments(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,6 @@
 """A column of embeddings, with a feature for each element."""
 
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,22 @@ from .aspect import Aspect
 from .codec import Codec, Read, Role, Spelling, Wishes
 
 
-class Vector(Codec):
+class Elements(Codec):
+    """A column whose features mean something only together."""
+
+    kind: ClassVar = "element"
+
+    def feature_names(self) -> list[str]:
+        return [f"{self.name}[{place}]" for place in range(self.width)]
+
+    def aspects(self) -> list[Aspect]:
+        return [Aspect(name, self.name, self.kind) for name in self.feature_names()]
+
+    def roles(self) -> list[Role]:
+        return [Role(aspect=place) for place in range(self.width)]
+
+
+class Vector(Elements):
     length: Annotated[int, Value(is_count)]
 
     @classmethod
@@ -28,15 +43,6 @@ class Vector(Codec):
     @property
     def width(self) -> int:
         return self.length
-
-    def feature_names(self) -> list[str]:
-        return [f"{self.name}[{place}]" for place in range(self.length)]
-
-    def aspects(self) -> list[Aspect]:
-        return [Aspect(name, self.name, "element") for name in self.feature_names()]
-
-    def roles(self) -> list[Role]:
-        return [Role(aspect=place) for place in range(self.length)]
 
     def is_block(self, scale: str) -> bool:
         return scale == "auto"

@@ -38,14 +38,15 @@ def features_of(job: Job, target: Target | None = None) -> tuple[Features, Table
 def _encoder(job: Job, target: Target | None, use: str) -> tuple[TableEncoder, dict[str, str]]:
     """With the reasons for the columns that are left out before it looks."""
     table, settings = job.table, job.settings
-    columns, ignore, categorical = (
+    columns, ignore, categorical, text = (
         _named(given, table.names)
-        for given in (settings.columns, settings.ignore, settings.categorical)
+        for given in (settings.columns, settings.ignore, settings.categorical, settings.text)
     )
     reasons = {target.name: "the target"} if target else {}
-    if target and target.name in columns:
-        raise ValueError(f"{target.name!r} is the target, so it cannot be among --columns.")
-    declared = [name for name in table.nominal if name not in [*ignore, *categorical, *reasons]]
+    for flag, named in [("--columns", columns), ("--text", text)]:
+        if target and target.name in named:
+            raise ValueError(f"{target.name!r} is the target, so it cannot be among {flag}.")
+    declared = [n for n in table.nominal if n not in [*ignore, *categorical, *text, *reasons]]
     if use == "all":
         categorical += [name for name in declared if not columns or name in columns]
     else:
@@ -58,6 +59,9 @@ def _encoder(job: Job, target: Target | None, use: str) -> tuple[TableEncoder, d
         use=use,
         categorical=categorical or None,
         dayfirst=settings.dayfirst,
+        text=text or None,
+        embedder=settings.embedder,
+        text_weight=settings.text_weight,
     )
     return encoder, reasons
 
@@ -88,6 +92,9 @@ def repeated_options(job: Job, features: Features) -> list[str]:
         "--ignore": [name for name in encoder.ignore or () if not target or name != target.name],
         "--use": [use] * (use == "all"),
         "--categorical": encoder.categorical,
+        "--text": encoder.text,
+        "--embedder": [settings.embedder] if settings.embedder else [],
+        "--text-weight": [f"{settings.text_weight:g}"] * (settings.text_weight != 1),
         "--scale": [settings.scale] if settings.scale else [],
         "--decimal": [settings.decimal] if settings.decimal and keeps_spelling else [],
         "--na": settings.na,

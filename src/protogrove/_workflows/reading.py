@@ -1,8 +1,10 @@
 """What was read and what was left out: for the terminal, the report and JSON."""
 
+import shlex
 from collections.abc import Iterator
 from typing import Any
 
+from .._columns.choosing import prose_columns
 from .._columns.scale import bent
 from .._core.wording import counted, places, shortened
 from .._tables.names import listed
@@ -36,6 +38,7 @@ def facts(features: Features) -> dict[str, Any]:
         "columns": features.encoding.columns,
         "transforms": _transforms(features),
         "use_all_adds": features.further,
+        "prose": _prose(features),
         "wild_cells": [
             {"column": name, "count": odd.count, "examples": odd.examples}
             for name, odd in flaws.wild.items()
@@ -71,6 +74,25 @@ def _on_columns(features: Features) -> Iterator[tuple[str, str]]:
         yield "Left out", f"{listed(columns)}: {reason}"
     if features.further:
         yield "More", f"--use all would add {listed(features.further)}"
+    yield from _on_text(features)
+
+
+def _on_text(features: Features) -> Iterator[tuple[str, str]]:
+    texts = features.encoding.texts
+    if 0 < len(texts) < len(features.encoding.codecs):
+        weight = texts[0].weight
+        times = "as much as" if weight == 1 else f"{weight:g} times as much as"
+        who = texts[0].name if len(texts) == 1 else "each text"
+        yield (
+            "Weight",
+            f"{who} counts {times} the other columns together; --text-weight changes that",
+        )
+    for name in _prose(features)[:_MOST_COLUMNS]:
+        yield "Prose", f"{name} looks like free text; --text {shlex.quote(name)} would use it"
+
+
+def _prose(features: Features) -> list[str]:
+    return prose_columns(features.survey.fair_rows, features.encoding.ignored)
 
 
 def _transforms(features: Features) -> dict[str, str]:
@@ -95,11 +117,15 @@ def _on_cells(features: Features) -> Iterator[tuple[str, str]]:
             yield "Missing", f"{cells}, all in rows that get no result"
         else:
             yield "Missing", f"{cells}, {features.encoding.gap_rule} ({where})"
+    texts = {codec.name for codec in features.encoding.texts}
+    wordless = {name: odd for name, odd in flaws.new.items() if name in texts}
+    unknown = {name: odd for name, odd in flaws.new.items() if name not in texts}
     usual = {codec.name: codec.noun for codec in features.encoding.codecs}
     for kind, noun, outcome in [
         (flaws.bounds, "bound", "read as the number"),
         (flaws.words, "non-{}", "taken as missing"),
-        (flaws.new, "unknown value", "taken as none of the usual ones"),
+        (unknown, "unknown value", "taken as none of the usual ones"),
+        (wordless, "text", "with no known word, so the result says little"),
         (flaws.wild, "wild value", "far beyond the rest; --na makes a code missing"),
     ]:
         for name, odd in list(kind.items())[:_MOST_COLUMNS]:

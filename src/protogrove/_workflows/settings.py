@@ -33,6 +33,9 @@ class Settings:
     use: str | None = None  # "numeric", or "all" if that leaves no column
     categorical: tuple[str, ...] = ()
     scale: str | None = None  # "auto" with all columns, and else "standard"
+    text: tuple[str, ...] = ()
+    embedder: str | None = None
+    text_weight: float = 1.0
     sep: str | None = None
     decimal: str | None = None
     header: int | None = None

@@ -1,0 +1,1 @@
+"""Free text as features: by its words, or through a sentence model."""

@@ -1,0 +1,104 @@
+"""From texts to words and parts of words, with no knowledge of any language."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from ..._tables import cells
+
+MOST_CHARACTERS = 20_000  # that are read of one text
+_PART = 4  # letters, with the word's ends marked
+_DENSE_PARTS = (1, 2, 3)
+_PROSE_WORDS, _PROSE_ROWS = 4, 2_000
+
+# Scripts that have no spaces, or a syllable in each character: Thai, Lao, Tibetan, Burmese, Khmer,
+# kana, Han and Hangul. A whole run of them counts as one word, which only its parts can match.
+_DENSE = (
+    "\u0e01-\u0eff\u0f40-\u0fbc\u1000-\u1049\u1780-\u17d3\u3005\u3041-\u30fa\u30fc"
+    "\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0002ffff"
+)
+_LETTERS = rf"[^\PL{_DENSE}][\p{{Mn}}\p{{Mc}}]*|\pN"
+# A word as in "can't" and "c++", or an emoji.
+_WORD = rf"([{_DENSE}]+|(?:{_LETTERS})+(?:'\p{{Latin}}+|\+\+|#$)?|\p{{So}})"
+_MARKUP = (
+    r"(?is)<!--.*?-->|<style\b.*?</style>|<script\b.*?</script>"
+    r"|</?[a-z][a-z0-9:]*(\s[^<>]*=[^<>]*)?\s*/?>|https?://[!#-;=?-~]+"
+)
+is_dense = re.compile(f"[{_DENSE}]").match
+
+
+def without_markup(texts: Any) -> Any:
+    """Less HTML and links, unless a text is nothing else, and cut to the length that is read."""
+    bare = pc.replace_substring_regex(texts, _MARKUP, " ")
+    bare = pc.if_else(cells.matches(bare, r"\S"), bare, texts)
+    bare = pc.utf8_slice_codeunits(bare, 0, MOST_CHARACTERS)
+    escaped = cells.matches(bare, r"&#?\w+;")
+    unescaped = [html.unescape(text) for text in bare.filter(escaped).to_pylist()]
+    return pc.replace_with_mask(bare, pa.array(escaped), pa.array(unescaped, bare.type))
+
+
+class Tokens(NamedTuple):
+    """Every word of some texts, in order."""
+
+    words: list[str]  # each once
+    word: np.ndarray  # places in those
+    starts: np.ndarray  # of each text in `word`, and the end of the last
+
+    def counts(self) -> sparse.csr_array:
+        """Texts by words."""
+        shape, ones = (len(self.starts) - 1, len(self.words)), np.ones(len(self.word), np.float32)
+        counts = sparse.csr_array((ones, self.word, self.starts), shape, copy=True)
+        counts.sum_duplicates()
+        return counts
+
+
+def tokens_of(texts: Any) -> Tokens:
+    # The slow steps see each stretch between spaces once, however often it stands in the texts.
+    stretches = pc.utf8_split_whitespace(without_markup(texts))
+    distinct, stretch = _encoded(stretches)
+    folded = pc.replace_substring(pc.utf8_lower(pc.utf8_normalize(distinct, "NFKC")), "\u2019", "'")
+    marked = pc.replace_substring_regex(folded, rf"(?s){_WORD}|.", r"\1 ")
+    split = pc.split_pattern(marked, " ")
+    words, word = _encoded(split)
+    is_word = cells.matches(words, ".")
+    first = np.append(0, np.cumsum(is_word[word]))[split.offsets.to_numpy()]
+    word = (np.cumsum(is_word) - 1)[word[is_word[word]]]
+    lengths = np.diff(first)[stretch]
+    ends = np.append(0, np.cumsum(lengths))
+    places = np.repeat(first[stretch] - ends[:-1], lengths) + np.arange(ends[-1])
+    starts = ends[stretches.offsets.to_numpy()]
+    return Tokens(words.filter(is_word).to_pylist(), word[places], starts)
+
+
+def _encoded(lists: Any) -> tuple[Any, np.ndarray]:
+    encoded = pc.list_flatten(lists).dictionary_encode()
+    return encoded.dictionary, encoded.indices.to_numpy()
+
+
+def parts_of(word: str) -> Iterator[str]:
+    """By which "transfer" is like "transferred", and like "tranfer"."""
+    if is_dense(word):
+        return (word[at : at + n] for n in _DENSE_PARTS for at in range(len(word) - n + 1))
+    marked = "" if word.isdecimal() else f"<{word}>"
+    return (marked[at : at + _PART] for at in range(len(marked) - _PART + 1))
+
+
+def is_prose(column: pd.Series) -> bool:
+    """Whether the cells are sentences, and not names, codes or a few fixed answers."""
+    column = column.iloc[:: len(column) // _PROSE_ROWS + 1]
+    if not pd.api.types.is_string_dtype(column.dropna()) or cells.holds_objects(column):
+        return False
+    text = cells.as_text(column)
+    distinct = pc.unique(given := text.filter(~cells.is_missing(text)))
+    if len(distinct) <= min(len(given) / 2, 20):
+        return False
+    head = pc.utf8_slice_codeunits(distinct, 0, 200)
+    words = pc.count_substring_regex(head, rf"[{_DENSE}]{{2}}|(^|\s)\pL[\pL\pM']*")
+    return bool(pc.mean(words).as_py() >= _PROSE_WORDS)

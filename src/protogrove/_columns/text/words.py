@@ -1,0 +1,129 @@
+"""Free text by its words and their parts, with vectors learned from the column itself."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+from scipy import sparse
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
+
+from ..._core.fields import Floats, Value, is_texts, require
+from ..._rows.threads import serial_blas
+from ..codec import Wishes
+from .free_text import FreeText, distinct_texts
+from .tokens import MOST_CHARACTERS, parts_of, tokens_of
+
+WIDTH = 128
+_MOST_TERMS = 20_000  # which makes 5 MB in a model file
+_RARITY = 2  # the power of a term's inverse frequency. It does a stop list's work.
+_WHOLE = 2.0  # A word counts as much as four of its parts.
+_LEARNING_CHARACTERS, _BATCH_CHARACTERS = 2**23, 2**21
+
+
+class Words(FreeText):
+    terms: Annotated[list[str], Value(is_texts)]  # parts, and whole words behind a space
+    vectors: Annotated[np.ndarray, Floats("terms", "elements", dtype="<f2")]
+
+    @classmethod
+    def fit(cls, column: pd.Series, wishes: Wishes) -> Self | None:
+        if wishes.text is None or wishes.text.embedder is not None:
+            return None
+        texts, which = distinct_texts(column, wishes.spelling)
+        chosen = _sample(texts)
+        places: dict[str, int] = {}
+        counts, words = _counts(texts.take(chosen))
+        counts = counts @ _terms(words, lambda term: places.setdefault(term, len(places)))
+        spread = np.bincount(counts.indices, minlength=len(places))
+        rows = np.bincount(which[which >= 0])[chosen] @ (counts > 0)
+        kept = np.lexsort((-spread, -rows))[: np.count_nonzero(rows > 1) or None][:_MOST_TERMS]
+        if not len(kept):
+            raise ValueError(f"Column {column.name!r} was named as text, but has no words.")
+        rarity = (1 + np.log((1 + len(chosen)) / (1 + spread[kept]), dtype="f4")) ** _RARITY
+        weighted = normalize(counts[:, kept] @ sparse.diags_array(rarity))
+        vectors, terms = rarity[:, None] * _term_vectors(weighted), list(places)
+        return cls(
+            name=str(column.name),
+            weight=wishes.text.weight,
+            terms=[terms[at] for at in kept],
+            vectors=(vectors * (1e3 / (np.abs(vectors).max() or 1))).astype(np.float16),
+        )
+
+    def check(self) -> None:
+        fit = len(set(self.terms)) == len(self.terms) == len(self.vectors)
+        require(fit, "a text's terms do not match their vectors")
+
+    @property
+    def width(self) -> int:
+        return self.vectors.shape[1]
+
+    def embed(self, texts: Any) -> np.ndarray:
+        found = np.empty((len(texts), self.width), np.float32)
+        batch = np.cumsum(_lengths(texts)) // _BATCH_CHARACTERS
+        for rows in np.split(np.arange(len(texts)), np.flatnonzero(np.diff(batch)) + 1):
+            counts, words = _counts(texts.take(rows))
+            terms = _terms(words, self._places.get, len(self.terms))
+            # In float64, so that the order of the sum, which the batch decides, leaves no trace.
+            found[rows] = normalize(counts @ (terms @ self._exact))
+        return found
+
+    def summary(self) -> str:
+        return f"{self.name} (text, by its words)"
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {term: place for place, term in enumerate(self.terms)}
+
+    @cached_property
+    def _exact(self) -> np.ndarray:
+        return self.vectors.astype(np.float64)
+
+
+def _term_vectors(weighted: sparse.csr_array) -> np.ndarray:
+    """A term's vector is the sum of those of the texts that hold it, on their main components.
+
+    A text then lies where the texts that share its terms do, and so near one of the same topic
+    with which it has no word in common.
+    """
+    with serial_blas():
+        axes, lengths, _ = randomized_svd(weighted, WIDTH, n_iter=4, random_state=0)
+    texts = normalize(axes * lengths)
+    return weighted.T @ (texts - texts.mean(axis=0))
+
+
+def _lengths(texts: Any) -> np.ndarray:
+    return pc.utf8_length(texts).to_numpy().clip(max=MOST_CHARACTERS)
+
+
+def _sample(texts: Any) -> np.ndarray:
+    """The places of as many as are learned from, whatever the order of the rows."""
+    order = np.random.default_rng(0).permutation(pc.sort_indices(texts).to_numpy().astype(np.intp))
+    return order[np.cumsum(_lengths(texts)[order]) <= _LEARNING_CHARACTERS]
+
+
+def _counts(texts: Any) -> tuple[sparse.csr_array, list[str]]:
+    """Texts by words, where a word said again adds ever less."""
+    tokens = tokens_of(texts)
+    counts = tokens.counts()
+    counts.data = 1 + np.log(counts.data)
+    return counts, tokens.words
+
+
+def _terms(
+    words: list[str], place: Callable[[str], int | None], width: int | None = None
+) -> sparse.csr_array:
+    """Words by those of their terms that have a place."""
+    places, weights, starts = [], [], [0]
+    for word in words:
+        if (whole := place(f" {word}")) is not None:
+            places.append(whole)
+            weights.append(_WHOLE)
+        parts = {at for at in map(place, parts_of(word)) if at is not None}
+        places += parts
+        weights += [1.0] * len(parts)
+        starts.append(len(places))
+    shape = len(words), max(places, default=-1) + 1 if width is None else width
+    return sparse.csr_array((np.array(weights, "f4"), np.array(places, np.intp), starts), shape)
