@@ -1,58 +1,10 @@
 """SCENT and CENT: competitive evolutionary neural trees."""
 
-from dataclasses import fields, replace
-from functools import partial
-
-import numpy as np
-
 from .._core.estimator import Seed
-from .._kernels.branch import descend
-from .._kernels.frame import Frame
-from .._rows.source import Rows
-from .._tree.growth import EPOCH_ROWS, Grower, Rules
-from .._tree.sapling import flatten, to_tree
-from .._tree.strays import without_strays
-from .base import Assign, Clusterer, TreeState, census
-from .grouping import Grouping
-
-_SAMPLE_CELLS = 4_000_000
-_EPOCHS = 100
+from .neural_tree import NeuralTree
 
 
-class _NeuralTree(Clusterer):
-    _State = TreeState
-    n_epochs: int | None
-
-    def _judge(self) -> Grouping:
-        return replace(super()._judge(), tree=self.tree_)
-
-    def _learn(self, rows: Rows, rng: np.random.Generator) -> None:
-        names = {field.name for field in fields(Rules)}
-        rules = Rules(**{name: value for name, value in self.get_params().items() if name in names})
-        sample = rows.sample(max(EPOCH_ROWS[1], _SAMPLE_CELLS // self.n_features_in_), rng).X
-        frame = Frame.around(sample)
-        inside = without_strays((sample - frame.center) * frame.scale, rules.min_activity)
-        grower = Grower(inside, rules, rng)
-        root = grower.grow(self._track(range(self.n_epochs or _EPOCHS), "Growing the tree"))
-        while True:
-            nodes, parent, position = flatten(root)
-            position = frame.leave(position)
-            n_leaves = len(root.leaves())
-            assign = partial(descend, parent=parent, position=position)
-            moments, labels = census(rows, assign, position[:n_leaves])
-            if moments.weight.all():
-                break
-            nodes[int(moments.weight.argmin())].remove()
-        self.tree_ = to_tree(parent, position, moments)
-        self.prototypes_ = position[:n_leaves]
-        if labels is not None:
-            self.labels_ = labels
-
-    def _assigner(self) -> Assign:
-        return partial(descend, parent=self.tree_.parent, position=self.tree_.prototype)
-
-
-class SCENT(_NeuralTree):
+class SCENT(NeuralTree):
     """The stochastic competitive evolutionary neural tree of Pensuwon, Adams and Davey.
 
     Each row descends to a leaf and pulls its winning branch towards it. A busy leaf grows two
@@ -91,6 +43,8 @@ class SCENT(_NeuralTree):
         Threads. None means every core that joblib and threadpoolctl allow.
     verbose : bool
         Show progress on standard error.
+    memory : int
+        How many of a stream's latest rows `partial_fit` keeps, and fits the tree to.
 
     Attributes
     ----------
@@ -118,6 +72,7 @@ class SCENT(_NeuralTree):
         random_state: Seed = None,
         n_jobs: int | None = None,
         verbose: bool = False,
+        memory: int = 5_000,
     ) -> None:
         self.growth_threshold = growth_threshold
         self.max_attempts = max_attempts
@@ -134,9 +89,10 @@ class SCENT(_NeuralTree):
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
+        self.memory = memory
 
 
-class CENT(_NeuralTree):
+class CENT(NeuralTree):
     """The competitive evolutionary neural tree: `SCENT` at zero temperature and zero noise.
 
     Its other parameters and its attributes are those of `SCENT`. The order of the rows and the
@@ -159,6 +115,7 @@ class CENT(_NeuralTree):
         random_state: Seed = None,
         n_jobs: int | None = None,
         verbose: bool = False,
+        memory: int = 5_000,
     ) -> None:
         self.growth_threshold = growth_threshold
         self.max_attempts = max_attempts
@@ -173,3 +130,4 @@ class CENT(_NeuralTree):
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
+        self.memory = memory

@@ -47,6 +47,7 @@ _RULES = {
     "learning_rate": _RATE,
     "max_attempts": _COUNT,
     "max_leaves": _COUNT.or_none(),
+    "memory": _COUNT,
     "min_activity": _SHARE,
     "min_gain": _SHARE,
     "min_rows_to_grow": _COUNT,

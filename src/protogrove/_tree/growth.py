@@ -50,14 +50,16 @@ class Trial(NamedTuple):
 
 
 class Grower:
-    def __init__(self, X: np.ndarray, rules: Rules, rng: np.random.Generator) -> None:
+    def __init__(
+        self, X: np.ndarray, rules: Rules, rng: np.random.Generator, root: Node | None = None
+    ) -> None:
         self.X, self.rules, self.rng = X, rules, rng
         self.shown = X[draw(len(X), None, int(np.clip(len(X), *EPOCH_ROWS)), rng)]
         self.rate = rules.learning_rate * np.geomspace(1, _RATE_FALL, len(self.shown))
         self.idle = len(self.shown) * rules.min_activity
         self.crowd = len(self.shown) * min(rules.min_rows_to_grow / len(X), 0.25)
         self.total_gain = rules.min_total_gain * max(_SMALL_TABLE / len(X), 1)
-        self.root = self.plant()
+        self.root = root or self.plant()
 
     def grow(self, epochs: Iterable[int]) -> Node:
         """Alternate learning with pruning and growth, until no leaf has an attempt left."""

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .._kernels.branch import present
+from .._kernels.frame import Frame
 from .._kernels.moments import Moments
+from .._rows.sampling import draw
 from .tree import Tree, pooled
 
 # An inner node moves in an epoch as much as this many rows would move it at the full rate.
@@ -99,3 +101,22 @@ def to_tree(parent: np.ndarray, position: np.ndarray, leaves: Moments) -> Tree:
     order = np.argsort(height, kind="stable")
     parent = np.where(parent < 0, -1, np.argsort(order)[parent])
     return Tree(parent[order], position[order], radius[order], height[order], weight[order])
+
+
+def revived(tree: Tree, frame: Frame, tolerance_ratio: float) -> Node:
+    """A finished tree's root, with nodes in the frame that are mature and may try to grow again."""
+    tolerance = np.where(tree.parent < 0, 1, tolerance_ratio) * tree.radius[tree.parent]
+    position = (tree.prototype - frame.center) * frame.scale
+    nodes = [Node(*own, age=2) for own in zip(position, tolerance * frame.scale)]
+    for node, above in zip(nodes, tree.parent[:-1]):
+        node.parent = nodes[above]
+        node.parent.children.append(node)
+    return nodes[-1]
+
+
+def stand_ins(tree: Tree, most: int, rng: np.random.Generator) -> np.ndarray:
+    """Rows like those that the tree learned from: a normal cloud around each leaf."""
+    count, columns = tree.n_leaves, tree.prototype.shape[1]
+    leaf = draw(count, tree.weight[:count], int(np.clip(tree.weight[-1], count, most)), rng)
+    spread = tree.radius[leaf, None] / np.sqrt(columns)
+    return tree.prototype[leaf] + spread * rng.standard_normal((len(leaf), columns))

@@ -1,0 +1,108 @@
+"""What SCENT and CENT share: growing a tree on a table, and going on with it on a stream."""
+
+from dataclasses import fields, replace
+from functools import partial
+from typing import Annotated, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._core import parameters
+from .._core.fields import Floats, Value, is_count
+from .._core.records import Inner, Record
+from .._kernels.branch import descend
+from .._kernels.frame import Frame
+from .._rows.array import ArrayRows
+from .._rows.source import Block, Rows
+from .._rows.threads import serial_blas
+from .._tree.growth import EPOCH_ROWS, Grower, Rules
+from .._tree.sapling import flatten, revived, stand_ins, to_tree
+from .._tree.strays import without_strays
+from .._tree.tree import Tree
+from .base import Assign, Clusterer, TreeState, census
+from .grouping import Grouping
+
+_SAMPLE_CELLS = 4_000_000
+_EPOCHS = 100
+_NEWS = 0.05  # The tree changes once this share of the remembered rows is new to it.
+
+
+class Stream(Record):
+    latest: Annotated[np.ndarray, Floats("remembered", "features")]
+    seen: Annotated[int, Value(is_count)]
+    waiting: Annotated[int, Value(is_count)]  # rows since the tree last changed
+
+
+class _StreamState(TreeState):
+    stream: Annotated[Stream | None, Inner(Stream)] = None
+
+
+class NeuralTree(Clusterer):
+    _State = _StreamState
+    _stream: Stream | None
+    n_epochs: int | None
+    memory: int
+
+    def partial_fit(
+        self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Go on growing and pruning, so that the tree fits the latest `memory` rows.
+
+        A group that appears gets leaves, and one that has not come for so long loses them, so
+        leaves are numbered anew. After `fit`, rows drawn around the leaves stand in for the past.
+        `labels_` are those of this chunk.
+        """
+        parameters.check(**self.get_params())
+        tree = self.tree_ if hasattr(self, "tree_") else None
+        rows = ArrayRows(self._training_block(X, sample_weight, reset=not tree), self.n_jobs)
+        stream = self._stream if tree else None
+        seen, waiting = (stream.seen, stream.waiting) if stream else (0, 0)
+        seed = parameters.generator(self.random_state).integers(2**63)
+        rng = np.random.default_rng([int(seed), seen])
+        latest = rows.sample(self.memory, rng).X.astype(np.float64)
+        waiting += len(latest)
+        if tree:
+            past = stream.latest if stream else stand_ins(tree, self.memory, rng)
+            latest = np.concatenate([past, latest])[-self.memory :]
+        if waiting >= _NEWS * len(latest):
+            with serial_blas():
+                self._grow(latest, ArrayRows(Block(latest), self.n_jobs), tree, rng)
+            self._notes, waiting = None, 0
+        self._stream = Stream(latest=latest, seen=seen + rows.n_rows, waiting=waiting)
+        self.labels_ = self._in_chunks(self._assigner(), rows.block.X)
+        return self
+
+    def _learn(self, rows: Rows, rng: np.random.Generator) -> None:
+        sample = rows.sample(max(EPOCH_ROWS[1], _SAMPLE_CELLS // self.n_features_in_), rng).X
+        self._stream = None
+        self._grow(sample, rows, None, rng)
+
+    def _grow(
+        self, sample: np.ndarray, rows: Rows, start: Tree | None, rng: np.random.Generator
+    ) -> None:
+        names = {field.name for field in fields(Rules)}
+        rules = Rules(**{name: value for name, value in self.get_params().items() if name in names})
+        frame = Frame.around(sample)
+        inside = without_strays((sample - frame.center) * frame.scale, rules.min_activity)
+        root = revived(start, frame, rules.tolerance_ratio) if start else None
+        grower = Grower(inside, rules, rng, root)
+        root = grower.grow(self._track(range(self.n_epochs or _EPOCHS), "Growing the tree"))
+        while True:
+            nodes, parent, position = flatten(root)
+            position = frame.leave(position)
+            n_leaves = len(root.leaves())
+            assign = partial(descend, parent=parent, position=position)
+            moments, labels = census(rows, assign, position[:n_leaves])
+            if moments.weight.all():
+                break
+            nodes[int(moments.weight.argmin())].remove()
+        self.tree_ = to_tree(parent, position, moments)
+        self.prototypes_ = position[:n_leaves]
+        if labels is not None:
+            self.labels_ = labels
+
+    def _judge(self) -> Grouping:
+        return replace(super()._judge(), tree=self.tree_)
+
+    def _assigner(self) -> Assign:
+        return partial(descend, parent=self.tree_.parent, position=self.tree_.prototype)
