@@ -1,7 +1,6 @@
 """`suggest` and `label`."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -102,28 +101,6 @@ def test_the_advice_repeats_the_options_that_choose_the_features(shell, trees):
 def test_no_more_rows_are_suggested_than_lack_a_label(shell, trees):
     trees.assign(kind=trees["kind"].mask(trees.index == 99)).to_csv("some.csv", index=False)
     assert shell.json("suggest", "some.csv", "--target", "kind")["suggested"] == [100]
-
-
-def test_force_does_not_replace_typed_labels(shell, trees):
-    shell.text("suggest", "trees.csv")
-    shell.text("suggest", "trees.csv", "--force")
-    table = shell.cells("trees-suggest/to-label.csv")
-    table.loc[:2, "label"] = "ash"
-    table.to_csv("trees-suggest/to-label.csv", index=False)
-    assert "holds labels that the input lacks" in shell.error("suggest", "trees.csv", "--force")
-
-
-@pytest.mark.parametrize(
-    ("rows", "cause"),
-    [
-        ('1,yes,ash,"2,170"\n2,,,"3,114"\n', "holds labels that the input lacks"),
-        ("1,yes,ash, tall,2\n2,,,3\n3,,,4\n4,,,5\n", "may hold labels"),
-    ],
-)
-def test_typed_labels_are_safe_in_a_file_that_is_hard_to_read(shell, trees, rows, cause):
-    shell.text("suggest", "trees.csv")
-    Path("trees-suggest/to-label.csv").write_text("row,suggested,label,kg\n" + rows)
-    assert cause in shell.error("suggest", "trees.csv", "--force")
 
 
 def test_the_advice_leads_from_round_to_round(shell, trees):

@@ -63,7 +63,7 @@ def summarize(
     """What was read, the command's findings, and what was written; or all that as JSON."""
     job = result.job
     if job.settings.json:
-        print(json.dumps(result.facts()))
+        print(json.dumps(result.facts() | {"kept": list(map(str, job.stage.kept.values()))}))
         return
     printer, notes = Printer(), result.notes()
     rows = counted(result.features.survey.n_rows, "row")
@@ -74,5 +74,14 @@ def summarize(
     printer.line()
     for place, file in enumerate(result.files):
         printer.line(("      " if place else "Wrote ", "dim"), str(file), wrap=False)
+    for path, kept in job.stage.kept.items():
+        printer.line(
+            ("Kept  ", "dim"),
+            f"the earlier {path.name}, which may hold your work, as {kept}",
+            wrap=False,
+        )
+    if job.may_open_garbled and not job.settings.format:
+        offer = "a spreadsheet may garble this CSV; add --format xlsx to get a workbook"
+        printer.line(("Tip   ", "dim"), offer, wrap=False)
     for place, step in enumerate(advice):
         printer.line(("      " if place else "Next  ", "dim"), step, wrap=False)

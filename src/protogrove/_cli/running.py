@@ -3,9 +3,7 @@
 import errno
 import gc
 import re
-import signal
 import sys
-import threading
 import warnings
 import zlib
 from collections.abc import Callable, Iterator
@@ -14,6 +12,8 @@ from importlib import import_module
 from typing import Any
 
 import click
+
+from .interrupts import interruptible
 
 _INTERRUPTED = 130  # as a shell reports Ctrl-C
 
@@ -33,7 +33,7 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with _plain_warnings(), _termination_as_interrupt():
+            with _plain_warnings(), interruptible():
                 return super().invoke(ctx)
         except KeyboardInterrupt:
             notice("Interrupted.")
@@ -79,16 +79,3 @@ def _plain_warnings() -> Iterator[None]:
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: notice(f"Warning: {message}")
         yield
-
-
-@contextmanager
-def _termination_as_interrupt() -> Iterator[None]:
-    """So that `kill` and `timeout` clear away the drafts, as Ctrl-C does."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)

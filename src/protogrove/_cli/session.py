@@ -13,6 +13,7 @@ from numba.core import event
 
 from .._core.progress import Bars, watched_by
 from .._workflows.settings import Source
+from .interrupts import heeding
 from .running import notice
 
 
@@ -21,7 +22,7 @@ def in_terminal(file: Path) -> Iterator[Source]:
     with (
         _rereadable(file) as source,
         event.install_listener("numba:compile", _CompileNotice()),
-        watched_by(Bars()),
+        watched_by(heeding(Bars())),
     ):
         yield source
 

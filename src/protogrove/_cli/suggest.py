@@ -1,15 +1,16 @@
 """`protogrove suggest`: mark the rows that are most worth labelling."""
 
 import re
-import shlex
 from pathlib import Path
 
 from .._core.wording import counted
 from .._tables.names import listed
 from .._workflows.choosing import repeated_options
+from .._workflows.result import Result
 from .._workflows.settings import Settings
 from .._workflows.suggest import Suggested, suggest
 from .printing import Printer, summarize
+from .quoting import command_lines
 from .session import in_terminal
 
 
@@ -20,11 +21,20 @@ def run(file: Path, settings: Settings, count: int, target: str | None) -> None:
 
 
 def _show(printer: Printer, result: Suggested, count: int) -> None:
-    rows = counted(len(result.numbers), "row")
-    printer.heading(f"{rows} to label", f", at the top of {result.files[0].name}")
-    if len(result.numbers) < count:
-        printer.line(f"  That is fewer than {count:,}, since no others were found blank.")
-    printer.table([[result.row_column, listed(result.numbers, 40)]], "dl")
+    offered, asked = len(result.numbers) + len(result.audit), count + result.job.settings.audit
+    printer.heading(
+        f"{counted(offered, 'row')} to label", f", at the top of {result.files[0].name}"
+    )
+    if offered < asked:
+        printer.line(f"  That is fewer than {asked:,}, since no others were found to offer.")
+    if result.numbers:
+        printer.table([[result.row_column, listed(result.numbers, 40)]], "dl")
+    if result.audit:
+        audit = (
+            f"{counted(len(result.audit), 'row')} drawn at random, to measure the accuracy. "
+            "Label the hard ones too."
+        )
+        printer.table([["audit", audit]], "dl")
     if result.meant:
         printer.line(
             f"  The column {result.target_column!r} is new. Did you mean {result.meant!r}?"
@@ -34,18 +44,25 @@ def _show(printer: Printer, result: Suggested, count: int) -> None:
 
 
 def _advice(result: Suggested) -> list[str]:
-    options = repeated_options(result.job, result.features)
-    again = [str(result.files[0]), "--target", result.target_column, *options]
+    again = same_again(result, result.target_column)
     return [
         f"fill in the column {result.target_column!r} of those rows, save the file, and run",
-        shlex.join(["protogrove", "label", *again]),
+        *command_lines("label", *again),
         "or, for another round,",
-        shlex.join(["protogrove", "suggest", *again, "--out", _next_round(result.job.out)]),
+        *command_lines("suggest", *again, "--out", next_round(result.job.out)),
     ]
 
 
-def _next_round(out: Path) -> str:
+def same_again(result: Result, target: str) -> list[str | Path]:
+    """The arguments that take the written table on, with the same features and in its format."""
+    job = result.job
+    form = ["--format", job.settings.format] if job.settings.format else []
+    return [result.files[0], "--target", target, *repeated_options(job, result.features), *form]
+
+
+def next_round(out: Path) -> Path:
     """`trees-suggest` is followed by `trees-suggest-2`, and `round-2` by `round-3`."""
     stem = str(out) if out.name else str(out / "round")
     numbered = re.fullmatch(r"(.*-)(\d+)", stem)
-    return f"{numbered[1]}{int(numbered[2]) + 1}" if numbered else f"{stem}-2"
+    folder = Path(f"{numbered[1]}{int(numbered[2]) + 1}" if numbered else f"{stem}-2")
+    return next_round(folder) if folder.exists() else folder

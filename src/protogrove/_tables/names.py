@@ -1,7 +1,6 @@
 """Names of columns, as users type them and as protogrove adds them."""
 
 import difflib
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -61,23 +60,3 @@ def unused(wanted: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
         used.add(name)
         names.append(name)
     return names
-
-
-def runs(names: Sequence[str], group: Sequence[str]) -> list[int]:
-    """Where a group of protogrove's columns stands. One such name alone is the user's own."""
-    stems = [re.sub(r"_\d+$", "", folded(name)) for name in names]
-    return [at for at in range(len(names)) if stems[at : at + len(group)] == list(group)]
-
-
-def suggest_columns(names: Sequence[str]) -> Sequence[str]:
-    """`row`, `suggested` and the target column after them, if `suggest` wrote this table."""
-    return next((names[at : at + 3] for at in runs(names, SUGGEST_COLUMNS)), [])
-
-
-def added(names: Sequence[str]) -> set[str]:
-    """The columns that protogrove wrote."""
-    found = set(suggest_columns(names))
-    for group in (CLUSTER_COLUMNS, LABEL_COLUMNS):
-        for at in runs(names, group):
-            found.update(names[at : at + len(group)])
-    return found

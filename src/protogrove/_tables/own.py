@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -29,6 +29,11 @@ class RoundColumns(NamedTuple):
 def added(frame: pd.DataFrame, ignored: Collection[str] = ()) -> set[str]:
     """The columns that protogrove wrote. The one of labels may be among the `ignored`."""
     found = {name for name in round_columns(frame, ignored) if name}
+    if (
+        len(found) == 1
+        and pd.Index(cells.numbers(frame[min(found)]).values).is_monotonic_increasing
+    ):
+        found.clear()  # A `row` that stands alone and in order is the user's own counter.
     found.update(*_groups(list(frame.columns), CLUSTER_COLUMNS))
     return found.union(prediction_columns(frame))
 
@@ -80,7 +85,7 @@ def _label_column(
             return 0.0
         return float(filled[name][marked].mean() - filled[name][~marked].mean())
 
-    def signs(name: str) -> tuple[float, ...]:
+    def signs(name: str) -> tuple[Any, ...]:
         """From the most telling to the least."""
         rest = filled[name][~marked]
         sparse = not marked.all() and rest.mean() < 0.5
@@ -133,4 +138,5 @@ def _numbers_rows(column: pd.Series) -> bool:
     """A row of seats or of vines repeats, and ours never does."""
     values = cells.numbers(column).values
     values = values[~np.isnan(values)]
-    return len(np.unique(values)) == len(values) > 2 and values.min() > 0 and not (values % 1).any()
+    whole = not ((values % 1 > 0) | (values < 1)).any()
+    return whole and len(np.unique(values)) == len(values) > 2
