@@ -51,3 +51,27 @@ def report(model, X, folder, **options) -> Report:
 
 def fit_and_report(estimator, frame, folder, y=None) -> Report:
     return report(make_pipeline(TableEncoder(), estimator).fit(frame, y), frame, folder, y=y)
+
+
+QUESTION = (
+    "On a scale from one to ten, and thinking only of your latest visit, how do you rate the "
+)
+FORMULAS = ["=1+1", "@SUM(A1)", "-2+3", 'a, "b"', "é"]
+
+
+def visits() -> pd.DataFrame:
+    """Three groups, in columns of every kind. The last comes at night, and has gaps."""
+    rng, group = np.random.default_rng(0), np.repeat([0, 1, 2], list(SIZES.values()))
+    days = 120 * group + rng.integers(0, 12, 300) + (np.array([9, 15, 23])[group] + 0.5) / 24
+    return pd.DataFrame(
+        {
+            QUESTION + "price": (rng.normal(size=300) + 9 * (group == 0)).round(2),
+            QUESTION + "staff": (rng.normal(size=300) + 9 * (group == 1)).round(2),
+            "year": np.where(np.arange(300) < 290, 2000 + 6 * group + np.arange(300) % 3, np.nan),
+            "plan": np.array(["Monthly", "Yearly", "Trial"])[group],
+            "came": (pd.Timestamp("2021-01-04") + pd.to_timedelta(days, "D")).round("min"),
+            "stayed": pd.to_timedelta(10 + 30 * group + rng.integers(0, 5, 300), "min"),
+            "shop": [f"shop {number % 14}" for number in range(300)],
+            "note": FORMULAS * 60,
+        }
+    )

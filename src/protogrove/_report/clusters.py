@@ -7,6 +7,8 @@ import pandas as pd
 
 from .._cluster.grouping import Grouping
 from .._core.wording import clarity, told_apart
+from .._describe.outline import Outline
+from .._describe.sample import Sample as DescribedSample
 from . import wording
 from .columns import rounded, short
 from .explorer import Explorer
@@ -39,6 +41,8 @@ def of_clusters(study: Study, model: Grouping) -> tuple[Finding, dict[str, Any]]
             "hexagonal": model.grid.hexagonal,
         }
         return wording.of_map(study, count, hierarchy.leaf_sizes), data
+    names = study.names or _default_names(model, sample, explorer)
+    data["names"] = [short(names.get(cluster, ""), 200) for cluster in range(count)]
     if model.findings:
         data["clarity"] = list(map(clarity, model.findings.strength))
         return wording.of_found_clusters(study, data["clarity"], model.findings.asked), data
@@ -52,6 +56,12 @@ def _sizes(study: Study, model: Grouping, sample: Sample) -> np.ndarray:
     if model.tree:
         return model.tree.weight[:count]
     return np.bincount(sample.leaf[sample.fair], minlength=count) * study.n_rows / sample.fair.sum()
+
+
+def _default_names(model: Grouping, sample: Sample, explorer: Explorer) -> dict[int, str]:
+    rows, values, _, leaf, *_ = sample.take(np.flatnonzero(sample.fair))
+    described = DescribedSample(rows, values, explorer.aspects, leaf)
+    return Outline(model, explorer.hierarchy.leaf_sizes, described).names
 
 
 def _explained(model: Grouping, sample: Sample) -> float:

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from .._columns.encoder import Reader, TableEncoder, reader_of
 from .._columns.frames import from_other_library, numbered
 from .._columns.marks import respelled
-from .._core.estimator import PrototypeEstimator, judge_of
+from .._core.estimator import PrototypeEstimator, judge_of, notes_of
 from .._core.judge import Judge
 from .._core.wording import counted
 from .._rows.labels import as_labels, is_labelled
@@ -75,6 +75,7 @@ def write_report(
         standouts=frame.iloc[usable[highest(oddness - (codes >= 0))]],
         reserves=frame.iloc[usable[small]],
         units=pd.Series(units, frame.index) if is_listed else None,
+        names=dict(enumerate(notes_of(estimator).names or [])) or None,
         target=str(getattr(y, "name", None) or "label"),
         given=given,
         checked=checked,

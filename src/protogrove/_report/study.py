@@ -1,6 +1,6 @@
 """Everything that a report is made from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,6 +47,8 @@ class Study:
     units
         For a clusterer, the leaf of every row of the table or -1, indexed like `rows`. None if
         there are more than `LISTED_ROWS`.
+    names
+        For a clusterer, the name of each cluster. None means names made from `rows`.
     target
         The name of the column of labels.
     given
@@ -70,6 +72,7 @@ class Study:
     standouts: pd.DataFrame | None = None
     reserves: pd.DataFrame | None = None
     units: pd.Series | None = None
+    names: Mapping[int, str] | None = None
     target: str = "label"
     given: pd.Series | None = None
     checked: pd.Series | None = None

@@ -62,7 +62,7 @@ def cluster(source: Source, settings: Settings, request: Request) -> Clustered:
         outcome = write_clusters(job, features, grouping := grouping_of(model))
         outline = Outline(grouping, outcome.sizes, _sample(features, grouping))
         write_csv([profile_of(outline)], job.drafts / PROFILE)
-        keep(job, features, make_pipeline(encoder, model), outcome)
+        keep(job, features, make_pipeline(encoder, model), outcome, names=outline.names)
         return Clustered(job, features, request, outline)
 
 

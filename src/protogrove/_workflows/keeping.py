@@ -21,8 +21,8 @@ from .verdicts import Outcome
 _REACH_ROWS = 5_000
 
 
-def keep(job: Job, features: Features, model: Pipeline, outcome: Outcome, **labels: Any) -> None:
-    """`labels` are a classifier's further fields of the `Study`."""
+def keep(job: Job, features: Features, model: Pipeline, outcome: Outcome, **more: Any) -> None:
+    """`more` are fields of the `Study` that only a clusterer or only a classifier has."""
     respelled, judge, rows = job.table.respelled, judge_of(model[-1]), _shown_rows(features)
     study = Study(
         judge,
@@ -36,7 +36,7 @@ def keep(job: Job, features: Features, model: Pipeline, outcome: Outcome, **labe
         None if outcome.standouts is None else respelled(outcome.standouts),
         None if outcome.reserves is None else respelled(outcome.reserves),
         outcome.units,
-        **labels,
+        **more,
     )
     write_page(study, job.drafts / REPORT)
     X = features.of(rows.iloc[:: len(rows) // _REACH_ROWS + 1]).block.X

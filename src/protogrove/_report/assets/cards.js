@@ -15,7 +15,7 @@ function drawCards() {
       .style("flex-grow", (node) => (100 * node.size) / root.size)
       .style("background", colorOf)
       .on("click", (_, node) => explore(node));
-    tooltip.attach(shares, (node) => [node.name, [["Size", sizeOf(node)]]]);
+    tooltip.attach(shares, aboutGroup);
 
     const list = add(box, "div.cards").classed("by-three", [5, 6].includes(groups.length));
     const cards = firstOf("cards", groups, FIRST_CARDS).map((node) => drawCard(list, node));
@@ -36,6 +36,7 @@ function drawCard(list, node) {
   const head = add(card, "span.head");
   drawName(head, node);
   if (data.clarity && node.group === node) add(head, `span.badge.${data.clarity[node.look]}`, data.clarity[node.look]);
+  if (node.alias) add(card, "span.alias", node.alias);
   add(card, "span.size", sizeOf(node));
   for (const trait of node.traits) {
     const [feature, level, figures, , value] = trait;

@@ -34,10 +34,15 @@ function drawDownloads(box) {
   offer("by leaf", "A line for every leaf, to look up by the column leaf of labels.csv", groupsByLeaf);
 }
 
-const groupCells = (leaf) => [leaf, leaf === null ? null : state.groupAround(nodes[leaf]).name];
+const groupTitles = ["leaf", "group", ...(data.names ? ["name"] : [])];
+
+function groupCells(leaf) {
+  const group = leaf < 0 ? null : state.groupAround(nodes[leaf]);
+  return [group && leaf, group?.name, group?.alias].slice(0, groupTitles.length);
+}
 
 function groupsByLeaf() {
-  return [["leaf", "group", "rows"], ...leaves.map(({ id, size }) => [...groupCells(id), Math.round(size)])];
+  return [[...groupTitles, "rows"], ...leaves.map(({ id, size }) => [...groupCells(id), Math.round(size)])];
 }
 
 /** With the rows' own cells, if the page holds them all. */
@@ -50,8 +55,8 @@ function groupsByRow() {
   const titles = columns.map(({ title }) => title);
   const unused = (name) => (titles.includes(name) ? unused(`${name}_`) : name);
   return [
-    [...[data.place, "leaf", "group"].map(unused), ...titles],
-    ...ids.map((id, place) => [id, ...groupCells(units[place] < 0 ? null : units[place]), ...cells(held.get(`${id}`))]),
+    [...[data.place, ...groupTitles].map(unused), ...titles],
+    ...ids.map((id, place) => [id, ...groupCells(units[place]), ...cells(held.get(`${id}`))]),
   ];
 }
 

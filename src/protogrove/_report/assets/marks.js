@@ -62,7 +62,7 @@ function drawTags(svg, points, width) {
     const tag = add(svg, "g.tag").attr("transform", `translate(${spot.x},${spot.y})`)
       .classed("faint", !within(group, state.chosen) && !within(state.chosen, group))
       .on("click", () => state.toggle(group));
-    tooltip.attach(tag, () => [group.name, [["Size", sizeOf(group)]]]);
+    tooltip.attach(tag, () => aboutGroup(group));
     tag.append("rect").attr("x", -half).attr("y", -9).attr("width", 2 * half).attr("height", 18)
       .attr("rx", 9).style("stroke", colorOf(group));
     add(tag, "text", group.tag);

@@ -17,6 +17,7 @@ const holds = (node, row) => data.places[row] >= node.span[0] && data.places[row
 const within = (node, other) => node.span[0] >= other.span[0] && node.span[1] <= other.span[1];
 const leavesOf = (node) => leaves.filter((leaf) => within(leaf, node)).map((leaf) => leaf.id);
 const sizeOf = (node) => `${counted(Math.round(node.size), "row")} · ${percent(node.size / root.size)}`;
+const aboutGroup = (node) => [node.name, [...(node.alias ? [["Name", node.alias]] : []), ["Size", sizeOf(node)]]];
 const rowName = (row) => `${capital(data.place)} ${data.ids[row]}`;
 
 function linkNodes() {
@@ -41,6 +42,8 @@ function nameNodes() {
     const tag = classes?.[number] ?? `${number}`;
     const name = Number.isNaN(Number(tag)) ? tag : `${noun} ${tag}`; // A bare number says too little.
     Object.assign(node, { tag, name, look: number, numbers: [number], group: node, parts: 0 });
+    // What profile.csv calls it. A cluster with no traits has only its number there.
+    if (found.length > 1 && data.names?.[number] !== name) node.alias = data.names?.[number];
   });
   for (const node of d3.reverse(splits.slice(0, foundCut))) {
     node.numbers = d3.sort(node.children.flatMap((child) => child.numbers));

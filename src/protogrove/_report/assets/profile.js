@@ -15,6 +15,7 @@ function drawProfile() {
     const outside = fairRows.filter((row) => !holds(node, row));
     const title = add(emptied(head), "h3");
     drawName(title, node, group);
+    if (node.alias) add(title, "span.alias", node.alias);
     const isLeaf = !node.children.length && !data.classes && node.group !== node;
     add(title, "span.size", sizeOf(node) + (isLeaf ? ` · ${data.leafNoun} ${node.id}` : ""));
     emptied(body);

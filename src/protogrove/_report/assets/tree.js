@@ -105,7 +105,7 @@ function drawBranches(branches, fold) {
   add(branches, "span.count", (node) => whole(node.size));
   add(branches, "span.split", (node) => splitOf(node).map(traitText).join());
   tooltip.attach(branches, (node) => [node.name, [
-    ["Size", sizeOf(node)],
+    ...aboutGroup(node)[1],
     ...splitOf(node).map((trait) => [node.split ? "Against its siblings" : "Against all other rows", traitText(trait)]),
   ]]);
 }

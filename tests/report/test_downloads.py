@@ -1,0 +1,54 @@
+"""The groups on screen, taken to a spreadsheet."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from protogrove import NeuralGas
+from protogrove._cli import main
+from protogrove._report import explorer, from_python
+from tests.report.pages import cut_into, downloaded, sizes_in_the_tree, texts
+from tests.report.tables import FORMULAS, fit_and_report, trees, visits
+
+
+@pytest.mark.parametrize("method", ["tree", "som", "gas"])
+def test_every_row_gets_its_group_though_the_page_holds_few(method, visit, tmp_path, monkeypatch):
+    monkeypatch.setattr(explorer, "_ROWS", 60)
+    table, out = trees(), tmp_path / "out"
+    table.loc[7, ["height", "girth", "age"]] = np.nan
+    table.to_csv(path := tmp_path / "trees.csv", index=False)
+    words = ["cluster", path, "--method", method, "--out", out]
+    CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+    labels, profile = (
+        pd.read_csv(out / name, dtype=str, keep_default_na=False)
+        for name in ("labels.csv", "profile.csv")
+    )
+    page = visit(out / "report.html")
+    assert "a sample of" in page.text_content(".notes")
+    if method == "tree":
+        assert texts(page, ".card .alias") == profile["name"].tolist()
+    for count in (2, 7):
+        cut_into(page, count)
+        rows, leaves = downloaded(page, "by row"), downloaded(page, "by leaf").set_index("leaf")
+        assert rows["leaf"].equals(labels["leaf"])
+        assert rows["line"].tolist() == [str(line) for line in range(2, 302)]
+        assert rows["group"].value_counts().to_dict() == sizes_in_the_tree(page) | {"": 1}
+        assert labels["leaf"].map(leaves["group"]).fillna("").tolist() == rows["group"].tolist()
+
+
+def test_a_small_table_comes_with_its_cells_and_no_formula(visit, tmp_path):
+    table = visits().rename(columns={"shop": "group", "plan": "=plan"})
+    table[table.columns[0]] *= -1
+    rows = downloaded(visit(fit_and_report(NeuralGas(3), table, tmp_path).path), "by row")
+    assert rows["note"][:5].tolist() == [*(f"'{text}" for text in FORMULAS[:3]), *FORMULAS[3:]]
+    assert rows[table.columns[0]].astype(float).tolist() == table.iloc[:, 0].tolist()
+    assert {"'=plan", "group", "group_"} < set(rows)
+    assert rows["year"].iloc[[0, -1]].tolist() == ["2000", ""]
+
+
+def test_a_table_too_long_to_list_goes_by_leaf(visit, tmp_path, monkeypatch):
+    monkeypatch.setattr(from_python, "LISTED_ROWS", 299)
+    page = visit(fit_and_report(model := NeuralGas(3), trees(), tmp_path).path)
+    assert texts(page, ".downloads button") == ["by leaf"]
+    assert [*downloaded(page, "by leaf")["rows"].astype(int)] == [*np.bincount(model.labels_)]

@@ -1,0 +1,161 @@
+"""What a reader does with the page, on a table with columns of every kind."""
+
+import re
+
+import pytest
+from sklearn.datasets import load_digits
+from sklearn.pipeline import make_pipeline
+
+from protogrove import LVQ, NeuralGas, TableEncoder, TreeClustering
+from tests.report.pages import cut_into, profiled, sizes_in_the_tree, texts
+from tests.report.tables import report, visits
+
+USED = list(visits().columns[:6])
+
+
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    model = make_pipeline(TableEncoder(USED, use="all"), TreeClustering(3, random_state=0))
+    return report(model.fit(visits()), visits(), tmp_path_factory.mktemp("mixed")).path
+
+
+@pytest.fixture(scope="module")
+def digits(tmp_path_factory):
+    X = load_digits().data[:500]
+    return report(NeuralGas(14, random_state=0).fit(X), X, tmp_path_factory.mktemp("digits")).path
+
+
+def styles(page, selector, name):
+    script = "(all, name) => all.map((one) => getComputedStyle(one)[name])"
+    return page.locator(selector).evaluate_all(script, name)
+
+
+def ticks_across(page, feature):
+    page.select_option("select >> nth=0", feature)
+    return texts(page, "#scatter .axis >> nth=0 >> .tick")
+
+
+def test_wide_data_opens_on_the_map_and_every_tag_chooses_its_cluster(visit, digits):
+    page = visit(digits)
+    assert "It has no axes" in page.text_content("#scatter .hint")
+    tags = texts(page, ".tag")
+    assert len(tags) == 14
+    for tag in tags:
+        page.click(f".tag:has(text:text-is('{tag}'))", force=True)
+        assert profiled(page) == f"Cluster {tag}"
+    page.select_option("select >> nth=0", "Component 1")
+    assert [title[:11] for title in texts(page, ".axis-title")] == ["component 1", "component 2"]
+
+
+def test_one_name_and_one_color_at_every_stop(visit, digits):
+    page = visit(digits)
+    for count in (2, 5, 8):
+        cut_into(page, count)
+        cards = dict(zip(texts(page, ".card .name"), styles(page, ".card .mark path", "fill")))
+        keys = texts(page, ".legend .name"), styles(page, ".legend .mark path", "fill")
+        tags = dict(zip(texts(page, ".tag"), styles(page, ".tag rect", "stroke")))
+        knobs = page.locator(".branch.group .knob").evaluate_all(
+            "(all) => all.map((one) => getComputedStyle(one, '::before').backgroundColor)"
+        )
+        assert len(cards) == count
+        assert cards == dict(zip(*keys)) == dict(zip(sizes_in_the_tree(page), knobs))
+        assert {name.split(" ", 1)[1]: color for name, color in cards.items()} == tags
+
+
+def test_paper_gets_all_of_it_in_light_colors(visit, digits):
+    page = visit(digits)
+    page.emulate_media(color_scheme="dark")
+    on_screen = styles(page, "#tree", "backgroundColor")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert on_screen != styles(page, "#tree", "backgroundColor") == ["rgb(255, 255, 255)"]
+    assert page.locator(".card").count() == page.locator(".legend .name").count() == 14
+    clipped = """(all) => all.filter((box) => getComputedStyle(box).display !== "inline"
+        && (box.scrollWidth > box.clientWidth + 1 || box.scrollHeight > box.clientHeight + 8))
+        .map((box) => box.outerHTML.slice(0, 80))"""
+    assert page.locator("main, main :is(div, td, th, span)").evaluate_all(clipped) == []
+    assert set(texts(page, "#outliers th:visible")) == set(texts(page, "#outliers th"))
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert (page.locator(".card").count(), page.locator("#outliers table:visible").count()) == (
+        8,
+        1,
+    )
+
+
+def test_whatever_is_folded_away_can_be_reached(visit, digits, mixed):
+    page = visit(digits)
+    page.click(".legend >> text=and 2 more")
+    page.click(".legend button >> nth=13")
+    assert profiled(page) == texts(page, ".legend .name")[13]
+    page = visit(mixed)
+    assert "6 others" in texts(page, "#spread th")
+    page.click("text=Show all 14 values")
+    assert set(visits()["shop"]) < set(texts(page, "#spread th"))
+
+
+def test_names_that_begin_alike_can_be_told_apart(visit, mixed):
+    page = visit(mixed)
+    for selector in ("figcaption b", "#profile th", "select >> nth=0 >> option"):
+        names = [name for name in texts(page, selector) if name.startswith("On a scale")]
+        assert sorted(name[-5:] for name in names) == ["price", "staff"]
+        assert max(map(len, names)) <= 40
+    alike = [f"{'x' * 50} {a} {'y' * 50} {b}" for a in "ab" for b in "cd"]
+    model = NeuralGas(2).fit(X := visits().iloc[:, [0, 1, 0, 1]].set_axis(alike, axis=1))
+    (folder := mixed.parent / "alike").mkdir()
+    assert len(set(texts(visit(report(model, X, folder).path), "figcaption b"))) == 4
+
+
+def test_rows_with_gaps_are_shown_and_years_have_no_comma(visit, mixed):
+    page = visit(mixed)
+    assert ticks_across(page, "year")[:2] == ["missing", "2000"]
+    assert "no value (10)" in page.text_content("#scatter .hint")
+    assert "missing: 3%" in texts(page, "figure .note")
+    assert not re.search(r"2,0\d\d", page.text_content("main"))
+
+
+def test_years_are_known_without_an_encoder(tmp_path):
+    X = visits()[["year"]].dropna()
+    (trait,) = report(NeuralGas(3, random_state=0).fit(X), X, tmp_path).groups[0]["traits"]
+    assert "," not in trait[2]
+
+
+def test_every_view_speaks_of_the_users_columns(visit, mixed):
+    page = visit(mixed)
+    assert "=" not in "".join(texts(page, "option, .trait, .split, figcaption, .axis-title"))
+    assert ticks_across(page, "plan") == ["Monthly", "Trial", "Yearly"]
+    assert "Mar 2021" in ticks_across(page, "came")
+    assert "12:00" in ticks_across(page, "came (hour)")
+    assert "40 min" in ticks_across(page, "stayed")
+    page.click(".card >> nth=2")
+    assert texts(page, ".levels > span")[:3] == ["Trial", "", "100%"]
+    row = texts(page, "#profile tbody tr >> nth=0 >> td")
+    source = visits().loc[int(row[0])]
+    assert {f"{source['came']:%Y-%m-%d %H:%M}", f"{source['stayed'].seconds // 60} min"} < set(row)
+
+
+def test_traits_and_prototypes_of_categories_and_cycles(visit, tmp_path):
+    X, y = visits()[["plan"]].assign(at=visits()["came"].dt.strftime("%H:%M")), visits()["plan"]
+    model = make_pipeline(TableEncoder(use="all"), LVQ(random_state=0)).fit(X, y)
+    page = visit(report(model, X, tmp_path).path)
+    assert texts(page, ".card:has-text('Trial') .what") == [
+        *("plan is Trial", "at mostly 23:00 to 00:00")
+    ]
+    prototype = texts(page, "#prototypes tbody tr:has-text('Trial') >> nth=0 >> td")
+    assert (prototype[2], prototype[3][:3]) == ("Trial", "23:")
+
+
+def test_a_parent_frame_hears_of_the_level_and_the_choice(browser, mixed):
+    (outer := mixed.with_name("outer.html")).write_text(
+        "<script>onmessage = (event) => (heard = event.data)</script>"
+        "<iframe src='report.html' width='1200' height='800'></iframe>"
+    )
+    with browser.new_page() as page:
+        page.goto(outer.as_uri())
+        page.wait_for_function("window.heard?.level === 3 && heard.chosen === null")
+        cut_into(frame := page.frames[1], 2)
+        frame.click(".card >> nth=1")
+        page.wait_for_function("heard.chosen")
+        heard = page.evaluate("heard")
+        assert (heard["level"], heard["chosen"]["name"]) == (2, profiled(frame))
+        assert heard["chosen"] == heard["groups"][1]
+        leaves = sorted(leaf for group in heard["groups"] for leaf in group["leaves"])
+        assert leaves == list(range(len(leaves)))
