@@ -14,8 +14,10 @@ function drawChart(figure, feature, trait, sides) {
 
   if (kind === "category") drawBars(add(figure, "div.levels"), feature, trait?.[4], given);
   else {
-    // A cycle has no middle.
-    const typical = range ? "" : (given[1].length ? "" : "typical: ") + compared(given, (rows) => rough(middleOf(rows, values)));
+    const isFlag = kind === "number" && values.every((value) => !value || value === 1);
+    const ones = (rows) => percent(weightOf(rows.filter((row) => values[row])) / weightOf(rows));
+    const figures = compared(given, isFlag ? ones : (rows) => rough(middleOf(rows, values)));
+    const typical = range ? "" : (given[1].length || isFlag ? "" : "typical: ") + figures; // A cycle has no middle.
     add(caption, "span", trait && trait[1] !== "missing" ? `${SIGNS[trait[1]]} ${trait[4] ?? trait[2]}` : typical);
     drawHistogram(figure, feature, given);
   }
@@ -35,8 +37,8 @@ function middleOf(rows, values) {
 /** The share of the rows in each of `count` bins. */
 function sharesOf(rows, count, binOf) {
   const [bins, all] = [Array(count).fill(0), weightOf(rows)];
-  for (const row of rows) bins[binOf(row)] += weights[row] / all;
-  return bins;
+  for (const row of rows) bins[binOf(row)] += weights[row];
+  return bins.map((weight) => weight / (all || 1));
 }
 
 const shareLines = (given, shares, bin) => (
