@@ -2,10 +2,9 @@
 
 from collections import Counter
 
-from .._core.wording import shortened
 from .traits import Trait
 
-_CHARACTERS = 40  # of each trait
+_CHARACTERS = 50  # of each trait
 
 
 def default_names(traits: dict[int, list[Trait]]) -> dict[int, str]:
@@ -23,4 +22,10 @@ def default_names(traits: dict[int, list[Trait]]) -> dict[int, str]:
 
 
 def _name(traits: list[Trait]) -> str:
-    return ", ".join(shortened(trait.phrase, _CHARACTERS) for trait in traits)
+    return ", ".join(_without_its_middle(trait.phrase) for trait in traits)
+
+
+def _without_its_middle(phrase: str) -> str:
+    """Long names often begin alike, and a category's value comes last."""
+    half = _CHARACTERS // 2
+    return phrase if len(phrase) <= _CHARACTERS + 3 else f"{phrase[:half]}...{phrase[-half:]}"

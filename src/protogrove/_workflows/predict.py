@@ -12,7 +12,7 @@ from .._classify.base import labelling_of
 from .._cluster.base import grouping_of
 from .._columns.choosing import Choices
 from .._columns.codec import Spelling
-from .._columns.encoder import Reader, reader_of
+from .._columns.encoder import Reader, TableEncoder, reader_of
 from .._columns.fitting import fit_encoding
 from .._core.estimator import judge_of, notes_of
 from .._core.judge import Judge
@@ -48,6 +48,11 @@ def predict(source: Source, settings: Settings, path: Path) -> Predicted:
     model = saved[-1] if isinstance(saved, Pipeline) else saved
     if not (is_classifier(model) or is_clusterer(model)):
         raise ValueError(f"{path} holds a {type(model).__name__}, which predicts nothing.")
+    if saved is not model and not isinstance(saved[0], TableEncoder):
+        raise ValueError(
+            f"{path} starts with a {type(saved[0]).__name__}, which the commands cannot apply. Use "
+            "protogrove.load in Python, or fit it with a TableEncoder in its place."
+        )
     with start("predict", source, settings, [LABELS], also_read=[path]) as job:
         # Before the first pass, so that a missing column is named at once.
         reader = None if saved is model else _adapted(reader_of(saved[0]), job)
