@@ -55,7 +55,7 @@ def choose(frame: pd.DataFrame, choices: Choices) -> tuple[list[Codec], dict[str
             return "added by protogrove"
         if name in text:
             return codec_for(frame[name], Wishes(frame, choices.spelling, text=choices.as_text))
-        declared = everything and isinstance(frame[name].dtype, pd.CategoricalDtype)
+        declared = everything and _is_categorical(frame[name].dtype)
         wishes = Wishes(frame, choices.spelling, everything, name in named)
         return codec_for(frame[name], wishes._replace(categorical=declared or name in categorical))
 
@@ -74,6 +74,10 @@ def choose(frame: pd.DataFrame, choices: Choices) -> tuple[list[Codec], dict[str
         raise NoColumns(f"There is no {kind}column to use. Left out: {reasons}.{advice}")
     limits.check_columns(sum(codec.width for codec in codecs))
     return codecs, ignored
+
+
+def _is_categorical(dtype: Any) -> bool:
+    return dtype.type is pd.CategoricalDtype.type  # So it is for Arrow's dictionaries too.
 
 
 def further_columns(frame: pd.DataFrame, ignored: dict[str, str], spelling: Spelling) -> list[str]:

@@ -15,7 +15,7 @@ from .scaling import Plan, bends_for, fit_scale, known
 from .tails import fences_for
 
 _MEASURES = ("number", "date", "duration")
-_TEXT_CELLS = 2**22
+_CELLS, _FEWEST_ROWS = 2**22, 1_000
 
 
 def fit_encoding(X: Any, choices: Choices) -> Encoding:
@@ -23,8 +23,8 @@ def fit_encoding(X: Any, choices: Choices) -> Encoding:
     frame = as_frame(X)
     codecs, ignored = choose(frame, choices)
     layout = Layout(codecs)
-    if choices.text:  # Its features take many times the room of its cells.
-        size = _TEXT_CELLS // len(layout.owners)
+    if choices.text or choices.use == "all":  # Features take many times the room of the cells.
+        size = max(_CELLS // len(layout.owners), _FEWEST_ROWS)
         frame = frame.iloc[subset(len(frame), size, np.random.default_rng(0))]
     reading = layout.read([frame[codec.name] for codec in codecs], choices.spelling)
     values = reading.values[reading.usable] if reading.usable.any() else reading.values
