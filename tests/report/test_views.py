@@ -143,7 +143,7 @@ def test_traits_and_prototypes_of_categories_and_cycles(visit, tmp_path):
     assert (prototype[2], prototype[3][:3]) == ("Trial", "23:")
 
 
-def test_a_parent_frame_hears_of_the_level_and_the_choice(browser, mixed):
+def test_a_parent_frame_hears_of_the_choice_and_sets_the_level_and_names(browser, mixed):
     (outer := mixed.with_name("outer.html")).write_text(
         "<script>onmessage = (event) => (heard = event.data)</script>"
         "<iframe src='report.html' width='1200' height='800'></iframe>"
@@ -159,3 +159,11 @@ def test_a_parent_frame_hears_of_the_level_and_the_choice(browser, mixed):
         assert heard["chosen"] == heard["groups"][1]
         leaves = sorted(leaf for group in heard["groups"] for leaf in group["leaves"])
         assert leaves == list(range(len(leaves)))
+        names = [{"leaves": heard["chosen"]["leaves"][::-1], "name": "Regulars"}]
+        show = "(fields) => frames[0].postMessage({type: 'protogrove:show', ...fields}, '*')"
+        page.evaluate(show, {"names": names})
+        frame.wait_for_selector(".card:has-text('Regulars')")
+        assert "Regulars" in set(texts(frame, ".tag")) & set(texts(frame, ".branch .title"))
+        page.evaluate(show, {"level": 5, "names": [names[0] | {"name": ""}]})
+        page.wait_for_function("heard.level === 5")
+        assert "Regulars" not in frame.text_content("main")

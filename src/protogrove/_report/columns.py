@@ -47,6 +47,8 @@ def rounded(values: np.ndarray, digits: int) -> list[float | None]:
     with np.errstate(invalid="ignore"):
         whole = (values % 1 == 0) | (abs(values) >= 10.0**digits)
     whole &= abs(values) < 2**53
+    if whole.all():
+        return values.round().astype(np.int64).tolist()
     return [
         round(value) if is_whole else float(f"{value:.{digits}g}") if isfinite(value) else None
         for value, is_whole in zip(values.tolist(), whole.tolist())

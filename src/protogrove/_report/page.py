@@ -23,7 +23,7 @@ from .study import Study
 # In this order, they make up one module.
 _SCRIPTS = (
     *("common", "kinds", "model", "media", "cut", "cards", "tree", "marks", "scatter"),
-    *("charts", "profile", "tables", "spread", "umatrix", "labels", "main"),
+    *("charts", "profile", "tables", "spread", "umatrix", "labels", "frame", "main"),
 )
 _CONTENTS: dict[type, Any] = {Grouping: of_clusters, Labelling: of_classes}
 _NOTES = 40

@@ -1,6 +1,7 @@
 """What sets each node apart, from rows that are enough, and fairly drawn, to tell."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from .hierarchy import Hierarchy
 from .sample import ENOUGH_ROWS, PLENTY_ROWS, Sample, highest
 
 _PROFILED_FEATURES = 8
-_COMPARED_ROWS = 1_000
+_COMPARED_ROWS = 2_000, 300  # of a side: for groups and branches, and for the many parts of groups
 
 
 class Portraits:
@@ -43,11 +44,13 @@ class Portraits:
         # A few rows are no yardstick, unless the table is so small that all its groups are few.
         if parent < 0 or rest.sum() < min(ENOUGH_ROWS, own.sum() / 3):
             return {"ranking": ranking, "nearlyAll": bool(parent >= 0)}
-        traits = profiler.traits(group) if is_fair else self._of_all.traits(_few(own), _few(rest))
+        is_part = len(np.unique(self._groups[inside])) == 1 and node not in tree.groups
+        few = partial(_few, most=_COMPARED_ROWS[is_part])
+        traits = profiler.traits(group) if is_fair else self._of_all.traits(few(own), few(rest))
         found = {"ranking": ranking, "traits": list(map(self._brief, traits))}
         siblings = self._some(tree.holds(parent, self._places) & ~inside)
         if tree.parent[parent] >= 0 and siblings.sum() >= ENOUGH_ROWS:
-            split = self._of_all.traits(_few(own), _few(siblings), limit=1)
+            split = self._of_all.traits(few(own), few(siblings), limit=1)
             found["split"] = list(map(self._brief, split))
         return found
 
@@ -69,8 +72,8 @@ class Portraits:
         return [trait.feature, trait.level, trait.figures, words, value]
 
 
-def _few(mask: np.ndarray) -> np.ndarray:
+def _few(mask: np.ndarray, most: int) -> np.ndarray:
     """Enough of a mask's rows for a comparison, which ranks them anew."""
     rows, few = np.flatnonzero(mask), np.zeros_like(mask)
-    few[rows[subset(len(rows), _COMPARED_ROWS, np.random.default_rng(0))]] = True
+    few[rows[subset(len(rows), most, np.random.default_rng(0))]] = True
     return few

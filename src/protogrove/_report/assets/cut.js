@@ -38,7 +38,7 @@ const groupTitles = ["leaf", "group", ...(data.names ? ["name"] : [])];
 
 function groupCells(leaf) {
   const group = leaf < 0 ? null : state.groupAround(nodes[leaf]);
-  return [group && leaf, group?.name, group?.alias].slice(0, groupTitles.length);
+  return [group && leaf, group?.own.name, group?.name === group?.own.name ? group?.alias : group.name].slice(0, groupTitles.length);
 }
 
 function groupsByLeaf() {

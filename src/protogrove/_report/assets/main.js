@@ -18,4 +18,4 @@ drawSpread();
 if (data.outliers) drawOutliers();
 
 prepareForPaper();
-tellParent();
+talkToParent();

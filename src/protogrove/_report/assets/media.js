@@ -1,4 +1,4 @@
-// Where the page is shown: on a light or a dark screen, on paper, or in another page's frame.
+// Where the page is shown: on a light or a dark screen, or on paper.
 
 const LEAST_LIGHTNESS = 46; // of a group's color on the dark scheme
 
@@ -41,18 +41,4 @@ function sliceTable(table) {
     for (const row of slice.rows) row.replaceChildren(row.cells[0], ...[...row.cells].slice(start + 1, stop + 1));
   }
   table.hidden = true;
-}
-
-/** A page that shows this one in a frame hears of the level and the choice. */
-function tellParent() {
-  if (parent === window) return;
-  const described = (node) => ({ name: node.name, rows: node.size, leaves: leavesOf(node) });
-  // A served page speaks to its own site alone. A file has no site to name.
-  const site = location.protocol.startsWith("http") ? location.origin : "*";
-  state.watch("parent", ["cut", "choose"], () => parent.postMessage({
-    type: "protogrove:view",
-    level: state.groups.length,
-    groups: state.groups.map(described),
-    chosen: state.chosen === root ? null : described(state.chosen),
-  }, site));
 }

@@ -60,6 +60,7 @@ function nameNodes() {
     });
   }
   if (found.length > 1 || !data.classes) root.name = "All rows";
+  for (const node of nodes) node.own = { name: node.name, tag: node.tag, alias: node.alias };
 }
 
 const foundCut = linkNodes();
@@ -70,6 +71,11 @@ nameNodes();
 const colorName = (node) => `--group-${node.look % data.colors.length}`;
 const colorOf = (node) => `var(${colorName(node)})`;
 const shapeOf = (node) => SHAPES[Math.ceil((node.look - 5) / data.colors.length) % SHAPES.length];
+
+/** How many splits make so many groups, or -1. */
+function cutFor(level) {
+  return [1, ...d3.cumsum(splits, (node) => node.children.length - 1).map((more) => 1 + more)].indexOf(level);
+}
 
 // The page holds a larger share of a small group than of a large one, so figures weigh the rows.
 const foundAt = found.reduce((places, group) => places.fill(group, ...group.span), Array(leaves.length));

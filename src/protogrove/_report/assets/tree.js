@@ -30,6 +30,7 @@ function drawTree() {
       .attr("aria-expanded", (node) => (node.children.length ? expanded.has(node) : null))
       .attr("aria-selected", (node) => node === state.chosen)
       .attr("tabindex", (node) => (node === state.chosen ? 0 : -1));
+    branches.select(".title").text((node) => node.name);
     // A branch is as tall as its text, so the lines come last.
     const middles = branches.nodes().map((branch) => branch.offsetTop + branch.offsetHeight / 2);
     const y = (node) => middles[node.line];
@@ -101,7 +102,7 @@ function drawBranches(branches, fold) {
   add(branches, "span.knob").attr("aria-hidden", true)
     .on("click", (_, node) => node.children.length && fold(node))
     .on("dblclick", (event) => event.stopPropagation());
-  add(branches, "span.title", (node) => node.name);
+  add(branches, "span.title");
   add(branches, "span.count", (node) => whole(node.size));
   add(branches, "span.split", (node) => splitOf(node).map(traitText).join());
   tooltip.attach(branches, (node) => [node.name, [
