@@ -14,7 +14,7 @@ test: .venv/ready
 	.venv/bin/pytest --numprocesses auto --dist worksteal
 
 test-oldest: .venv-oldest/ready
-	.venv-oldest/bin/pytest --numprocesses auto --dist worksteal
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv-oldest/kernels .venv-oldest/bin/pytest --numprocesses auto --dist worksteal
 
 bench: .venv-bench/ready
 	.venv-bench/bin/python benchmarks/speed.py --data $(DATA)

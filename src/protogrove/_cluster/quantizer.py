@@ -16,7 +16,7 @@ from .._kernels.frame import Frame
 from .._kernels.nearest import Codebook
 from .._kernels.online import Neurons
 from .._rows.array import ArrayRows
-from .._rows.source import Block, Rows, gather
+from .._rows.source import Block, Rows, check_magnitude, gather
 from .._rows.threads import serial_blas
 from .base import Assign, Clusterer, nearest_of
 
@@ -125,7 +125,9 @@ class Quantizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer):
     def transform(self, X: ArrayLike) -> np.ndarray:
         """The distance from each row to each prototype."""
         self._check_fitted()
-        return self._for_each_row(X, partial(cdist, XB=self.prototypes_))
+        rows = self._features(X, False)
+        check_magnitude(rows)
+        return self._in_chunks(partial(cdist, XB=self.prototypes_), rows)
 
     def score(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> float:
         """Minus the summed squared distance to the nearest prototypes, as for `KMeans`."""

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from .._rows.array import ArrayRows
 from .._rows.labels import check_pairing
-from .._rows.source import FLOATS, Block, Rows, gather
+from .._rows.source import FLOATS, Block, Rows, check_magnitude, gather
 from .._rows.threads import serial_blas
 from . import parameters
 from .fields import Floats, Labels, Length
@@ -96,6 +96,7 @@ class PrototypeEstimator(Stateful):
         self, X: ArrayLike, sample_weight: ArrayLike | None, reset: bool = True
     ) -> Block:
         table = self._features(X, reset)
+        check_magnitude(table)
         check_pairing(X, sample_weight, "sample_weight")
         return Block(table, checked_weight(sample_weight, table.shape[0]))
 
@@ -116,6 +117,8 @@ class PrototypeEstimator(Stateful):
 
 def learn(estimator: PrototypeEstimator, rows: Rows, schema: Schema) -> None:
     """Fit from any source of rows."""
+    if isinstance(rows, ArrayRows):
+        check_magnitude(rows.block.X)
     estimator._expect(schema)
     estimator._fit_rows(rows)
 
@@ -177,6 +180,11 @@ def checked_weight(sample_weight: Any, n_rows: int) -> np.ndarray | None:
         raise ValueError("sample_weight must not be negative.")
     if not weight.any():
         raise ValueError("sample_weight is zero for every row.")
+    if not 1e-100 <= weight.max() <= 1e100:
+        raise ValueError(
+            f"The largest sample_weight is {weight.max():.0e}, which is out of range for sums in "
+            "floating point. Rescale the weights."
+        )
     return None if (weight == 1).all() else weight
 
 

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_array
 
 from .labels import as_labels, is_reordered
 from .sampling import Pick, needed, picks, shared_out
-from .source import FLOATS, Block, joined
+from .source import FLOATS, Block, check_magnitude, joined
 
 T = TypeVar("T")
 Pair = tuple[Any, Any]  # a partition's features and labels
@@ -94,7 +94,9 @@ def _transformed(step: Callable[[Any], Any], part: Pair) -> Pair:
 def _as_block(part: Pair, classes: pd.Index | None) -> Block:
     X, y = part
     codes = None if classes is None else classes.get_indexer(as_labels(y, len(X)).astype(object))
-    return Block(check_array(X, dtype=FLOATS, input_name="data"), None, codes)
+    X = check_array(X, dtype=FLOATS, input_name="data")
+    check_magnitude(X)
+    return Block(X, None, codes)
 
 
 def _whole(value: Any) -> Any:

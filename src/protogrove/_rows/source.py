@@ -71,6 +71,16 @@ class Rows(Protocol):
         """
 
 
+def check_magnitude(X: Any) -> None:
+    """Sums of squares must stay finite. Those of float32 do, as they are taken in float64."""
+    values = X.data if sparse.issparse(X) else X
+    if X.dtype == np.float64 and values.size and (most := max(values.max(), -values.min())) > 1e150:
+        raise ValueError(
+            f"X holds a number of about {most:.0e}, which cannot be squared in floating point. "
+            "Rescale the columns."
+        )
+
+
 def joined(results: Sequence[Any]) -> Any:
     """Results of several chunks as one: rows are stacked, and sums are added."""
     first = results[0]
