@@ -23,7 +23,6 @@ def survey(monkeypatch):
 def test_the_sample_spans_a_sorted_table(survey):
     found = survey()
     assert (found.n_rows, len(found.fair_rows)) == (ROWS, SIZE)
-    assert (found.number == found.rows["x"] + 1).all()
     assert np.histogram(found.fair_rows["x"], 5, (0, ROWS))[0] == pytest.approx(SIZE / 5, rel=0.2)
 
 
@@ -43,3 +42,11 @@ def test_many_labelled_rows_are_sampled_with_every_class(survey):
     found = survey(labels)
     assert len(found.rows) < 1.1 * SIZE
     assert set(found.rows["y"]) == {"oak", "yew", ""}
+
+
+def test_many_features_thin_the_sample_and_keep_its_labels(survey):
+    found = survey(np.where(np.arange(ROWS) >= ROWS - 50, "oak", ""))
+    assert found.thinned(4) is found
+    thin = found.thinned(8)
+    assert (len(thin.fair_rows), (thin.rows["y"] == "oak").sum()) == (SIZE // 2, 50)
+    assert thin.fair_rows["x"].isin(found.fair_rows["x"]).all()

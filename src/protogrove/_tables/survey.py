@@ -12,19 +12,28 @@ from .vectors import vector_width
 SAMPLE_CELLS = 2**22
 _SAMPLE_BYTES = 2**27  # which binds only where cells hold long text
 _FEWEST_ROWS = 500
-_TICKET = np.dtype([("lot", float), ("labelled", bool), ("early", bool), ("number", np.int64)])
+_TICKET = np.dtype([("lot", float), ("labelled", bool), ("early", bool)])
 
 
 class Survey(NamedTuple):
     n_rows: int
     n_chunks: int
     rows: pd.DataFrame  # the user's own cells, in the order of the file
-    number: np.ndarray  # of each of those rows in the table, from 1
+    tickets: np.ndarray  # one for each of those rows
     fair: np.ndarray  # which were drawn by lot alone; the others are kept for their labels
 
     @property
     def fair_rows(self) -> pd.DataFrame:
         return self.rows if self.fair.all() else self.rows[self.fair]
+
+    def thinned(self, n_features: int) -> "Survey":
+        """A smaller sample, if categories or text make many features of few cells."""
+        size = max(2 * SAMPLE_CELLS // n_features, _FEWEST_ROWS)
+        if np.count_nonzero(self.fair) <= size:
+            return self
+        reservoir = _Reservoir(size)
+        reservoir.add(self.rows, self.tickets)
+        return Survey(self.n_rows, self.n_chunks, *reservoir.contents())
 
 
 def survey(
@@ -39,8 +48,8 @@ def survey(
         reservoir = reservoir or _Reservoir(_capacity(chunk))
         none = np.zeros(len(chunk), bool)
         labelled, early = target.count(chunk) if target else (none, none)
-        lot, number = rng.random(len(chunk)), n_rows + 1 + np.arange(len(chunk))
-        reservoir.add(chunk, np.rec.fromarrays([lot, labelled, early, number], dtype=_TICKET))
+        lot = rng.random(len(chunk))
+        reservoir.add(chunk, np.rec.fromarrays([lot, labelled, early], dtype=_TICKET))
         n_rows += len(chunk)
     if reservoir is None:
         raise ValueError("The table has no rows.")
@@ -65,7 +74,7 @@ class _Reservoir:
     def contents(self) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
         self._lower_bars()
         ((rows, tickets),) = self._parts
-        return rows, tickets["number"], tickets["lot"] < self._bar
+        return rows, tickets, tickets["lot"] < self._bar
 
     def _kept(self, rows: pd.DataFrame, tickets: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
         bar = np.where(tickets["labelled"], self._labelled_bar, self._bar)

@@ -20,6 +20,7 @@ from .flaws import Flaws
 T = TypeVar("T")
 
 IN_MEMORY_CELLS = 2**24
+_BATCH_CELLS = 2**22  # of features
 
 
 class Batch(NamedTuple):
@@ -38,7 +39,7 @@ class Features:
         spread: Spread | None = None,
         further: Sequence[str] = (),
     ) -> None:
-        self.table, self.survey, self.reader = table, survey, reader
+        self.table, self.survey, self.reader = table, survey.thinned(reader.encoding.width), reader
         self.encoding, self.target, self.spread = reader.encoding, target, spread
         self.names = self.encoding.feature_names()
         self.further = list(further)  # the columns that `--use all` would add
@@ -58,9 +59,10 @@ class Features:
         self.flaws = Flaws()
         whole = len(self.survey.rows) == self.survey.n_rows
         chunks = [self.survey.rows] if whole else self.table.chunks()
+        size = _BATCH_CELLS // len(self.names)
         for chunk in track(chunks, what, total=self.survey.n_chunks):
-            if len(chunk):
-                yield self.of(chunk, self.flaws)
+            for start in range(0, len(chunk), size):
+                yield self.of(chunk.iloc[start : start + size], self.flaws)
 
     def results(self, task: Callable[[Block], T], what: str) -> Iterator[tuple[Batch, T | None]]:
         """Each batch with the task's result, or with None if it has no usable row."""
