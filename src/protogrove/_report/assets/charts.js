@@ -16,8 +16,9 @@ function drawChart(figure, feature, trait, sides) {
   else {
     const isFlag = kind === "number" && values.every((value) => !value || value === 1);
     const ones = (rows) => percent(weightOf(rows.filter((row) => values[row])) / weightOf(rows));
-    const figures = compared(given, isFlag ? ones : (rows) => rough(middleOf(rows, values)));
-    const typical = range ? "" : (given[1].length || isFlag ? "" : "typical: ") + figures; // A cycle has no middle.
+    const typical = range ? "" // A cycle has no middle.
+      : isFlag ? compared(given, ones)
+      : (given[1].length ? "" : "typical: ") + compared(given, (rows) => rough(middleOf(rows, values)));
     add(caption, "span", trait && trait[1] !== "missing" ? `${SIGNS[trait[1]]} ${trait[4] ?? trait[2]}` : typical);
     drawHistogram(figure, feature, given);
   }
