@@ -120,3 +120,8 @@ def test_rows_are_numbered_as_by_pandas(read, blocks, tmp_path):
     list(table.chunks())
     theirs = pd.read_csv(tmp_path / "t.csv", dtype=str)["x"]
     assert theirs[table.row_numbers(cells.index) - 1].tolist() == list(map(str, range(200)))
+
+
+@pytest.mark.parametrize("above", ["Logger,A7,on\n\n", "when,when,what\n"])
+def test_names_may_sound_like_types(read, above):
+    assert read(above + "date,time,number\n" + BODY).table.names == ["date", "time", "number"]

@@ -118,8 +118,8 @@ def test_a_folder_as_spark_leaves_it(read, tmp_path, nothing):
     ]:
         (tmp_path / "_t" / folder).mkdir(parents=True)
         FRAME.assign(label=label).to_parquet(tmp_path / "_t" / folder / "part.parquet")
-    cells = read(tmp_path / "_t").cells[::12].astype(object).fillna("")
-    found = cells[["zip", "n", "label"]].to_numpy().tolist()
+    cells = read(tmp_path / "_t").cells[::12]
+    found = cells[["zip", "n", "label"]].to_numpy(object, na_value="").tolist()
     assert found == [["01234", 1, ""], ["90210", 20, "oak"], ["", 3, "elm"]]
 
 

@@ -87,3 +87,7 @@ def test_a_last_text_with_no_score_is_no_note(read):
 def test_words_and_numbers_between_spaces_are_still_a_table(read):
     rows = "".join(f"{a} {b} {row % 7} x\n" for row, (a, b) in enumerate(zip(PLANS, TEAMS)))
     assert read(rows).cells.shape == read("Plans\na b c d\n" + rows).cells.shape == (40, 4)
+
+
+def test_categories_between_spaces(read):
+    assert read(as_csv(rows_of(TABLES["categories"]), " ")).cells.shape == (40, 3)

@@ -85,7 +85,8 @@ def _in_cells(mark: _Cut, commas: _Cut) -> bool:
 def _is_prose(spaces: _Cut) -> bool:
     """Sentences hold a few numbers too. A table of mostly words must be even from its top."""
     even = spaces.numeric > 0 and spaces.regular > 0.7 and (spaces.headed or not spaces.start)
-    return spaces.numeric < 0.5 and not even
+    all_alike = spaces.regular == 1 and spaces.width > 2 and not spaces.start
+    return spaces.numeric < 0.5 and not (even or all_alike)
 
 
 def _are_texts(lines: list[str], best: _Cut) -> bool:

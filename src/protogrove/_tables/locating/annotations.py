@@ -12,6 +12,7 @@ _WORDS: dict[Kind | None, str] = {
     "date": "t time date datetime timestamp",
 }
 _TYPES = {word: kind for kind, words in _WORDS.items() for word in words.split()}
+_PLAIN_TYPES = {"continuous", "discrete", "numeric", "nominal", "float", "string"}  # and no names
 _ROLE = re.compile(r"c|class|m|meta|i|ignore|w|weight")
 _CODE = re.compile(r"""\{\s*["'].*:.*\}""")
 
@@ -30,12 +31,15 @@ def annotated(top: dict[int, list[str]]) -> Annotated | None:
             # Surveys have the names, then the questions, then the codes.
             names = at - 2 if at > 1 and _spans(rows[at - 2], rows[at]) else at - 1
             return Annotated(lines[names], lines[at] + 1, [])
-        if _spans(rows[at - 1], rows[at]) and _are_types(rows[at], rows[at + 1 :]):
+        adjoins = lines[at] == lines[at - 1] + 1 and _spans(rows[at - 1], rows[at])
+        if adjoins and _are_types(rows[at], rows[at + 1 :]):
             kinds = list(map(_kind, rows[at]))
-            if lines[at + 1] > lines[at] + 1:  # The line of roles is blank.
-                return Annotated(lines[at - 1], lines[at] + 2, kinds)
             if not _are_roles(rows[at + 1], rows[at + 2 :]):
-                return Annotated(lines[at - 1], lines[at] + 1, kinds)
+                # With no roles, "date, time, text" are more likely names. Types repeat.
+                if len(set(rows[at])) == len(rows[at]) and not _PLAIN_TYPES & set(rows[at]):
+                    continue
+                blank_roles = lines[at + 1] > lines[at] + 1
+                return Annotated(lines[at - 1], lines[at] + 1 + blank_roles, kinds)
             for place, cell in enumerate(rows[at + 1][: len(kinds)]):
                 if any(map(_ROLE.fullmatch, cell.split())):
                     kinds[place] = "aside"

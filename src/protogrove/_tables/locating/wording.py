@@ -49,7 +49,9 @@ def _are_groups(upper: list[str], lower: list[str]) -> bool:
     few, many = (len({cell for cell in row if cell.strip()}) for row in (upper, lower))
     if count_filled(upper) < count_filled(lower) or 3 * few < 2 * many:
         return few < many
-    return few < many and len("".join(lower)) <= len("".join(upper)) and not _is_bracketed(lower)
+    return (
+        few < many and len("".join(lower)) <= 2 * len("".join(upper)) and not _is_bracketed(lower)
+    )
 
 
 def _is_bracketed(row: list[str]) -> bool:
