@@ -77,3 +77,9 @@ def test_a_counter_that_starts_again_is_an_identifier_but_a_calendar_is_not():
     assert not reason("month", np.arange(90) % 12 + 1)
     assert not reason("dose", np.arange(90) % 3)
     assert not reason("piece", RNG.permutation(counter))
+
+
+def test_serial_numbers_under_the_name_of_a_date_are_no_measurement():
+    assert "dates" in reason("OrderDate", 45_000 + CODES)
+    assert not reason("sales to date", 45_000 + CODES)
+    assert not reason("day", CODES)

@@ -25,6 +25,7 @@ _CODE_NAME = re.compile(
     r"|order|part|patient|phone|policy|product|reference|sample|serial|store|student|ticket"
     r"|tracking|transaction) ?(number|num|no|code)"
 )
+_DATE_NAME = re.compile(r"^(day|date|datum|fecha)$|^date of |(?<! to) date$")
 _AMOUNT_NAME = re.compile(r"\b(of|per|total|count|mean|avg|pct|percent)\b")
 _CYCLE_NAME = re.compile(r"hour|\bhr\b|minute|day|week|month|mnth|quarter|season|\bage\b|year")
 
@@ -60,6 +61,8 @@ def why_no_measurement(column: pd.Series, read: cells.Numbers) -> str | None:
         return "identifier (zero-padded codes)"
     if cells.matches(text, _COMPACT_DATE).all():
         return "dates or times"
+    if _DATE_NAME.search(_words(name)) and values.min() > 25_000 and values.max() < 60_000:
+        return "dates as a spreadsheet's serial numbers"  # 1968 to 2064
     if _ID_NAME.search(name) or _names_a_code(name, values):
         return "identifier"
     if _are_long_codes(values):
