@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ._model_file.models import load, save
     from ._report.from_python import write_report
     from ._tree.tree import Tree
+    from ._workflows.explain import explain
     from ._workflows.from_python import suggest_rows
 
 __version__ = "0.1.0"
@@ -37,6 +38,7 @@ __all__ = [
     "Tree",
     "TreeClustering",
     "WTANeuralGas",
+    "explain",
     "load",
     "metrics",
     "save",
@@ -59,6 +61,7 @@ _HOMES = {
     "Tree": "._tree.tree",
     "TreeClustering": "._cluster.tree_clustering",
     "WTANeuralGas": "._classify.published.wta",
+    "explain": "._workflows.explain",
     "load": "._model_file.models",
     "save": "._model_file.models",
     "suggest_rows": "._workflows.from_python",

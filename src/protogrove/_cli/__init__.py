@@ -118,7 +118,7 @@ def _label(file: Path, target: str, method: str, settings: Settings) -> None:
 @main.command("predict")
 @click.argument("model", type=click.Path(path_type=Path, readable=False))
 @_file
-@with_settings("folder", "output", "file", "workers")
+@with_settings("folder", "output", "embedder", "file", "workers")
 def _predict(model: Path, file: Path, settings: Settings) -> None:
     """Apply a saved model to new rows.
 

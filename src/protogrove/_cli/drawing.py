@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from rich.cells import cell_len, set_cell_size
+
 from .._core.wording import share
-from .._describe.traits import Trait
+from .._describe.traits import Trait, parted
 from .printing import Printer
 
 _NARROWEST_TRAITS = 30
@@ -16,6 +18,7 @@ class Line(NamedTuple):
     rows: int
     evidence: str
     traits: list[Trait]
+    texts: list[str]
 
 
 def draw(printer: Printer, lines: list[Line]) -> None:
@@ -29,12 +32,13 @@ def draw(printer: Printer, lines: list[Line]) -> None:
         return f"  {rows:>{digits}}  {percent:>4}  " + (f"{evidence:10}" if rated else "")
 
     titles = " " * (2 + names) + figures("rows", "", "evidence")
-    printer.line((f"{titles}what sets it apart (typical values)", "dim"), wrap=False)
+    what = "keywords and typical texts" if any(line.texts for line in lines) else "typical values"
+    printer.line((f"{titles}what sets it apart ({what})", "dim"), wrap=False)
     room = max(printer.width - len(titles), _NARROWEST_TRAITS)
-    for twigs, bars, name, rows, evidence, traits in lines:
+    for twigs, bars, name, rows, evidence, traits, texts in lines:
         first, *others = _wrapped(traits, room)
         if others and name.startswith("leaf"):  # There are many, so each gets one line.
-            first, *others = _wrapped(traits[:1], room)
+            first, *others = _wrapped(parted(traits)[0] or traits[:1], room)
         printer.line(
             (f"  {twigs}", "dim"),
             (name.ljust(names - len(twigs)), "bold" if name.startswith("cluster") else ""),
@@ -44,10 +48,14 @@ def draw(printer: Printer, lines: list[Line]) -> None:
         )
         for parts in others:
             printer.line((f"  {bars}".ljust(len(titles)), "dim"), *parts, wrap=False)
+        for text in texts:  # From further left, since they need the room.
+            cut = _cut(text, max(printer.width - names - 6, _NARROWEST_TRAITS))
+            printer.line((f"  {bars}".ljust(names + 4) + f'"{cut}"', "dim"), wrap=False)
 
 
 def _wrapped(traits: list[Trait], room: int) -> list[list[tuple[str, str]]]:
     """Styled parts, in lines that break only between traits."""
+    keywords, traits = parted(traits)
     lines: list[list[tuple[str, str]]] = [[]]
     for trait in traits:
         comma = "" if trait is traits[-1] else ","
@@ -55,4 +63,13 @@ def _wrapped(traits: list[Trait], room: int) -> list[list[tuple[str, str]]]:
         if lines[-1] and sum(len(text) for text, _ in lines[-1] + parts) + 1 > room:
             lines.append([])
         lines[-1] += [(" ", ""), *parts] if lines[-1] else parts
-    return lines
+    if not keywords:
+        return lines
+    # As many as fit on a line of their own.
+    lists = (", ".join(word.phrase for word in keywords[:n]) for n in range(len(keywords), 0, -1))
+    listed = next((text for text in lists if cell_len(text) <= room), keywords[0].phrase)
+    return [[(listed, "")], *filter(None, lines)]
+
+
+def _cut(text: str, room: int) -> str:
+    return text if cell_len(text) <= room else set_cell_size(text, room - 3).rstrip() + "..."

@@ -8,6 +8,8 @@ from .._describe.outline import MOST_NESTED, Node, Outline
 from .drawing import Line, draw
 from .printing import Printer
 
+_TEXTS = {"cluster": 2, "branch": 1}  # the typical ones that are printed
+
 
 def show_outline(printer: Printer, outline: Outline, leaves: bool) -> None:
     """A long list is cut short, unless the `leaves` are asked for."""
@@ -36,7 +38,9 @@ def _lines(
     traits = outline.traits(node, parent) if parent else []
     evidence = clarity(node.strength) if parent and node.strength is not None else ""
     bars = indent + "│" * bool(node.children)
-    yield Line(twigs, bars, node.name, outline.size(node), evidence, traits)
+    shown = _TEXTS.get(node.name.split()[0], 0) if parent else 0
+    texts = outline.texts(node)[:shown] if shown else []
+    yield Line(twigs, bars, node.name, outline.size(node), evidence, traits, texts)
     for child in node.children:
         twig, bar = ("└─ ", "   ") if child is node.children[-1] else ("├─ ", "│  ")
         yield from _lines(outline, child, node, indent + twig, indent + bar)

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_array, check_is_fitted
 
 from .._core import parameters
 from .._core.state import Stateful
+from .._rows.labels import check_pairing
 from .._tables import cells, names
 from .choosing import Choices
 from .codec import AsText, Spelling
@@ -96,9 +97,10 @@ class TableEncoder(TransformerMixin, Stateful):
         self.embedder = embedder
         self.text_weight = text_weight
 
-    def fit(self, X: Any, y: None = None) -> Self:
+    def fit(self, X: Any, y: Any = None) -> Self:
         """Choose the columns, and learn how to encode them. `y` is ignored."""
         parameters.check(**self.get_params())
+        check_pairing(X, y)
         table, marks, _ = respelled(X)
         encoding = fit_encoding(table, choices_of(self))
         self._adopt(encoding.with_decimals(marks))
@@ -127,7 +129,7 @@ class TableEncoder(TransformerMixin, Stateful):
         return np.array(self._encoding.feature_names(), dtype=object)
 
     def _state(self) -> Encoding:
-        return self._encoding
+        return reader_of(self).encoding
 
     def _adopt(self, state: Any) -> None:
         self._encoding: Encoding = state

@@ -79,7 +79,7 @@ class Encoding(Record):
         if not any(isinstance(codec, Sentences) for codec in self.codecs):
             raise ValueError("The model was fitted with no embedder, so it can use none.")
         codecs = [c.moved_to(named) if isinstance(c, Sentences) else c for c in self.codecs]
-        return replace(self, codecs=codecs)
+        return replace(self, codecs=codecs, embedder=named)
 
     def read(self, X: Any, spelling: Spelling) -> Reading:
         """Of a table whose numbers have decimal points."""

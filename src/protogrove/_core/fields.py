@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from math import inf, isfinite
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -147,6 +148,8 @@ def plain(value: Any) -> Any:
     """A parameter or a small attribute, as JSON can hold it."""
     if isinstance(value, np.number | np.bool_ | np.str_):
         value = value.item()
+    if isinstance(value, PurePath):
+        return str(value)
     if value is pd.NA or isinstance(value, np.random.Generator | np.random.RandomState):
         return None
     if isinstance(value, float) and not isfinite(value):

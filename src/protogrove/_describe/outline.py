@@ -60,6 +60,9 @@ class Outline:
                 return self.sample.traits(inside, around & ~inside)
         return []
 
+    def texts(self, node: Node) -> list[str]:
+        return self.sample.texts(self.holds(node))
+
     @cached_property
     def cluster_traits(self) -> dict[int, list[Trait]]:
         """Of each cluster, against the whole table."""

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from .._columns.aspect import Aspect
 from .._rows.sampling import subset
+from .topics import Topics
 from .traits import Profiler, Trait
 
 _CELLS, _ROWS = 2_000_000, (1_000, 20_000)  # Of a larger sample, a part describes large groups.
@@ -18,12 +20,29 @@ class Sample:
     """Rows that were drawn by lot, with their values and leaves. A group is a mask over them."""
 
     def __init__(
-        self, cells: pd.DataFrame, values: np.ndarray, aspects: Sequence[Aspect], leaf: np.ndarray
+        self,
+        cells: pd.DataFrame,
+        values: np.ndarray,
+        aspects: Sequence[Aspect],
+        leaf: np.ndarray,
+        topics: Topics | None = None,
     ) -> None:
+        self.topics = topics
+        if topics:  # Keywords speak for the elements of a text's vector.
+            values, aspects = values[:, ~topics.mute], list(compress(aspects, ~topics.mute))
         self.cells, self.values, self.aspects, self.leaf = cells, values, aspects, leaf
-        self._part = _some(np.arange(len(leaf)), int(np.clip(_CELLS // len(aspects), *_ROWS)))
+        size = int(np.clip(_CELLS // max(len(aspects), 1), *_ROWS))
+        self._part = _some(np.arange(len(leaf)), size)
 
     def traits(self, inside: np.ndarray, rest: np.ndarray) -> list[Trait]:
+        keywords = self.topics.keywords(inside, rest) if self.topics else []
+        return keywords + (self._of_columns(inside, rest) if self.aspects else [])
+
+    def texts(self, inside: np.ndarray) -> list[str]:
+        """The group's most typical texts, if the table has any."""
+        return self.topics.typical(inside) if self.topics else []
+
+    def _of_columns(self, inside: np.ndarray, rest: np.ndarray) -> list[Trait]:
         own, others = inside[self._part], rest[self._part]
         if len(self._part) == len(inside) or min(own.sum(), others.sum()) >= _AMPLE:
             return self._profiler.traits(own, None if (own | others).all() else others)

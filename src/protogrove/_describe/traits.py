@@ -10,6 +10,7 @@ from .._columns.aspect import Aspect
 from .._core.wording import told_apart
 from .contrast import Contrast, best_arc, by_level, by_rank, luck
 
+KEYWORD = "keyword"
 _BINS = 64
 _NOTABLE = 0.3  # The least strength that is worth a mention.
 _WORDS = {
@@ -24,13 +25,13 @@ class Trait(NamedTuple):
     feature: int  # the place of its aspect
     name: str
     # Of a number: "high", "low", or "mid" where the other rows lie on both sides. Of a category:
-    # "is" or "not". Of a cycle: "mostly". Of any: "missing".
+    # "is" or "not". Of a cycle: "mostly". Of a text: "keyword". Of any: "missing".
     level: str
     phrase: str  # such as "high mass" or "Contract is Month-to-month"
     inside: str  # the group's typical value, such as "5,000", "92%" or "12 to 15"
     outside: str  # the same for the other rows; empty for "mid"
     strength: float  # from 0, no difference, to 1, no overlap
-    value: str = ""  # the category, or the part of the cycle
+    value: str = ""  # the category, the part of the cycle, or the keyword
 
     @property
     def figures(self) -> str:
@@ -43,6 +44,11 @@ class Trait(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.phrase} ({self.figures})"
+
+
+def parted(traits: list[Trait]) -> tuple[list[Trait], list[Trait]]:
+    """The keywords, and the others."""
+    return [t for t in traits if t.level == KEYWORD], [t for t in traits if t.level != KEYWORD]
 
 
 class Profiler:

@@ -14,6 +14,8 @@ from .._core.estimator import Schema, learn
 from .._describe.outline import Outline
 from .._describe.profile import profile_of
 from .._describe.sample import Sample
+from .._describe.topics import Topics
+from .._describe.traits import parted
 from .._tables.output import write_csv
 from .choosing import features_of
 from .cluster_columns import write_clusters
@@ -42,6 +44,7 @@ class Clustered(Result):
                 "name": self.outline.names[cluster],
                 "stability": node.stability,
             }
+            | self._topic(cluster)
             for cluster, node in self.outline.clusters.items()
         ]
         return {
@@ -50,6 +53,13 @@ class Clustered(Result):
             "n_leaves": len(self.outline.model.prototypes),
             "clusters": clusters,
         }
+
+    def _topic(self, cluster: int) -> dict[str, list[str]]:
+        outline = self.outline
+        if not outline.sample.topics:
+            return {}
+        keywords = [word.phrase for word in parted(outline.cluster_traits[cluster])[0]]
+        return {"keywords": keywords, "typical_texts": outline.texts(outline.clusters[cluster])}
 
 
 def cluster(source: Source, settings: Settings, request: Request) -> Clustered:
@@ -70,7 +80,8 @@ def _sample(features: Features, model: Grouping) -> Sample:
     cells, encoding = features.survey.fair_rows, features.encoding
     reading = features.reader.read(features.table.respelled(cells))
     cells, values = cells[reading.usable], reading.values[reading.usable]
-    return Sample(cells, values, encoding.layout.aspects, model.leaves(encoding.features(values)))
+    leaf, topics = model.leaves(encoding.features(values)), Topics.of(encoding, cells, values)
+    return Sample(cells, values, encoding.layout.aspects, leaf, topics)
 
 
 def _estimator(request: Request, n_rows: int) -> Any:

@@ -56,7 +56,8 @@ def predict(source: Source, settings: Settings, path: Path) -> Predicted:
     with start("predict", source, settings, [LABELS], also_read=[path]) as job:
         # Before the first pass, so that a missing column is named at once.
         reader = None if saved is model else _adapted(reader_of(saved[0]), job)
-        survey = job.survey()
+        text_features = sum(text.width for text in reader.encoding.texts) if reader else 0
+        survey = job.survey(more_features=text_features)
         reader = reader or _adapted(_as_they_are(model, job, survey), job)
         features = Features(job.table, survey, reader, spread=job.spread)
         judge, notes = judge_of(model), notes_of(model)
@@ -106,6 +107,8 @@ def _as_they_are(model: Any, job: Job, survey: Survey) -> Reader:
 def _adapted(reader: Reader, job: Job) -> Reader:
     """One that speaks of this table, and not of the one that it was fitted to."""
     encoding, present = reader.encoding, job.table.names
+    if job.settings.embedder:
+        encoding = encoding.with_embedder(job.settings.embedder)
     if encoding.column_names is not None:  # Otherwise it takes the columns by place.
         used = set(encoding.names_in(present))
         ignored = {name: "not in the model" for name in present if name not in used}

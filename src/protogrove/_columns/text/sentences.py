@@ -99,6 +99,6 @@ class Sentences(FreeText):
             )
         return (
             f"The model needs the embedder {self.source} at revision {self.revision}, which is not "
-            f"on this computer. To download it, give --embedder {self.source}, or set the "
-            f"encoder's parameter `embedder` to '{self.source}@{self.revision}'."
+            f"on this computer. To download it, give --embedder {self.source}, or run "
+            f"`hf download {self.source} --revision {self.revision}`."
         )

@@ -25,8 +25,9 @@ _DENSE = (
     "\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0002ffff"
 )
 _LETTERS = rf"[^\PL{_DENSE}][\p{{Mn}}\p{{Mc}}]*|\pN"
-# A word as in "can't" and "c++", or an emoji.
-_WORD = rf"([{_DENSE}]+|(?:{_LETTERS})+(?:'\p{{Latin}}+|\+\+|#$)?|\p{{So}})"
+_SYMBOL = "[^\\P{So}\u2500-\u259f\ufffd]"  # such as an emoji, but no line of a drawn table
+# A word as in "can't" and "c++".
+_WORD = rf"([{_DENSE}]+|(?:{_LETTERS})+(?:'\p{{Latin}}+|\+\+|#$)?|{_SYMBOL})"
 _MARKUP = (
     r"(?is)<!--.*?-->|<style\b.*?</style>|<script\b.*?</script>"
     r"|</?[a-z][a-z0-9:]*(\s[^<>]*=[^<>]*)?\s*/?>|https?://[!#-;=?-~]+"
