@@ -30,6 +30,7 @@ SAME_TABLE = {
     "padded title": "Trees,,\n,,\n" + CLEAN,
     "comments": "# from the survey, 2024\n" + CLEAN.replace("fir", "# checked\nfir"),
     "units": HEADER + ",(m),(kg)\n" + BODY,
+    "dashes for units": HEADER + ",-,-\n" + BODY,
     "groups above the names": ",measured,measured\n" + CLEAN,
     "blank rows": CLEAN.replace("fir", "\n,,\nfir"),
     "header again": CLEAN.replace("fir", HEADER + "fir"),

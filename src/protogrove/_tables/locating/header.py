@@ -83,8 +83,9 @@ def _title_lines(above: Lines, numeric: list[int], width: int) -> list[int]:
 
 
 def _are_units(row: list[str], numeric: list[int]) -> bool:
-    """Words in columns of numbers, and nothing else. Such a line need not be wide."""
-    return 0 < sum(map(is_word, cells_at(row, numeric))) == count_filled(row)
+    """Words in columns of numbers, or dashes for no unit, and nothing else. It need not be wide."""
+    units = [cell for cell in cells_at(row, numeric) if is_word(cell) or set(cell.strip()) == {"-"}]
+    return 0 < len(units) == count_filled(row)
 
 
 def _are_names(row: list[str], numeric: list[int], below: list[list[str]]) -> bool:
