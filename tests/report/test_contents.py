@@ -142,7 +142,7 @@ def test_a_classifier_is_judged_by_the_cross_validated_predictions(tmp_path):
     )
     found = Report.at(path)
     assert found.data["confusion"]["counts"] == [[10, 0, 0], [0, 20, 0], [1, 0, 29]]
-    assert found.data["disputed"] == [{"row": 5, "guess": 0}]
+    assert [(entry["row"], entry["guess"]) for entry in found.data["disputed"]] == [(5, 0)]
     assert "240 rows labelled from 60 examples" in found.text
     assert "hid known labels from it, the model got 59 of 60 (98%)" in found.text
     blank = frame.drop(given.index)

@@ -42,6 +42,8 @@ class Printer:
             grid.add_row(*map(self._text, header), style="dim")
         for row in rows:
             grid.add_row(*map(self._text, row))
+        if not grid.row_count:
+            return
         for segments in self._console.render_lines(Padding.indent(grid, 2), pad=False):
             line = Text.assemble(*((part.text, part.style or "") for part in segments))
             line.rstrip()

@@ -11,19 +11,19 @@ from . import wording
 from .columns import computed_values, title
 from .explorer import Explorer
 from .hierarchy import Hierarchy
-from .sample import STANDOUTS, Sample, highest, in_table_units
+from .mistakes import confusion, trust_data
+from .sample import Sample, highest, in_table_units
 from .study import Study
 from .wording import Finding
 
-_CONFUSED_CLASSES = 20
 _PROTOTYPES = 300
 _IMPORTANCES = 15
 
 
 def of_classes(study: Study, model: Labelling) -> tuple[Finding, dict[str, Any]]:
     sample = Sample.of_study(study)
-    classes = pd.Index(model.classes)
     truth, guess, held_out = _checked(study, model, sample)
+    judged = study.trust.assessment.judges if study.trust else slice(None)
     given = _codes(model, study.given, sample)
     sample = sample._replace(leaf=np.where(given >= 0, given, sample.leaf))
     hierarchy = Hierarchy.of_classes(_sizes(study, model, sample))
@@ -33,19 +33,26 @@ def of_classes(study: Study, model: Labelling) -> tuple[Finding, dict[str, Any]]
     explorer = Explorer(study, sample, hierarchy, wanted)
     sample = explorer.sample
     checked = _codes(model, guess, sample)
+    uncertain, disputed = (
+        _least_certain(study, model, sample),
+        _disputed(study, model, sample, guess),
+    )
     data = explorer.data() | {
         "noun": "class",
         "target": title(study.target),
         "classes": [title(name) for name in model.classes],
         "given": (_codes(model, study.given, sample) >= 0).astype(int).tolist(),
-        "confusion": _confusion(classes, truth, guess) | {"heldOut": held_out},
+        "confusion": confusion(pd.Index(model.classes), truth[judged], guess[judged])
+        | {"heldOut": held_out},
+        "trust": study.trust and trust_data(study.trust),
         "importances": _importances(model, explorer),
         "prototypes": _prototypes(study, model, explorer),
-        "uncertain": _uncertain(model, explorer, _least_certain(study, model, sample)),
+        "uncertain": _uncertain(model, explorer, uncertain),
         "disputed": [
-            {"row": row, "guess": int(checked[row])}
-            for row in _disputed(study, model, sample, guess).tolist()
+            {"row": row, "guess": int(checked[row]), "belief": belief}
+            for row, belief in zip(disputed.tolist(), _belief(model, sample, disputed).tolist())
         ],
+        "result": _in_result(study, sample, np.concatenate([uncertain, disputed])),
     }
     right = truth.to_numpy(object) == guess.to_numpy(object)
     return wording.of_labels(study, model, right, held_out), data
@@ -53,6 +60,9 @@ def of_classes(study: Study, model: Labelling) -> tuple[Finding, dict[str, Any]]
 
 def _checked(study: Study, model: Labelling, sample: Sample) -> tuple[pd.Series, pd.Series, bool]:
     """Given labels, the predictions for the same rows, and whether those rows were held out."""
+    if study.trust:
+        guesses = study.trust.guesses()
+        return guesses["given"], guesses["predicted"], True
     given = pd.Series([], dtype=object) if study.given is None else study.given
     if study.checked is not None:
         guess, held_out = study.checked.dropna(), study.cross_validated
@@ -89,10 +99,28 @@ def _disputed(study: Study, model: Labelling, sample: Sample, guess: pd.Series) 
     """Rows for which the check gave another class than their label."""
     given, checked = _codes(model, study.given, sample), _codes(model, guess, sample)
     rows = np.flatnonzero((given >= 0) & (checked >= 0) & (given != checked))
+    if study.trust:  # in the order of the printed summary
+        return rows[
+            highest(study.trust.guesses()["confidence"][sample.rows.index[rows]].to_numpy())
+        ]
+    return rows[highest(-_belief(model, sample, rows))]
+
+
+def _belief(model: Labelling, sample: Sample, rows: np.ndarray) -> np.ndarray:
+    """In the rows' own labels: the `confidence` of the written table."""
     if not len(rows):
-        return rows
-    belief = model.probabilities(sample.X[rows])
-    return rows[highest(-belief[np.arange(len(rows)), given[rows]], STANDOUTS)]
+        return np.empty(0)
+    return model.probabilities(sample.X[rows])[np.arange(len(rows)), sample.leaf[rows]].round(4)
+
+
+def _in_result(study: Study, sample: Sample, rows: np.ndarray) -> dict[str, Any] | None:
+    """Titles, skipped lines and cells of several lines put a row elsewhere than in the input."""
+    if study.shifts is None:
+        return None
+    places = sample.rows.index[rows]
+    found = places + study.shifts.to_numpy()[study.shifts.index.searchsorted(places, "right") - 1]
+    numbers = dict(zip(rows.tolist(), found.tolist()))
+    return {"file": study.shifts.name, "rows": numbers, "differ": bool(study.shifts.any())}
 
 
 def _uncertain(model: Labelling, explorer: Explorer, rows: np.ndarray) -> list[dict[str, Any]]:
@@ -106,20 +134,6 @@ def _uncertain(model: Labelling, explorer: Explorer, rows: np.ndarray) -> list[d
         for entry, evidence in zip(found, map(explorer.by_aspect, model.reasons.evidence(X))):
             entry["why"] = explorer.names[evidence.argmax()] if evidence.max() > 0 else ""
     return found
-
-
-def _confusion(classes: pd.Index, truth: pd.Series, guess: pd.Series) -> dict[str, Any]:
-    """Counts by given and predicted class. The class -1 gathers the least confused and unknown."""
-    codes = [classes.get_indexer(labels) for labels in (truth, guess)]
-    both, wrong = np.concatenate(codes), np.tile(codes[0] != codes[1], 2)
-    mistakes = np.bincount(both[wrong & (both >= 0)], minlength=len(classes))
-    shown = np.sort(highest(mistakes, _CONFUSED_CLASSES))
-    places = [pd.Index(shown).get_indexer(own) for own in codes]
-    if any((own < 0).any() for own in places):
-        shown = np.append(shown, -1)
-    matrix = np.zeros((len(shown), len(shown)), np.int64)
-    np.add.at(matrix, tuple(places), 1)
-    return {"classes": shown.tolist(), "counts": matrix.tolist()}
 
 
 def _importances(model: Labelling, explorer: Explorer) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from .._columns.encoder import Reader
 from .._core.judge import Judge
+from .._describe.trust import Trust
 
 LISTED_ROWS = 150_000
 
@@ -59,6 +60,11 @@ class Study:
         confusion matrix shows the model's own predictions, and says so.
     cross_validated
         False if `checked` holds the model's own predictions.
+    trust
+        What `label` found out about the model. It takes the place of `checked`.
+    shifts
+        From each place in the index on, what to add to get the row of the written table, whose
+        header is row 1. Its name is that file's.
     """
 
     model: Judge
@@ -77,6 +83,8 @@ class Study:
     given: pd.Series | None = None
     checked: pd.Series | None = None
     cross_validated: bool = True
+    trust: Trust | None = None
+    shifts: pd.Series | None = None
 
 
 def sample_size(n_features: int) -> int:

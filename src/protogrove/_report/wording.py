@@ -103,7 +103,8 @@ def of_map(study: Study, regions: int, sizes: np.ndarray) -> Finding:
 
 
 def of_labels(study: Study, model: Labelling, right: np.ndarray, held_out: bool) -> Finding:
-    given = 0 if study.given is None else len(study.given)
+    given, trust = 0 if study.given is None else len(study.given), study.trust
+    given = study.n_rows - trust.n_blank if trust else given
     classes = counted(len(model.classes), "class", "classes")
     if 0 < given < study.n_rows:
         headline = (
@@ -117,7 +118,10 @@ def of_labels(study: Study, model: Labelling, right: np.ndarray, held_out: bool)
         f"are {len(model.prototypes):,}. A row gets the class of the prototypes that it resembles "
         "most, and the less a rival class resembles it, the higher the confidence."
     )
-    return Finding(headline, opening + _how_accurate(right, held_out), method)
+    accuracy = "".join(trust.headline()) + "." if trust else _how_accurate(right, held_out)
+    if trust and trust.n_blank and trust.assessment.accuracy and not trust.assessment.audited:
+        accuracy += " With no audit rows, the accuracy on the other rows is unknown."
+    return Finding(headline, opening + accuracy, method)
 
 
 def _how_accurate(right: np.ndarray, held_out: bool) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from .._classify.labelling import Labelling
+from .._classify.trust.acceptance import Acceptance
 from .._core.judge import Verdicts
 from .._rows.source import Block
 from .._tables import names
@@ -14,15 +15,21 @@ from .job import Job
 from .verdicts import Outcome, Writing, by_unit, write_results
 
 
-def write_classes(job: Job, features: Features, model: Labelling) -> Outcome:
+def write_classes(
+    job: Job, features: Features, model: Labelling, rule: Acceptance | None = None
+) -> Outcome:
     classes = pa.array(model.classes)
 
     def columns(verdicts: Verdicts) -> list[pa.Array]:
         confidence = pa.array((1 - verdicts.oddness).round(4), from_pandas=True)
         return [by_unit(classes, verdicts.unit), confidence]
 
-    task = partial(_classify, model)
-    return write_results(job, features, Writing(len(classes), task, names.LABEL_COLUMNS, columns))
+    def accepts(verdicts: Verdicts) -> np.ndarray:
+        assert rule
+        return rule.takes((1 - verdicts.oddness).round(4))
+
+    writing = Writing(len(classes), partial(_classify, model), names.LABEL_COLUMNS, columns)
+    return write_results(job, features, writing._replace(accepts=accepts) if rule else writing)
 
 
 def _classify(model: Labelling, block: Block) -> Verdicts:

@@ -1,18 +1,23 @@
 """Learn from the labelled rows of a table, and label the rest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.pipeline import make_pipeline
 
 import protogrove
 
 from .._classify.base import labelling_of
+from .._classify.labelling import Labelling
+from .._classify.trust.acceptance import Acceptance, accept
 from .._core.estimator import Schema, learn
+from .._describe.trust import Trust
 from .._tables import names
 from .._tables.target import Target
-from .checking import Check, cross_validate
+from . import rounds
+from .checking import Check, check
 from .choosing import features_of
 from .class_columns import write_classes
 from .job import LABELS, MODEL, REPORT, start
@@ -21,6 +26,7 @@ from .result import Result
 from .settings import Settings, Source
 from .verdicts import Outcome
 
+_SUSPECTS = 20  # that the report shows, though its sample may lack them
 _METHODS = {
     "prototype": "PrototypeClassifier",
     "hesitant": "HesitantNeuralGas",
@@ -36,7 +42,7 @@ class Labelled(Result):
     method: str
     target: Target
     outcome: Outcome
-    check: Check
+    trust: Trust
 
     @property
     def filled(self) -> np.ndarray:
@@ -49,19 +55,45 @@ class Labelled(Result):
             "classes": self.target.classes.tolist(),
             "predicted": int(self.filled.sum()),
             "counts": dict(zip(map(str, self.target.classes), self.outcome.sizes.tolist())),
-            **self.check.facts(self.job.table.place),
+            **self.trust.facts(),
         }
 
 
 def label(source: Source, settings: Settings, column: str, method: str = "prototype") -> Labelled:
     with start("label", source, settings, [LABELS, REPORT, MODEL]) as job:
         target = Target(names.find(column, job.table.names), settings.na)
+        earlier = rounds.columns_of(job.table, source.path, target.name)
+        mark = earlier.mark if earlier.label in (None, target.name) else None
         features, encoder = features_of(job, target)
         # In a file, -1 is a class like any other.
         model = getattr(protogrove, _METHODS[method])(unlabeled=None, random_state=settings.seed)
-        check = cross_validate(model, features, target, settings.seed)
+        checked = check(model, features, target, mark, settings.seed)
         learn(model, features.rows(), Schema(len(features.names), classes=target.classes))
-        outcome = write_classes(job, features, labelling_of(model))
-        labels = {"target": target.name, "given": check.given, "checked": check.rows["predicted"]}
-        keep(job, features, make_pipeline(encoder, model), outcome, **labels)
-        return Labelled(job, features, method, target, outcome, check)
+        labelling = labelling_of(model)
+        rule = _rule(checked, labelling, settings.accept) if settings.accept else None
+        outcome = write_classes(job, features, labelling, rule)
+        n_blank = int((outcome.sizes - outcome.given).sum())
+        trust = replace(
+            checked.trust, acceptance=rule, n_blank=n_blank, n_accepted=outcome.n_accepted
+        )
+        suspects = checked.labelled.loc[trust.suspects().index[:_SUSPECTS]]
+        keep(
+            job,
+            features,
+            make_pipeline(encoder, model),
+            outcome._replace(standouts=pd.concat([outcome.standouts, suspects])),
+            target=target.name,
+            given=checked.given,
+            trust=trust,
+            shifts=outcome.shifts.rename(job.files[0]),
+        )
+        return Labelled(job, features, method, target, outcome, trust)
+
+
+def _rule(checked: Check, model: Labelling, level: float) -> Acceptance:
+    found, blank = checked.trust.assessment, checked.blank
+    audit = found.judges & found.audited
+    confidence = model.probabilities(blank).max(axis=1).round(4) if len(blank) else np.empty(0)
+    return accept(
+        found.confidence[audit], found.right[audit], confidence, level, checked.trust.n_blank
+    )

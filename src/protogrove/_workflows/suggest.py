@@ -42,7 +42,7 @@ def suggest(source: Source, settings: Settings, count: int, target: str | None =
         rounds.check_no_labels_are_left(job.out / job.files[0], wanted, features.target)
         passed_over = earlier.label if earlier.label != known else None
         row, mark = names.unused(names.SUGGEST_COLUMNS, [*present, wanted])
-        # What `label --accept` left is out of date after this round, and would sway the labeller.
+        # Predictions would sway whoever labels audit rows, and `accepted` holds for one round.
         verdicts = own.prediction_columns(features.survey.rows)
         accepted = next((name for name in verdicts if name.startswith(names.ACCEPTED)), None)
         layout = Layout(
@@ -50,7 +50,7 @@ def suggest(source: Source, settings: Settings, count: int, target: str | None =
             earlier.mark or mark,
             known or wanted,
             None if passed_over else earlier.mark,
-            verdicts if accepted else [],
+            verdicts if accepted or settings.audit else [],
         )
         offers = _offers(features, layout.old_mark, accepted, count, settings)
         numbers = write_to_label(job, features, layout, offers)

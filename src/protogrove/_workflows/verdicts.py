@@ -25,6 +25,8 @@ class Outcome(NamedTuple):
     standouts: pd.DataFrame | None  # the rows that lie farthest out, or are least certain
     reserves: pd.DataFrame | None  # some rows of each cluster or class, by lot
     units: pd.Series | None  # every row's leaf, if they are not too many to keep
+    n_accepted: int
+    shifts: pd.Series  # from each place in the input on, how far rows move in the written table
 
 
 class Writing(NamedTuple):
@@ -33,16 +35,19 @@ class Writing(NamedTuple):
     titles: Sequence[str]
     columns: Callable[[Verdicts], list[pa.Array]]  # A row with no result has the unit -1.
     clusters: np.ndarray | None = None  # of each unit, where those are leaves
+    accepts: Callable[[Verdicts], np.ndarray] | None = None  # which rows, if they have no label
 
 
 def write_results(job: Job, features: Features, writing: Writing) -> Outcome:
-    titles = names.unused(writing.titles, job.table.names)
+    further = [names.ACCEPTED] if writing.accepts else []
+    titles = names.unused([*writing.titles, *further], job.table.names)
     sizes, given = np.zeros((2, writing.n_units), np.int64)
-    standouts, units = _Standouts(), []
+    standouts, units, accepted, shifts = _Standouts(), [], [], []
     groups = np.arange(writing.n_units) if writing.clusters is None else writing.clusters
     reserves = Reserves(groups.max() + 1, reserve_size(groups.max() + 1))
 
     def chunks() -> Iterator[pd.DataFrame]:
+        written = 1  # the header
         for (cells, usable, block), verdicts in features.results(writing.task, "Writing"):
             unit, oddness = np.full(len(cells), -1), np.full(len(cells), np.nan)
             if verdicts:
@@ -56,12 +61,23 @@ def write_results(job: Job, features: Features, writing: Writing) -> Outcome:
                 np.add.at(given, block.labels[block.labels >= 0], 1)
                 # A label stands even in a row with no feature.
                 unit[~usable] = features.target.codes(cells[~usable])
-            added = pa.table(writing.columns(Verdicts(unit, oddness)), titles)
-            results = added.to_pandas(types_mapper=pd.ArrowDtype)
+            added = writing.columns(Verdicts(unit, oddness))
+            if writing.accepts:
+                taken = writing.accepts(Verdicts(unit, oddness))
+                taken[usable] &= block.labels < 0
+                accepted.append(int(taken.sum()))
+                added.append(pa.array(np.where(taken, "yes", "")))
+            results = pa.table(added, titles).to_pandas(types_mapper=pd.ArrowDtype)
+            shift = pd.Series(written + 1 + np.arange(len(cells)) - cells.index, cells.index)
+            shifts.append(shift[shift.diff() != 0])
+            written += len(cells)
             yield pd.concat([cells, results.set_axis(cells.index)], axis=1)
 
     job.write_table(chunks())
-    return Outcome(sizes, given, standouts.rows, reserves.rows, pd.concat(units) if units else None)
+    leaves = pd.concat(units) if units else None
+    return Outcome(
+        sizes, given, standouts.rows, reserves.rows, leaves, sum(accepted), pd.concat(shifts)
+    )
 
 
 def by_unit(column: pa.Array, unit: np.ndarray) -> pa.Array:

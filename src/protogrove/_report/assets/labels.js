@@ -1,9 +1,13 @@
 // What only a classifier has: its mistakes, its features' weights, its doubts and its prototypes.
 
 const MISTAKE = "#d55e00";
+const FIRST_CLASSES = 8;
 
 function drawQuality() {
   const part = section("quality", "How far to trust the labels", "", "#explore");
+  const judged = data.confusion.recall.length;
+  if (data.trust) drawTrust(add(part, "div.pair"), judged);
+  else if (data.confusion.classes.includes(-1)) drawRecall(add(part, "div.panel").attr("id", "recall"));
   const pair = add(part, "div.pair");
   if (d3.sum(data.confusion.counts.flat())) drawConfusion(add(pair, "div.panel").attr("id", "confusion"));
   else part.select("h2").text("What decides the labels");
@@ -11,11 +15,48 @@ function drawQuality() {
   pair.classed("stacked", data.confusion.classes.length > 10);
 }
 
+function drawTrust(pair, judged) {
+  const { sentences, curve, progress } = data.trust;
+  const panel = add(pair, "div.panel").attr("id", "trust");
+  if (sentences.length) add(panel, "h3", "What the accuracy means");
+  for (const sentence of sentences) add(panel, "p", sentence);
+  if (progress.length) {
+    add(panel, "h3", "When to stop");
+    if (curve.length > 1) {
+      const bars = add(panel, "div.bars");
+      for (const [labels, accuracy] of curve) drawBar(bars, counted(labels, "label"), accuracy, d3.format(".0%")(accuracy));
+    }
+    add(panel, "p", progress.join(" "));
+  }
+  if (judged) drawRecall(add(pair, "div.panel").attr("id", "recall"));
+}
+
+function drawBar(bars, name, length, figure) {
+  add(bars, "span", shortName(name)).attr("title", name);
+  add(add(bars, "span"), "span.bar").style("width", `${100 * length}%`);
+  add(bars, "span.numeric", figure);
+}
+
+/** Returns the element at which the keyboard goes on. */
+function drawRecall(panel) {
+  const { recall } = data.confusion;
+  add(emptied(panel), "h3", "How well each class is found");
+  const shown = firstOf("recall", recall, FIRST_CLASSES);
+  const table = drawTable(panel, "Recall by class", shown, [
+    groupColumn("Class", ({ given }) => found[given]),
+    { name: "Recall", numeric: true, text: ({ right, rows }) => percent(right / rows) },
+    { name: data.trust?.audited ? "Audit rows" : "Labels", numeric: true, text: ({ right, rows }) => `${whole(right)} of ${whole(rows)}` },
+    { name: "Most often taken for", draw: (box, { rival }) => rival >= 0 && drawName(box, found[rival]) },
+  ]);
+  if (shown.length < recall.length) drawMore(panel, "recall", `Show all ${whole(recall.length)}`, () => drawRecall(panel));
+  return table.node().parentNode;
+}
+
 function drawConfusion(panel) {
   const { classes, counts, heldOut } = data.confusion;
   const name = (place) => found[classes[place]]?.tag ?? "(others)";
   add(panel, "h3", "Which classes get mixed up");
-  add(panel, "p.hint", `Each line holds the rows with one given label, and each column what the model said${heldOut ? " when that label was hidden" : ""}. The blue diagonal is right; the rest are mistakes.`);
+  add(panel, "p.hint", `Each line holds the ${data.trust?.audited ? "audit " : ""}rows with one given label, and each column what the model said${heldOut ? " when that label was hidden" : ""}. The blue diagonal is right; the rest are mistakes.`);
   const places = d3.range(classes.length);
   const table = drawTable(panel, "Confusion matrix", places, [
     { name: "Given ↓  Predicted →", draw: (box, given) => (classes[given] < 0 ? box.text(name(given)) : drawName(box, found[classes[given]])) },
@@ -43,11 +84,7 @@ function drawImportances(panel) {
     ? "Each feature's share in telling a row's class from its closest rival."
     : "This method weighs all features alike. The bars show how well each one alone tells the classes apart.");
   const bars = add(panel, "div.bars");
-  for (const [name, share] of shares) {
-    add(bars, "span", shortName(name)).attr("title", name);
-    add(add(bars, "span"), "span.bar").style("width", `${(100 * share) / (shares[0][1] || 1)}%`);
-    add(bars, "span.numeric", d3.format(".1%")(share));
-  }
+  for (const [name, share] of shares) drawBar(bars, name, share / (shares[0][1] || 1), d3.format(".1%")(share));
 }
 
 function drawDoubts() {
@@ -57,17 +94,27 @@ function drawDoubts() {
       if (guesses[place]) add(drawName(box, found[guesses[place][0]]), "span.size", percent(guesses[place][1]));
     },
   });
-  const part = section("uncertain", "The least certain rows", "The model hesitates most over these, so they are the ones to check first.");
+  const { result } = data;
+  const inResult = result?.differ ? [{ name: `Row of ${result.file}`, text: ({ row }) => result.rows[row] }] : [];
+  const where = !result ? ""
+    : ` “${capital(data.place)}” is the place in ${result.differ ? "the input" : `the input and in ${result.file}, where the header is 1`}.`;
+  const part = section("uncertain", "The least certain rows", `The model hesitates most over these, so they are the ones to check first.${where}`);
   drawRows(add(part, "div.panel"), "The least certain rows", data.uncertain, [
+    ...inResult,
     guess("Predicted", 0),
     guess("Runner-up", 1),
-    ...(data.uncertain.some(({ why }) => why) ? [{ name: "Tipped by", text: ({ why }) => shortName(why) }] : []),
+    ...(data.uncertain.some(({ why }) => why) ? [{ name: "Tipped by", text: ({ why }) => (why ? shortName(why) : "no one column") }] : []),
   ]);
   if (!data.disputed.length) return;
-  const disputed = section("disputed", "Given labels worth a second look", "The model would label these rows otherwise. Their labels were not changed.");
+  const { heldOut } = data.confusion;
+  const disputed = section("disputed", "Given labels worth a second look", heldOut
+    ? "In cross-validation, with their labels hidden, these rows were given another class. The final model has seen their labels, and the result keeps them."
+    : "The model would label these rows otherwise. Their labels were not changed.");
   drawRows(add(disputed, "div.panel"), "Given labels worth a second look", data.disputed, [
+    ...inResult,
     groupColumn("Given", ({ row }) => state.groupOf(row)),
-    groupColumn("The model says", ({ guess }) => found[guess]),
+    { name: "Confidence", title: "The final model's, in the given label", numeric: true, text: ({ belief }) => percent(belief) },
+    groupColumn(heldOut ? "With its label hidden" : "The model says", ({ guess }) => found[guess]),
   ]);
 }
 

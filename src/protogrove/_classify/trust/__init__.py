@@ -1,0 +1,1 @@
+"""How far to trust a classifier that has few labels. Arrays in, figures out."""

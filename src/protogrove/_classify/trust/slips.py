@@ -1,0 +1,40 @@
+"""Labels that look like a typing slip of another."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+_RARER = 3  # times, than the label that was meant
+
+
+def slips(classes: Sequence[Any], counts: np.ndarray) -> dict[int, int]:
+    """The place of each such class, with that of the one that was probably meant."""
+    names = [str(name).casefold() for name in classes]
+    meant: dict[str, int] = {}  # the commonest class that gives each variant
+    found = {}
+    for place in np.argsort(-counts, kind="stable").tolist():
+        variants = _variants(names[place])
+        near = sorted({meant[v] for v in variants if v in meant}, key=lambda at: (-counts[at], at))
+        for other in near:
+            rare = counts[other] >= min(_RARER * counts[place], counts[place] ** 2 + 1)
+            if rare and _is_slip(names[place], names[other]):
+                found[place] = other
+                break
+        for variant in variants:
+            meant.setdefault(variant, place)
+    return found
+
+
+def _variants(name: str) -> set[str]:
+    """Two names share one if a letter is missing, added, wrong or out of place."""
+    return {name, *(name[:at] + name[at + 1 :] for at in range(min(len(name), 100)))}
+
+
+def _is_slip(name: str, other: str) -> bool:
+    """Not where they differ in a number or a very short word, as `type A` and `type B` do."""
+    if re.findall(r"\d+|[-+]+$", name) != re.findall(r"\d+|[-+]+$", other):
+        return False
+    words, known = (set(re.findall(r"[^\W\d_]+", text)) for text in (name, other))
+    return max(map(len, words ^ known or known), default=0) > 2

@@ -1,0 +1,126 @@
+"""The figures on a model's labels, against simulations in which the truth is known."""
+
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+from sklearn.base import BaseEstimator
+from sklearn.neighbors import KNeighborsClassifier
+
+from protogrove._classify.trust.acceptance import accept
+from protogrove._classify.trust.accuracy import Accuracy
+from protogrove._classify.trust.assessment import assess
+from protogrove._classify.trust.slips import slips
+
+
+class Memory(BaseEstimator):
+    """Right on every row whose label it has seen, so that any leak shows."""
+
+    def __init__(self, unlabeled=None):
+        self.unlabeled = unlabeled
+
+    def fit(self, X, y):
+        nearest = KNeighborsClassifier(1).fit(X[y >= 0], y[y >= 0])
+        self.classes_, self.predict_proba = nearest.classes_, nearest.predict_proba
+        return self
+
+
+@pytest.mark.parametrize("right", [0, 1, 37, 100])
+def test_the_interval_is_wilsons(right):
+    found = Accuracy.of(np.arange(100) < right)
+    assert found[2:] == pytest.approx(binomtest(right, 100).proportion_ci(0.95, "wilson"), abs=1e-4)
+
+
+@pytest.mark.parametrize("others", [60, 5_000])
+def test_it_holds_the_accuracy_of_the_other_rows_however_few(others):
+    rng = np.random.default_rng(0)
+    found = [Accuracy.of(rng.random(100) < 0.7, others) for _ in range(2_000)]
+    truths = rng.binomial(others, 0.7, len(found)) / others
+    held = np.mean([one.low <= truth <= one.high for one, truth in zip(found, truths)])
+    assert 0.93 < held < 0.97
+
+
+def trial(rng, chance, n_others, n_audit=100):
+    """The rule, and which of the other rows that it takes are right."""
+    confidence = rng.random(n_audit + n_others)
+    right = rng.random(len(confidence)) < chance(confidence)
+    rule = accept(confidence[:n_audit], right[:n_audit], confidence[n_audit:], 0.9)
+    return rule, right[n_audit:][rule.takes(confidence[n_audit:])]
+
+
+@pytest.mark.parametrize("n_others", [40, 3_000])
+@pytest.mark.parametrize(
+    "chance", [lambda c: 0.88, lambda c: 0.78 + 0.14 * c, lambda c: 0.95 - 0.2 * c]
+)
+def test_the_promise_holds_even_where_confidence_misleads(chance, n_others):
+    rng = np.random.default_rng(0)
+    taken = [trial(rng, chance, n_others)[1] for _ in range(150)]
+    assert np.mean([len(right) and right.mean() < 0.9 for right in taken]) <= 0.1
+
+
+def test_it_takes_the_good_half_and_all_where_all_are_good():
+    rng = np.random.default_rng(0)
+    half = [len(trial(rng, lambda c: 0.5 + 0.5 * (c > 0.5), 1_000)[1]) for _ in range(30)]
+    assert 450 < np.mean(half) < 620
+    assert trial(rng, lambda c: 1, 1_000)[0].threshold == 0
+
+
+def test_rows_of_one_confidence_are_judged_together():
+    right = np.arange(100) < 70
+    assert accept(np.ones(100), right, np.ones(500), 0.9).threshold is None
+
+
+def test_the_audit_rows_that_it_asks_for_would_be_enough():
+    def rule(count):
+        return accept(np.ones(count), np.arange(count) % 20 > 0, np.ones(10**5), 0.9)
+
+    assert (rule(40).threshold, rule(40).in_reach) == (None, True)
+    assert rule(40 + rule(40).needed).threshold == 0
+    assert rule(0).needed == 80
+    assert not trial(np.random.default_rng(0), lambda c: 0.5, 1_000)[0].in_reach
+
+
+def test_audit_labels_teach_without_flattering():
+    rng = np.random.default_rng(0)
+    X, place = rng.normal(size=(1_000, 2)), np.arange(1_000)
+    y = np.where(place < 300, rng.integers(2, size=1_000), -1)
+    X[:100] = 50 + 10 * y[:100, None]  # Chosen rows that are easy, and so no fair sample.
+    audit = (place >= 100) & (place < 300)
+    found = assess(Memory(), X, y, audit, place < 0, 0)
+    assert (found.audited, found.accuracy.tried, found.recall[1].sum()) == (True, 200, 200)
+    assert found.accuracy.low < 0.5 < found.accuracy.high
+    assert assess(Memory(), X, y, place < 0, place < 0, 0).accuracy.low > 0.5
+
+
+@pytest.mark.parametrize(("stripes", "advice"), [(2, "You can stop"), (60, "Go on")])
+def test_the_advice_follows_the_learning_curve(stripes, advice):
+    X, place = np.random.default_rng(0).random((2_000, 1)), np.arange(2_000)
+    truth = (X[:, 0] * stripes).astype(int) % 2
+    y = np.where(place < 240, truth, -1)
+    found = assess(Memory(), X, y, place >= 40, place < 40, 0)
+    assert [count for count, _ in found.curve] == [60, 120, 240]
+    assert found.advice("ab").startswith(advice)
+    before, now = (
+        Memory().fit(X, np.where(place < first, -1, y)).predict_proba(X[240:]) for first in (40, 0)
+    )
+    assert found.changed == (40, (before != now).any(axis=1).mean())
+
+
+@pytest.mark.parametrize(
+    ("rare", "common", "is_slip"),
+    [
+        ("biling", "billing", True),
+        ("oka", "oak", True),
+        ("Refunf", "refund", True),
+        ("notspam", "not spam", True),
+        ("spam.", "spam", True),
+        ("male", "female", False),
+        ("type b", "type a", False),
+        ("grade 12", "grade 1", False),
+        ("HER2-", "HER2+", False),
+        ("b", "a", False),
+        (11, 1, False),
+    ],
+)
+def test_typing_slips(rare, common, is_slip):
+    assert slips([rare, "other", common], np.array([1, 30, 9])) == ({0: 2} if is_slip else {})
+    assert slips([rare, common], np.array([8, 9])) == {}
