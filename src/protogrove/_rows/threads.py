@@ -1,8 +1,8 @@
 """How many threads work on the chunks."""
 
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any, TypeVar
@@ -20,6 +20,27 @@ def in_threads(task: Callable[[Any], T], items: list[Any], n_jobs: int | None) -
         return
     with ThreadPoolExecutor(threads) as pool:
         yield from pool.map(task, items)  # Closing it cancels what has not started.
+
+
+def ahead(items: Iterable[T]) -> Iterator[T]:
+    """The items, of which another thread makes the next while the caller works on this one."""
+    source, end = iter(items), object()
+    with ThreadPoolExecutor(1) as pool:
+        coming: Future[Any] = pool.submit(next, source, end)
+        while (item := coming.result()) is not end:
+            coming = pool.submit(next, source, end)
+            yield item
+
+
+def behind(task: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
+    """Like `map`, but another thread runs the task while the caller makes the next item."""
+    with ThreadPoolExecutor(1) as pool:
+        running: list[Future[T]] = []
+        for item in items:
+            running.append(pool.submit(task, item))
+            if running[1:]:
+                yield running.pop(0).result()
+        yield from (last.result() for last in running)
 
 
 def thread_count(n_jobs: int | None) -> int:

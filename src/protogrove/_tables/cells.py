@@ -1,4 +1,4 @@
-"""How cells spell numbers, missing values and formulas."""
+"""How cells spell numbers and missing values."""
 
 import re
 from collections.abc import Iterable
@@ -43,9 +43,8 @@ _EMPTY = pa.scalar("", pa.large_string())
 _BOUND = "[<>≤≥]=? ?"
 WITH_POINT = rf"^\s*(?:{_BOUND})?{_number('.', ',')}\s*$"
 WITH_COMMA = rf"^\s*(?:{_BOUND})?{_number(',', '.')}\s*$"
-_NUMBER = f"{WITH_POINT}|{WITH_COMMA}"
-_FORMULA = r"(?s)^'*(?:[=@\t\r]|[-+].*[^-])"
-is_number = re.compile(_NUMBER, re.ASCII).match
+NUMBER = f"{WITH_POINT}|{WITH_COMMA}"
+is_number = re.compile(NUMBER, re.ASCII).match
 
 
 class Numbers(NamedTuple):
@@ -92,28 +91,37 @@ def numbers(column: pd.Series, na_values: Iterable[Any] = ()) -> Numbers:
     odd = np.zeros(len(column), bool)
     if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
         values = column.to_numpy(np.float64, copy=True, na_value=np.nan)
-    elif (plain := _plain(text := as_text(column))) is not None:
+    elif (plain := plain_numbers(text := as_text(column))) is not None:
         values = plain
     else:
-        missing = is_missing(text, na_values)
-        valid = matches(text, WITH_POINT) & ~missing
-        bare = pc.replace_substring_regex(text.filter(valid), r"[^\d.eE(\x{2212}-]", "")
-        bare = pc.replace_substring_regex(bare, "^(.*)-$", r"-\1")
-        bare = pc.replace_substring_regex(bare, r"^[(\x{2212}-]+", "-")
-        values = np.full(len(column), np.nan)
-        values[valid] = pc.cast(bare, pa.float64()).to_numpy()
-        odd = ~missing & (~valid | matches(text, rf"^\s*{_BOUND}"))
+        encoded = text.dictionary_encode()  # Each different cell is read once.
+        which = encoded.indices.to_numpy()
+        values, odd = (part[which] for part in _spelled(encoded.dictionary, na_values))
     odd |= np.isinf(values)
     for code in [np.inf, -np.inf, *_numeric_codes(na_values)]:
         values[values == code] = np.nan
     return Numbers(values, odd)
 
 
-def _plain(text: Any) -> np.ndarray | None:
+def _spelled(text: Any, na_values: Iterable[Any]) -> Numbers:
+    missing = is_missing(text, na_values)
+    if (plain := plain_numbers(pc.if_else(missing, _EMPTY, text))) is not None:
+        return Numbers(plain, np.zeros(len(text), bool))
+    valid = matches(text, WITH_POINT) & ~missing
+    bare = pc.replace_substring_regex(text.filter(valid), r"[^\d.eE(\x{2212}-]", "")
+    bare = pc.replace_substring_regex(bare, "^(.*)-$", r"-\1")
+    bare = pc.replace_substring_regex(bare, r"^[(\x{2212}-]+", "-")
+    values = np.full(len(text), np.nan)
+    values[valid] = pc.cast(bare, pa.float64()).to_numpy()
+    return Numbers(values, ~missing & (~valid | matches(text, rf"^\s*{_BOUND}")))
+
+
+def plain_numbers(text: Any) -> np.ndarray | None:
     """The quick way, for a column of nothing but plain numbers and empty cells."""
     with suppress(pa.ArrowInvalid):
         filled = pc.not_equal(text, _EMPTY)
         given = text if filled.true_count == len(text) else pc.if_else(filled, text, None)
+        pc.cast(given[:16], pa.float64())  # Arrow words an error for every cell that fails.
         return pc.cast(given, pa.float64()).to_numpy(zero_copy_only=False, writable=True)
     return None
 
@@ -130,29 +138,3 @@ def with_decimal_point(text: Any) -> Any:
     """Respell the numbers that have a decimal comma; leave all other cells."""
     respelled = pc.replace_substring(pc.replace_substring(text, ".", ""), ",", ".")
     return pc.if_else(matches(text, WITH_COMMA), respelled, text)
-
-
-def _runs_as_formula(text: Any) -> np.ndarray:
-    return matches(text, _FORMULA) & ~matches(text, _NUMBER)
-
-
-def csv_fields(text: Any) -> Any:
-    """Cells as CSV fields: formulas behind an apostrophe, and quotes where they are needed."""
-    if _plain(text) is not None:
-        return text
-    guarded = pc.utf8_replace_slice(text, 0, 0, "'")
-    text = pc.if_else(_runs_as_formula(text), guarded, text)
-    quoted = pc.replace_substring_regex(
-        pc.replace_substring(text, '"', '""'), "(?s)^(.+)$", r'"\1"'
-    )
-    # A spreadsheet may split at semicolons or tabs, so those are quoted too.
-    return pc.if_else(matches(text, '[",;\t\r\n]'), quoted, text)
-
-
-def unguarded(text: Any) -> Any:
-    """Take off the apostrophes that `csv_fields` put before formulas."""
-    guarded = pc.starts_with(text, "'")
-    if not guarded.true_count:
-        return text
-    rest = pc.utf8_slice_codeunits(text, 1)
-    return pc.if_else(pc.and_(guarded, _runs_as_formula(rest)), rest, text)

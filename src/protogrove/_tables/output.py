@@ -8,26 +8,36 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .._rows.threads import behind
 from . import cells
+from .fields import csv_fields, packed
 
 
 def write_csv(chunks: Iterable[pd.DataFrame], path: Path) -> bool:
     """UTF-8 with commas. No cell can run as a formula. Returns whether all of it is ASCII."""
     is_ascii = True
-    comma, newline, nothing = (pa.scalar(mark, pa.large_string()) for mark in (",", "\n", ""))
     with path.open("wb") as file:
-        for chunk in chunks:
-            if not file.tell():
-                header = cells.csv_fields(pa.array(list(chunk.columns), pa.large_string()))
-                file.write(line := (",".join(header.to_pylist()) + "\n").encode())
-                is_ascii = line.isascii()
-            if len(chunk):
-                fields = [cells.csv_fields(cells.as_text(column)) for _, column in chunk.items()]
-                fields[-1] = pc.binary_join_element_wise(fields[-1], newline, nothing)
-                lines = pc.binary_join_element_wise(*fields, comma)
-                file.write(lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()])
-                is_ascii = is_ascii and not pc.string_is_ascii(lines).false_count
+
+        def write(chunk: pd.DataFrame) -> bool:
+            text = (b"" if file.tell() else _header(chunk)) + _lines(chunk)
+            file.write(text)
+            return text.isascii()
+
+        for is_plain in behind(write, chunks):
+            is_ascii &= is_plain
     return is_ascii
+
+
+def _header(chunk: pd.DataFrame) -> bytes:
+    titles = csv_fields(pa.array(list(chunk.columns), pa.large_string()))
+    return (",".join(titles.to_pylist()) + "\n").encode()
+
+
+def _lines(chunk: pd.DataFrame) -> bytes:
+    comma, newline, nothing = (pa.scalar(mark, pa.large_string()) for mark in (",", "\n", ""))
+    fields = [csv_fields(cells.as_text(column)) for _, column in chunk.items()]
+    fields[-1] = pc.binary_join_element_wise(fields[-1], newline, nothing)
+    return packed(pc.binary_join_element_wise(*fields, comma))[0]
 
 
 def write_parquet(chunks: Iterable[pd.DataFrame], path: Path) -> None:

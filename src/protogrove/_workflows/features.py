@@ -12,6 +12,7 @@ from .._core.progress import track
 from .._rows.array import ArrayRows
 from .._rows.source import Block, Rows
 from .._rows.streamed import Spread, StreamedRows
+from .._rows.threads import ahead
 from .._tables.survey import Survey
 from .._tables.table import Table
 from .._tables.target import Target
@@ -58,7 +59,7 @@ class Features:
         """One pass over the table. `what` names it on the progress bar."""
         self.flaws = Flaws()
         whole = len(self.survey.rows) == self.survey.n_rows
-        chunks = [self.survey.rows] if whole else self.table.chunks()
+        chunks = [self.survey.rows] if whole else ahead(self.table.chunks())
         size = _BATCH_CELLS // len(self.names)
         for chunk in track(chunks, what, total=self.survey.n_chunks):
             for start in range(0, len(chunk), size):

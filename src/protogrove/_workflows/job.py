@@ -11,6 +11,7 @@ import pandas as pd
 
 from .._core.progress import track
 from .._rows.streamed import Spread
+from .._rows.threads import ahead
 from .._tables.cell_types import CellTypes
 from .._tables.formats.grid import ReadOptions
 from .._tables.opening import open_table
@@ -50,7 +51,7 @@ class Job:
         return Path(self.files[0]).suffix[1:]
 
     def survey(self, target: Target | None = None, more_features: int = 0) -> Survey:
-        chunks = track(self.table.chunks(), "Reading")
+        chunks = track(ahead(self.table.chunks()), "Reading")
         if self.format != "csv":
             chunks = self._types.watch(chunks, but=target.name if target else None)
         # A stream of its own, so that the lots have nothing to do with the estimator's draws.

@@ -87,7 +87,7 @@ def _regular_piece(block: str, dialect: Dialect, before: int) -> Piece | None:
         return None
     width = len(next(dialect.reader([block[: block.find("\n") + 1]]), []))
     limits.check_columns(width)
-    if not width or block.count('"') % 2:
+    if not width or ('"' in block and block.count('"') % 2):
         return None
     names, data = [str(column) for column in range(width)], block.encode()
     try:
@@ -99,9 +99,10 @@ def _regular_piece(block: str, dialect: Dialect, before: int) -> Piece | None:
         )
     except pa.ArrowInvalid:
         return None
-    if len(table) != data.count(b"\n") + (not block.endswith("\n")):
+    breaks = np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))  # faster than `count`
+    if len(table) != breaks + (not block.endswith("\n")):
         return None
-    columns = [column.combine_chunks() for column in table.columns]
+    columns = [column.chunk(0) for column in table.combine_chunks().columns]
     return Piece(columns, before + 1 + np.arange(len(table)), np.full(len(table), width))
 
 

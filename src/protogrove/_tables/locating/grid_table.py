@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from .. import cells
 from ..decimals import decimal_marks
+from ..fields import unguarded
 from ..formats.grid import Grid, Piece, ReadOptions
 from ..formats.separator import SPACES
 from ..table import Table, Tally
@@ -29,7 +30,7 @@ class GridTable(Table):
         super().__init__()
         self._grid, self._decimal = grid, options.decimal
         self._layout = layout = locate(grid, options.header)
-        self.names = cells.unguarded(pa.array(layout.names)).to_pylist()
+        self.names = unguarded(pa.array(layout.names)).to_pylist()
         shown = dict(zip(layout.names, self.names))
         self.declared = {shown[name]: kind for name, kind in layout.declared.items()}
         self.place = "line" if grid.sep else "row"
@@ -113,7 +114,7 @@ class GridTable(Table):
         empty = pa.repeat(pa.scalar("", pa.large_string()), len(piece.line))
         columns = dict(enumerate(piece.columns))
         named = {
-            name: cells.unguarded(columns.pop(place, empty))
+            name: unguarded(columns.pop(place, empty))
             for name, place in zip(self.names, layout.places)
         }
         extra = ~_all_blank([empty, *columns.values()])
