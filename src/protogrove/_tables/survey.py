@@ -37,21 +37,15 @@ class Survey(NamedTuple):
 
 
 def survey(
-    chunks: Iterable[pd.DataFrame],
-    rng: np.random.Generator,
-    target: Target | None = None,
-    more_features: int = 0,
+    chunks: Iterable[pd.DataFrame], rng: np.random.Generator, target: Target | None = None
 ) -> Survey:
-    """Every row draws a lot, and the lowest lots are kept, so the file's order does not matter.
-
-    `more_features` are those that the cells do not show, as a text's.
-    """
+    """Every row draws a lot, and the lowest lots are kept, so the file's order does not matter."""
     reservoir, n_rows, n_chunks = None, 0, 0
     for chunk in chunks:
         n_chunks += 1
         if chunk.empty:
             continue
-        reservoir = reservoir or _Reservoir(_capacity(chunk, more_features))
+        reservoir = reservoir or _Reservoir(_capacity(chunk))
         none = np.zeros(len(chunk), bool)
         labelled, early = target.count(chunk) if target else (none, none)
         lot = rng.random(len(chunk))
@@ -100,7 +94,7 @@ class _Reservoir:
         return min(bar, float(np.partition(lots, self._size)[self._size]))
 
 
-def _capacity(chunk: pd.DataFrame, more_features: int) -> int:
-    width = more_features + sum(vector_width(column) or 1 for _, column in chunk.head(20).items())
+def _capacity(chunk: pd.DataFrame) -> int:
+    width = sum(vector_width(column) or 1 for _, column in chunk.head(20).items())
     row_bytes = int(chunk.memory_usage().sum()) // len(chunk) + 1
     return max(min(SAMPLE_CELLS // width, _SAMPLE_BYTES // row_bytes), _FEWEST_ROWS)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from .._columns.choosing import NoColumns, further_columns
 from .._columns.encoder import TableEncoder, choices_of, reader_of
 from .._columns.fitting import fit_encoding
-from .._columns.text.words import WIDTH
 from .._core.state import with_state
 from .._tables import names
 from .._tables.survey import Survey
@@ -15,16 +14,14 @@ from .features import Features
 from .job import Job
 
 _HINT_ROWS = 5_000
-_USUAL_VECTOR = 384  # of a sentence model
 # Why a column that the file declares so is left out, unless the user names it.
 _DECLARED = {"text": "text", "date": "dates or times", "aside": "declared to be no feature"}
 
 
 def features_of(job: Job, target: Target | None = None) -> tuple[Features, TableEncoder]:
     """Survey the table, and choose and scale its columns by a fair sample."""
-    # A mistyped name shows before the table is read.
-    texts = _encoder(job, target, "numeric")[0].text or ()
-    survey = job.survey(target, len(texts) * (_USUAL_VECTOR if job.settings.embedder else WIDTH))
+    _encoder(job, target, "numeric")  # A mistyped name shows before the table is read.
+    survey = job.survey(target)
     if target:
         target.check()
     try:

@@ -50,14 +50,12 @@ class Job:
     def format(self) -> str:
         return Path(self.files[0]).suffix[1:]
 
-    def survey(self, target: Target | None = None, more_features: int = 0) -> Survey:
+    def survey(self, target: Target | None = None) -> Survey:
         chunks = track(ahead(self.table.chunks()), "Reading")
         if self.format != "csv":
             chunks = self._types.watch(chunks, but=target.name if target else None)
         # A stream of its own, so that the lots have nothing to do with the estimator's draws.
-        found = survey(
-            chunks, np.random.default_rng([self.settings.seed, 1]), target, more_features
-        )
+        found = survey(chunks, np.random.default_rng([self.settings.seed, 1]), target)
         if self.format == "xlsx":
             check_size(found.n_rows, len(self.table.names) + _ADDED_COLUMNS)
         return found

@@ -56,8 +56,7 @@ def predict(source: Source, settings: Settings, path: Path) -> Predicted:
     with start("predict", source, settings, [LABELS], also_read=[path]) as job:
         # Before the first pass, so that a missing column is named at once.
         reader = None if saved is model else _adapted(reader_of(saved[0]), job)
-        text_features = sum(text.width for text in reader.encoding.texts) if reader else 0
-        survey = job.survey(more_features=text_features)
+        survey = job.survey()
         reader = reader or _adapted(_as_they_are(model, job, survey), job)
         features = Features(job.table, survey, reader, spread=job.spread)
         judge, notes = judge_of(model), notes_of(model)

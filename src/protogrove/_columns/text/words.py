@@ -17,7 +17,7 @@ from ..codec import Wishes
 from .free_text import FreeText, distinct_texts
 from .tokens import MOST_CHARACTERS, parts_of, tokens_of
 
-WIDTH = 128
+_WIDTH = 128
 _MOST_TERMS = 20_000  # which makes 5 MB in a model file
 _RARITY = 2  # the power of a term's inverse frequency. It does a stop list's work.
 _WHOLE = 2.0  # A word counts as much as four of its parts.
@@ -89,7 +89,7 @@ def _term_vectors(weighted: sparse.csr_array) -> np.ndarray:
     with which it has no word in common.
     """
     with serial_blas():
-        axes, lengths, _ = randomized_svd(weighted, WIDTH, n_iter=4, random_state=0)
+        axes, lengths, _ = randomized_svd(weighted, _WIDTH, n_iter=4, random_state=0)
     texts = normalize(axes * lengths)
     return weighted.T @ (texts - texts.mean(axis=0))
 
