@@ -2,7 +2,6 @@
 
 import html
 import re
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,8 +25,8 @@ _DENSE = (
 )
 _LETTERS = rf"[^\PL{_DENSE}][\p{{Mn}}\p{{Mc}}]*|\pN"
 _SYMBOL = "[^\\P{So}\u2500-\u259f\ufffd]"  # such as an emoji, but no line of a drawn table
-# A word as in "can't" and "c++".
-_WORD = rf"([{_DENSE}]+|(?:{_LETTERS})+(?:'\p{{Latin}}+|\+\+|#$)?|{_SYMBOL})"
+# A word as in "can't", "c++" and "c#".
+_WORD = rf"([a-z]#|[{_DENSE}]+|(?:{_LETTERS})+(?:'\p{{Latin}}+|\+\+)?|{_SYMBOL})"
 _MARKUP = (
     r"(?is)<!--.*?-->|<style\b.*?</style>|<script\b.*?</script>"
     r"|</?[a-z][a-z0-9:]*(\s[^<>]*=[^<>]*)?\s*/?>|https?://[!#-;=?-~]+"
@@ -83,12 +82,14 @@ def _encoded(lists: Any) -> tuple[Any, np.ndarray]:
     return encoded.dictionary, encoded.indices.to_numpy()
 
 
-def parts_of(word: str) -> Iterator[str]:
+def parts_of(word: str) -> list[str]:
     """By which "transfer" is like "transferred", and like "tranfer"."""
     if is_dense(word):
-        return (word[at : at + n] for n in _DENSE_PARTS for at in range(len(word) - n + 1))
-    marked = "" if word.isdecimal() else f"<{word}>"
-    return (marked[at : at + _PART] for at in range(len(marked) - _PART + 1))
+        return [word[at : at + n] for n in _DENSE_PARTS for at in range(len(word) - n + 1)]
+    if word.isdecimal():
+        return []
+    marked = f"<{word}>"
+    return [marked[at : at + _PART] for at in range(len(marked) - _PART + 1)]
 
 
 def is_prose(column: pd.Series) -> bool:
