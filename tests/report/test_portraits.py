@@ -18,7 +18,7 @@ def portraits(sizes, fair, reserves):
     values, is_fair = (leaf == 1.0)[:, None] * 1.0, np.arange(len(leaf)) < sum(fair)
     sample = Sample(pd.DataFrame(values), values, values, leaf, leaf, is_fair, leaf >= 0)
     tree = Hierarchy(np.array([4, 3, 3, 4, -1]), np.array(sizes, float), np.arange(3))
-    return Portraits(sample, plain_aspects(["flag"]), tree)
+    return Portraits(sample, plain_aspects(["flag"]), tree, None)
 
 
 def test_five_rows_do_not_stand_for_five_hundred():

@@ -13,7 +13,7 @@ from . import wording
 from .columns import rounded, short
 from .explorer import Explorer
 from .hierarchy import Hierarchy
-from .sample import Sample, highest
+from .sample import Sample, highest, topics_of
 from .study import Study
 from .wording import Finding
 
@@ -59,8 +59,9 @@ def _sizes(study: Study, model: Grouping, sample: Sample) -> np.ndarray:
 
 
 def _default_names(model: Grouping, sample: Sample, explorer: Explorer) -> dict[int, str]:
-    rows, values, _, leaf, *_ = sample.take(np.flatnonzero(sample.fair))
-    described = DescribedSample(rows, values, explorer.aspects, leaf)
+    fair = sample.take(np.flatnonzero(sample.fair))
+    topics = topics_of(explorer.study, fair)
+    described = DescribedSample(fair.rows, fair.values, explorer.aspects, fair.leaf, topics)
     return Outline(model, explorer.hierarchy.leaf_sizes, described).names
 
 
@@ -90,6 +91,8 @@ def _oddest_feature(explorer: Explorer, row: int) -> list[str]:
     at = np.where(
         np.isnan(sample.values[row]), -1, explorer.by_aspect(gaps.clip(max=1e100) ** 2)
     ).argmax()
+    if explorer.topics and explorer.topics.mute[at]:
+        return [explorer.names[at], "unusual wording"]
     aspect, others = explorer.aspects[at], sample.values[peers, at]
     typical = pd.Series(others).mode()[0] if aspect.levels else np.nanmedian(others)
     own, usual = told_apart(sample.values[row, at], typical, describe=aspect.describe)

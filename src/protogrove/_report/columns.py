@@ -11,6 +11,7 @@ import pandas as pd
 from .._cluster.grouping import Grouping
 from .._columns.aspect import Aspect
 from .._columns.frames import as_frame
+from .._columns.text.tokens import without_markup
 from .._tables import cells
 from .sample import Sample
 from .study import Study
@@ -97,13 +98,20 @@ def chosen_features(scores: np.ndarray) -> np.ndarray:
     return np.sort(pd.unique(picks.T.ravel())[:_FEATURES])
 
 
-def other_columns(study: Study, sample: Sample) -> list[dict[str, Any]]:
-    """The columns that are not features, as text."""
-    columns = (_as_levels(column) for _, column in _beside_features(study, sample).items())
+def other_columns(study: Study, sample: Sample, prose: list[str]) -> list[dict[str, Any]]:
+    """The columns of free text that the model read, and those that are not features."""
+    frame = _beside_features(study, sample, prose)
+    names = sorted(frame, key=lambda name: name not in prose)
+    columns = (_as_prose(frame[n]) if n in prose else _as_levels(frame[n]) for n in names)
     return list(islice(filter(None, columns), _OTHER_COLUMNS))
 
 
-def _as_levels(column: pd.Series) -> dict[str, Any] | None:
+def _as_prose(column: pd.Series) -> dict[str, Any] | None:
+    bare = without_markup(cells.as_text(column)).to_pandas().rename(column.name)
+    return _as_levels(bare, is_prose=True)
+
+
+def _as_levels(column: pd.Series, is_prose: bool = False) -> dict[str, Any] | None:
     """None for a column with nothing to read: an empty one, or one of bytes such as images."""
     if cells.holds_objects(column):
         return None
@@ -113,19 +121,20 @@ def _as_levels(column: pd.Series) -> dict[str, Any] | None:
     if not len(levels):
         return None
     categorical = 1 < len(levels) <= min(_CATEGORIES, int((~blank).sum()) // 2)
+    kind = "prose" if is_prose else "category" if categorical else "text"
     return {
         "name": title(column.name),
-        "kind": "category" if categorical else "text",
-        "levels": [short(one, _LEVEL_CHARACTERS if categorical else _CHARACTERS) for one in levels],
+        "kind": kind,
+        "levels": [short(one, _CHARACTERS if kind == "text" else _LEVEL_CHARACTERS) for one in levels],
         "values": [None if code < 0 else code for code in codes.tolist()],
     }
 
 
-def _beside_features(study: Study, sample: Sample) -> pd.DataFrame:
+def _beside_features(study: Study, sample: Sample, prose: list[str]) -> pd.DataFrame:
     frame = pd.DataFrame(index=sample.rows.index)
     if study.reader is not None:
         used = study.reader.encoding.matched(sample.rows)
-        frame = as_frame(sample.rows).drop(columns=[column.name for column in used])
+        frame = as_frame(sample.rows).drop(columns=[c.name for c in used if c.name not in prose])
     if study.given is None:
         return frame
     frame = frame.drop(columns=study.target, errors="ignore")

@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from .._describe.topics import Topics
 from .._describe.traits import Profiler
 from .columns import as_feature, as_json, chosen_features, other_columns, rounded, short, title
 from .every_row import every_row
 from .hierarchy import Hierarchy
 from .overview import Overview
 from .portraits import Portraits
-from .sample import Sample, aspects_of, highest
+from .sample import Sample, aspects_of, highest, topics_of
 from .study import Study
 
 _ROWS = 10_000
@@ -29,9 +30,13 @@ class Explorer:
         self.aspects, self.owners = aspects_of(study)
         self.names = [title(aspect.name) for aspect in self.aspects]
         self.separation = self._separation(sample)
-        self.features = chosen_features(self.separation)
+        self.topics, self._told = topics_of(study, sample), np.arange(len(self.aspects))
+        if self.topics:
+            self._fold_elements(self.topics)
+        self.features = self._told[chosen_features(self.separation[:, self._told])]
         shown = sample._replace(values=sample.values[:, self.features])
-        self._portraits = Portraits(shown, [self.aspects[f] for f in self.features], hierarchy)
+        aspects = [self.aspects[f] for f in self.features]
+        self._portraits = Portraits(shown, aspects, hierarchy, self.topics)
         count = min(_ROWS, len(sample.X))
         room = max(_ROW_BYTES - _NODE_BYTES * len(hierarchy.parent), _ROW_BYTES // 8)
         while True:
@@ -46,7 +51,7 @@ class Explorer:
     def data(self) -> dict[str, Any]:
         sample = self.sample
         return self.cells | {
-            "nFeatures": len(self.names),
+            "nFeatures": len(self._told),
             "places": self.hierarchy.places(sample.leaf).tolist(),
             "fair": sample.fair.astype(int).tolist(),
             "overview": self._overview.rows(),
@@ -64,6 +69,14 @@ class Explorer:
         """Scores of the features, summed for each aspect."""
         return np.bincount(self.owners, scores, len(self.aspects))
 
+    def _fold_elements(self, topics: Topics) -> None:
+        """A text's elements say nothing to a reader. The first stands for all, as "the text"."""
+        mute, first = topics.mute, int(topics.mute.argmax())
+        self._told, self.owners = np.flatnonzero(~mute), np.where(mute[self.owners], first, self.owners)
+        self.names[first], best = title(", ".join(topics.columns)), self.separation[:, mute].max(axis=1)
+        self.separation[:, mute] = 0
+        self.separation[:, first] = best
+
     def _separation(self, sample: Sample) -> np.ndarray:
         """For each of the largest groups, how well each feature tells it from the rest."""
         profiler, groups = Profiler(sample.values, self.aspects), self.hierarchy.leaf_groups
@@ -78,7 +91,7 @@ class Explorer:
         return {
             "ids": [short(label, 40) for label in self.sample.rows.index],
             "features": [as_feature(self.aspects[f], values[:, f]) for f in self.features],
-            "columns": other_columns(self.study, self.sample),
+            "columns": other_columns(self.study, self.sample, self.topics.columns if self.topics else []),
         }
 
     def _axes(self) -> list[tuple[str, list[int]]]:
@@ -115,4 +128,7 @@ def _typical(sample: Sample, inside: np.ndarray) -> np.ndarray:
     X = sample.X[rows]
     distance = ((X - np.median(X[:: len(X) // 200 + 1], axis=0)) ** 2).sum(axis=1)
     gaps = np.isnan(sample.values[rows]).sum(axis=1)
-    return rows[np.lexsort((distance, gaps > np.median(gaps)))[:_TYPICAL_ROWS]]
+    order = np.lexsort((distance, gaps > np.median(gaps)))
+    # Copies of a row, which are common among texts, come last.
+    is_copy = np.diff(distance[order], prepend=-1) == 0
+    return rows[order[np.argsort(is_copy, kind="stable")[:_TYPICAL_ROWS]]]

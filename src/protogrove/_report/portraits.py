@@ -1,14 +1,16 @@
 """What sets each node apart, from rows that are enough, and fairly drawn, to tell."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from .._columns.aspect import Aspect
+from .._describe.topics import Topics
 from .._describe.traits import Profiler, Trait
 from .._rows.sampling import subset, turns
+from .columns import short
 from .hierarchy import Hierarchy
 from .sample import ENOUGH_ROWS, PLENTY_ROWS, Sample, highest
 
@@ -17,46 +19,66 @@ _COMPARED_ROWS = 2_000, 300  # of a side: for groups and branches, and for the m
 
 
 class Portraits:
-    def __init__(self, sample: Sample, aspects: Sequence[Aspect], tree: Hierarchy) -> None:
-        """The sample's values are those of the `aspects`."""
-        order = np.random.default_rng(0).permutation(np.flatnonzero(sample.drawn))
-        order = order[np.argsort(~sample.fair[order], kind="stable")]
-        values, self._fair = sample.values[order], sample.fair[order]
-        self._aspects, self._tree, self._places = aspects, tree, tree.places(sample.leaf[order])
-        self._of_all = Profiler(values, aspects)
-        is_fair = self._fair.all()
-        self._of_fair = self._of_all if is_fair else Profiler(values[self._fair], aspects)
-        self._groups = tree.leaf_groups[sample.leaf[order]]
-        sizes = tree.sizes[tree.groups].clip(min=1)
+    def __init__(
+        self, sample: Sample, aspects: Sequence[Aspect], tree: Hierarchy, topics: Topics | None
+    ) -> None:
+        """The sample's values are those of the `aspects`, which a table of text may lack."""
+        self._sample, self._aspects, self._tree, self._topics = sample, aspects, tree, topics
+        self._places, self._groups = tree.places(sample.leaf), tree.leaf_groups[sample.leaf]
+        order, sizes = sample.by_lot(), tree.sizes[tree.groups].clip(min=1)
+        groups = self._groups[order]
         # With this share of each group, a row is among those taken.
-        self._share = (turns(self._groups) + 0.5) / sizes[self._groups]
-        self._reach = (np.bincount(self._groups, minlength=len(sizes)) + 0.5) / sizes
+        self._share = np.full(len(self._groups), np.inf)
+        self._share[order] = (turns(groups) + 0.5) / sizes[groups]
+        self._reach = (np.bincount(groups, minlength=len(sizes)) + 0.5) / sizes
 
     def of(self, node: int) -> dict[str, Any]:
         tree, inside = self._tree, self._tree.holds(node, self._places)
-        size, parent = tree.sizes[node], tree.parent[node]
-        own, rest = self._some(inside), self._some(~inside)
-        if own.sum() < min(ENOUGH_ROWS, round(size)) or not own.any():
+        parent, own, rest = tree.parent[node], self._some(inside), self._some(~inside)
+        if not 0 < min(ENOUGH_ROWS, round(tree.sizes[node])) <= own.sum():
             return {}
-        is_fair = not (own | rest)[~self._fair].any()
-        profiler, group = (self._of_fair, own[self._fair]) if is_fair else (self._of_all, own)
-        ranking = highest(profiler.strengths(group).strength, _PROFILED_FEATURES).tolist()
+        found: dict[str, Any] = {"ranking": self._ranking(own)}
         # A few rows are no yardstick, unless the table is so small that all its groups are few.
         if parent < 0 or rest.sum() < min(ENOUGH_ROWS, own.sum() / 3):
-            return {"ranking": ranking, "nearlyAll": bool(parent >= 0)}
-        is_part = len(np.unique(self._groups[inside])) == 1 and node not in tree.groups
-        few = partial(_few, most=_COMPARED_ROWS[is_part])
-        traits = profiler.traits(group) if is_fair else self._of_all.traits(few(own), few(rest))
-        found = {"ranking": ranking, "traits": list(map(self._brief, traits))}
+            return found | {"nearlyAll": bool(parent >= 0)}
+        is_part = np.ptp(self._groups[inside]) == 0 and node not in tree.groups
+        found |= self._contrast(own, rest, _COMPARED_ROWS[int(is_part)], 3)
         siblings = self._some(tree.holds(parent, self._places) & ~inside)
         if tree.parent[parent] >= 0 and siblings.sum() >= ENOUGH_ROWS:
-            split = self._of_all.traits(few(own), few(siblings), limit=1)
-            found["split"] = list(map(self._brief, split))
+            found["split"] = self._contrast(own, siblings, _COMPARED_ROWS[int(is_part)], 1)
         return found
+
+    def _ranking(self, own: np.ndarray) -> list[int]:
+        if not self._aspects:
+            return []
+        return highest(self._of_all.strengths(own).strength, _PROFILED_FEATURES).tolist()
+
+    def _contrast(self, own: np.ndarray, other: np.ndarray, most: int, limit: int) -> dict[str, Any]:
+        fair = self._sample.fair
+        if not self._aspects:
+            traits = []
+        elif ((own | other) == fair).all():
+            traits = self._of_fair.traits(own[fair], limit=limit)
+        else:
+            traits = self._of_all.traits(_few(own, most), _few(other, most), limit)
+        found: dict[str, Any] = {"traits": list(map(self._brief, traits))}
+        if self._topics:
+            keywords = self._topics.keywords(own, other)[: 3 * limit]
+            found["keywords"] = [(short(k.phrase, 40), k.inside, k.outside) for k in keywords]
+        return found
+
+    @cached_property
+    def _of_all(self) -> Profiler:
+        return Profiler(self._sample.values, self._aspects)
+
+    @cached_property
+    def _of_fair(self) -> Profiler:
+        values, fair = self._sample.values, self._sample.fair
+        return self._of_all if fair.all() else Profiler(values[fair], self._aspects)
 
     def _some(self, inside: np.ndarray) -> np.ndarray:
         """The fair rows or, where those are few, as many more as keep the groups in proportion."""
-        fair = inside & self._fair
+        fair = inside & self._sample.fair
         if fair.sum() >= PLENTY_ROWS or not inside.any():
             return fair
         more = inside & (self._share < self._reach[self._groups[inside]].min())

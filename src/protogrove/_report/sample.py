@@ -11,6 +11,7 @@ from .._columns.codec import Wishes
 from .._columns.encoder import Reader
 from .._columns.number import Number
 from .._core.judge import Judge
+from .._describe.topics import Topics
 from .._rows.sampling import turns
 from .study import Study
 
@@ -54,14 +55,17 @@ class Sample(NamedTuple):
     def take(self, which: np.ndarray) -> "Sample":
         return Sample(self.rows.iloc[which], *(array[which] for array in self[1:]))
 
+    def by_lot(self) -> np.ndarray:
+        """The places of the fair rows in random order, and then those of the other drawn ones."""
+        order = np.random.default_rng(0).permutation(np.flatnonzero(self.drawn))
+        return order[np.argsort(~self.fair[order], kind="stable")]
+
     def thinned(self, count: int, group: np.ndarray, wanted: np.ndarray) -> "Sample":
         """`count` fair rows, the `wanted` ones, and enough of each small group to draw it.
 
         Those of a small group then count as fair, since the page weighs rows by their groups.
         """
-        order = np.random.default_rng(0).permutation(np.flatnonzero(self.drawn))
-        order = order[np.argsort(~self.fair[order], kind="stable")]
-        counted = np.zeros(len(group), bool)
+        order, counted = self.by_lot(), np.zeros(len(group), bool)
         counted[order[: min(count, self.fair.sum())]] = True
         counted[order[turns(group[order]) < reserve_size(group.max() + 1, count)]] = True
         kept = counted.copy()
@@ -87,6 +91,10 @@ def aspects_of(study: Study) -> tuple[list[Aspect], np.ndarray]:
             aspects[at] = codec.aspects()[0] if isinstance(codec, Number) else aspects[at]
         return aspects, np.arange(len(aspects))
     return study.reader.encoding.layout.aspects, study.reader.encoding.layout.owners
+
+
+def topics_of(study: Study, sample: Sample) -> Topics | None:
+    return Topics.of(study.reader.encoding, sample.rows, sample.values) if study.reader else None
 
 
 def in_table_units(study: Study, points: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 // The groups at the cut: their shares of the rows, and a card for each.
 
 const FIRST_CARDS = 8;
+const QUOTE_LENGTH = 130;
 const SIGNS = { high: "▲", low: "▼", mid: "◆", missing: "○", is: "●", not: "✕", mostly: "◐" };
 
 function drawCards() {
@@ -38,6 +39,10 @@ function drawCard(list, node) {
   if (data.clarity && node.group === node) add(head, `span.badge.${data.clarity[node.look]}`, data.clarity[node.look]);
   if (node.alias) add(card, "span.alias", node.alias);
   add(card, "span.size", sizeOf(node));
+  if (node.keywords.length) {
+    add(card, "span.keywords").selectAll().data(node.keywords).join("span").text(([phrase]) => phrase)
+      .attr("title", ([, own, other]) => `In ${own} of its texts, and ${other} of the others`);
+  }
   for (const trait of node.traits) {
     const [feature, level, figures, , value] = trait;
     const [words, subject] = phraseOf(trait);
@@ -46,13 +51,16 @@ function drawCard(list, node) {
     add(add(line, "span.what", value === undefined ? capital(words) : words), "b", subject);
     add(line, "span.figures", figures);
   }
-  if (!node.traits.length && node.size) add(card, "span.plain", whyPlain(node));
+  if (!node.traits.length && !node.keywords.length && node.size) add(card, "span.plain", whyPlain(node));
+  const prose = data.columns.find(({ kind }) => kind === "prose");
+  const text = prose?.levels[prose.values[node.typical?.[0]]];
+  if (text) add(card, "q", abridged([text], QUOTE_LENGTH)[0]);
   return card;
 }
 
 function whyPlain(node) {
   if (node.nearlyAll) return "It holds nearly all rows, and too few are left to compare it with.";
-  return node.ranking ? "No single column sets it apart." : "Too few of its rows are in the sample to describe it.";
+  return node.ranking ? `No single ${data.features.length ? "column" : "word"} sets it apart.` : "Too few of its rows are in the sample to describe it.";
 }
 
 function explore(node) {

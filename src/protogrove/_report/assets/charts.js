@@ -70,6 +70,19 @@ function drawBars(box, feature, named, given) {
   return box.node();
 }
 
+function drawKeywords(figure, keywords) {
+  add(add(figure, "figcaption"), "b", "Keywords");
+  const box = add(figure, "div.levels");
+  const width = (share) => `${share.replace(/[^\d.]/g, "")}%`;
+  for (const [phrase, own, other] of keywords) {
+    add(box, "span", phrase);
+    const bars = add(box, "span");
+    add(bars, "span.own").style("width", width(own));
+    add(bars, "span.rest").style("width", width(other));
+    add(box, "span.numeric", `${own} vs ${other}`);
+  }
+}
+
 function drawHistogram(figure, feature, given) {
   const { name, values, ticks } = feature;
   const { height, bottom, side } = HISTOGRAM;

@@ -79,7 +79,7 @@ function asHours() {
 function asLevels({ kind, levels: all, values }) {
   // A category ends with a level for values that are rare or new, which may have no rows.
   const levels = kind === "cycle" ? all : all.slice(0, Math.max(d3.max(values) + 1 || 0, all.length - 1, 1));
-  const labels = kind === "text" ? all : abridged(all);
+  const labels = ["text", "prose"].includes(kind) ? all : abridged(all);
   return {
     levels,
     range: [-0.5, levels.length - 0.5],
@@ -105,6 +105,7 @@ const KINDS = {
   cycle: asLevels,
   category: asLevels,
   text: asLevels,
+  prose: asLevels,
 };
 
 const allTitles = [

@@ -6,7 +6,7 @@ const SHAPES = [
 ];
 
 // Children stand before their parents, and inner nodes in the order in which they were joined.
-const nodes = data.nodes.map((node, id) => ({ traits: [], ...node, id, children: [] }));
+const nodes = data.nodes.map((node, id) => ({ traits: [], keywords: [], ...node, id, children: [] }));
 const root = nodes.at(-1);
 const found = data.groups.map((id) => nodes[id]);
 const splits = [];

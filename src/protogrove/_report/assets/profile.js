@@ -29,10 +29,12 @@ function drawProfile() {
         add(key, "span.swatch", "these rows").style("--color", color);
         add(key, "span.swatch.rest", "all other rows");
       }
+      const lead = features.length ? "The columns that differ most come first. " : "";
       add(body, "p.hint", outside.length
-        ? "The columns that differ most come first. A larger bar means that a larger share of the rows has that value."
-        : "How the values are spread. Choose a group to compare it with the rest.");
+        ? `${lead}A larger bar means that a larger share of the rows has that ${features.length ? "value" : "word"}.`
+        : `${features.length ? "How the values are spread. " : ""}Choose a group to compare it with the rest.`);
       const grid = add(body, "div.histograms").style("--color", color);
+      if (node.keywords.length) drawKeywords(add(grid, "figure.words"), node.keywords);
       // All boxes are laid out before any is drawn, since each takes its width from the grid.
       features.map(() => add(grid, "figure")).forEach((figure, at) => {
         drawChart(figure, data.features[features[at]], node.traits.find(([place]) => place === features[at]), [inside, outside]);

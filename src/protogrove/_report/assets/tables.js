@@ -13,8 +13,8 @@ function drawTable(parent, label, items, columns) {
   const body = add(table, "tbody");
   for (const item of items) {
     const line = add(body, "tr");
-    for (const { numeric, text, draw } of columns) {
-      const box = add(line, "td", text?.(item)).classed("numeric", numeric ?? false);
+    for (const { numeric, prose, text, draw } of columns) {
+      const box = add(line, "td", text?.(item)).classed("numeric", numeric ?? false).classed("prose", prose ?? false);
       draw?.(box, item);
     }
   }
@@ -31,7 +31,7 @@ function drawRows(parent, label, items, extra, first = []) {
 }
 
 const featureColumn = ({ name, title, kind, levels, text }, valueOf) => (
-  { name, title, numeric: !levels && kind !== "date", text: (item) => text(valueOf(item)) }
+  { name, title, numeric: !levels && kind !== "date", prose: kind === "prose", text: (item) => text(valueOf(item)) }
 );
 const groupColumn = (name, groupOf) => ({ name, draw: (box, item) => drawName(box, groupOf(item)) });
 

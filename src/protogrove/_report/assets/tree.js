@@ -92,8 +92,11 @@ function visibleNodes(expanded) {
   return visible;
 }
 
-/** Where the siblings are all other rows, or too few to compare with, the first trait stands in. */
-const splitOf = (node) => node.split ?? node.traits.slice(0, 1);
+/** Where the siblings are all other rows, or too few to compare with, the node's own traits stand in. */
+function splitOf(node) {
+  const { traits, keywords = [] } = node.split ?? node;
+  return [keywords.slice(0, 3).map(([phrase]) => phrase).join(", "), ...traits.slice(0, 1).map(traitText)].filter(Boolean);
+}
 
 function drawBranches(branches, fold) {
   branches.attr("class", "branch").attr("role", "treeitem")
@@ -104,9 +107,9 @@ function drawBranches(branches, fold) {
     .on("dblclick", (event) => event.stopPropagation());
   add(branches, "span.title");
   add(branches, "span.count", (node) => whole(node.size));
-  add(branches, "span.split", (node) => splitOf(node).map(traitText).join());
+  add(branches, "span.split", (node) => splitOf(node).join("; "));
   tooltip.attach(branches, (node) => [node.name, [
     ...aboutGroup(node)[1],
-    ...splitOf(node).map((trait) => [node.split ? "Against its siblings" : "Against all other rows", traitText(trait)]),
+    ...splitOf(node).map((text) => [node.split ? "Against its siblings" : "Against all other rows", text]),
   ]]);
 }
