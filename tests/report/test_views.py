@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_digits
 from sklearn.pipeline import make_pipeline
@@ -167,3 +169,23 @@ def test_a_parent_frame_hears_of_the_choice_and_sets_the_level_and_names(browser
         page.evaluate(show, {"level": 5, "names": [names[0] | {"name": ""}]})
         page.wait_for_function("heard.level === 5")
         assert "Regulars" not in frame.text_content("main")
+
+
+def test_texts_are_told_of_by_their_words(visit, tmp_path):
+    topics = ["refund my money", "parcel arrived late", "reset the password"]
+    X = pd.DataFrame({"body": [f"<p>{topics[n % 3]} for order {n % 7}</p>" for n in range(90)]})
+    model = make_pipeline(TableEncoder(text=["body"]), NeuralGas(3, random_state=0)).fit(X)
+    page = visit(report(model, X, tmp_path).path)
+    page.click(".card:has(.keywords:has-text('password'))")
+    assert texts(page, ".card:has-text('password') q")[0].startswith("reset the password for")
+    assert "100% vs 0%" in texts(page, ".words .numeric")
+    assert len(set(texts(page, "#profile td.prose"))) == 5
+    assert "body[" not in page.text_content("main")
+
+
+def test_a_chain_of_branches_does_not_hide_its_clusters(visit, tmp_path):
+    X = np.repeat(3.0 ** np.arange(9), [400, *[10] * 8])[:, None]
+    model = NeuralGas(9, random_state=0).fit(np.unique(X)[:, None])
+    page = visit(report(model, X, tmp_path).path)
+    assert page.locator(".branch.group").count() == 9
+    assert page.locator(".branch").count() < 14

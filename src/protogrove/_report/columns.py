@@ -125,7 +125,9 @@ def _as_levels(column: pd.Series, is_prose: bool = False) -> dict[str, Any] | No
     return {
         "name": title(column.name),
         "kind": kind,
-        "levels": [short(one, _CHARACTERS if kind == "text" else _LEVEL_CHARACTERS) for one in levels],
+        "levels": [
+            short(one, _CHARACTERS if kind == "text" else _LEVEL_CHARACTERS) for one in levels
+        ],
         "values": [None if code < 0 else code for code in codes.tolist()],
     }
 

@@ -72,8 +72,14 @@ class Explorer:
     def _fold_elements(self, topics: Topics) -> None:
         """A text's elements say nothing to a reader. The first stands for all, as "the text"."""
         mute, first = topics.mute, int(topics.mute.argmax())
-        self._told, self.owners = np.flatnonzero(~mute), np.where(mute[self.owners], first, self.owners)
-        self.names[first], best = title(", ".join(topics.columns)), self.separation[:, mute].max(axis=1)
+        self._told, self.owners = (
+            np.flatnonzero(~mute),
+            np.where(mute[self.owners], first, self.owners),
+        )
+        self.names[first], best = (
+            title(", ".join(topics.columns)),
+            self.separation[:, mute].max(axis=1),
+        )
         self.separation[:, mute] = 0
         self.separation[:, first] = best
 
@@ -91,7 +97,9 @@ class Explorer:
         return {
             "ids": [short(label, 40) for label in self.sample.rows.index],
             "features": [as_feature(self.aspects[f], values[:, f]) for f in self.features],
-            "columns": other_columns(self.study, self.sample, self.topics.columns if self.topics else []),
+            "columns": other_columns(
+                self.study, self.sample, self.topics.columns if self.topics else []
+            ),
         }
 
     def _axes(self) -> list[tuple[str, list[int]]]:

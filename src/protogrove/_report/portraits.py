@@ -53,7 +53,9 @@ class Portraits:
             return []
         return highest(self._of_all.strengths(own).strength, _PROFILED_FEATURES).tolist()
 
-    def _contrast(self, own: np.ndarray, other: np.ndarray, most: int, limit: int) -> dict[str, Any]:
+    def _contrast(
+        self, own: np.ndarray, other: np.ndarray, most: int, limit: int
+    ) -> dict[str, Any]:
         fair = self._sample.fair
         if not self._aspects:
             traits = []

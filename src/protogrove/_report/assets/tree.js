@@ -5,7 +5,7 @@ function drawTree() {
   add(panel, "h3", data.classes ? "Classes" : "How the groups nest");
   add(panel, "p.hint", data.classes
     ? "Choose a class to see where it lies and what it is like."
-    : "Each branch says how it differs from its siblings or, if those are few, from all other rows. Choose one, or open it with +.");
+    : "Each branch says how it differs from its siblings or from all other rows. Choose one, or open it with +.");
   const box = add(panel, "div.branches");
   const lines = add(box, "svg").attr("aria-hidden", true);
   const list = add(box, "div").attr("role", "tree").attr("aria-label", "Groups of rows");
@@ -31,11 +31,12 @@ function drawTree() {
       .attr("aria-selected", (node) => node === state.chosen)
       .attr("tabindex", (node) => (node === state.chosen ? 0 : -1));
     branches.select(".title").text((node) => node.name);
+    branches.select(".split").text((node) => splitOf(node).join("; "));
     // A branch is as tall as its text, so the lines come last.
     const middles = branches.nodes().map((branch) => branch.offsetTop + branch.offsetHeight / 2);
     const y = (node) => middles[node.line];
     lines.attr("height", list.node().offsetHeight).selectAll("path").data(visible.slice(1)).join("path")
-      .attr("d", (node) => `M${x(node.parent)},${y(node.parent)}V${y(node) - 8}q0,8 ${Math.min(8, indent)},8H${x(node)}`);
+      .attr("d", (node) => `M${x(node.above)},${y(node.above)}V${y(node) - 8}q0,8 ${Math.min(8, indent)},8H${x(node)}`);
   }
 
   function reveal() {
@@ -53,8 +54,8 @@ function drawTree() {
     const action = {
       ArrowDown: () => go(visible[node.line + 1]),
       ArrowUp: () => go(visible[node.line - 1]),
-      ArrowRight: () => (expanded.has(node) ? go(node.children[0]) : foldable && fold(node)),
-      ArrowLeft: () => (expanded.has(node) ? fold(node) : go(node.parent)),
+      ArrowRight: () => (expanded.has(node) ? go(visible[node.line + 1]) : foldable && fold(node)),
+      ArrowLeft: () => (expanded.has(node) ? fold(node) : go(node.above)),
       Home: () => go(root),
       End: () => go(visible.at(-1)),
       Enter: () => foldable && fold(node),
@@ -80,21 +81,32 @@ function drawTree() {
   onWidth(box, draw);
 }
 
-/** The nodes in view from the top down, each with its `depth` and `line`. */
+/** The nodes in view from the top down, each with its `depth`, its `line` and the one `above` it. */
 function visibleNodes(expanded) {
   const visible = [];
   for (const pending = [root]; pending.length; ) {
     const node = pending.pop();
-    node.depth = node.parent ? node.parent.depth + 1 : 0;
+    node.depth = node.above ? node.above.depth + 1 : 0;
     node.line = visible.push(node) - 1;
-    if (expanded.has(node)) pending.push(...d3.reverse(node.children));
+    if (!expanded.has(node)) continue;
+    const below = d3.sort(shownChildren(node), (child) => -child.size);
+    for (const child of below) child.above = node;
+    pending.push(...below.reverse());
   }
   return visible;
 }
 
-/** Where the siblings are all other rows, or too few to compare with, the node's own traits stand in. */
+/** Where clusters split off one by one, the many branches that hold nearly all rows would fill the view. */
+function shownChildren(node) {
+  const isLink = (child) => state.open.has(child) && child !== state.chosen && child.numbers?.length > 3 && child.size > 0.7 * node.size;
+  return node.children.flatMap((child) => (isLink(child) ? shownChildren(child) : child));
+}
+
+/** Where its siblings are too few, or are not those that the tree shows, a node is set against all other rows. */
+const againstSiblings = (node) => node.above === node.parent && node.split;
+
 function splitOf(node) {
-  const { traits, keywords = [] } = node.split ?? node;
+  const { traits, keywords = [] } = againstSiblings(node) || node;
   return [keywords.slice(0, 3).map(([phrase]) => phrase).join(", "), ...traits.slice(0, 1).map(traitText)].filter(Boolean);
 }
 
@@ -107,9 +119,9 @@ function drawBranches(branches, fold) {
     .on("dblclick", (event) => event.stopPropagation());
   add(branches, "span.title");
   add(branches, "span.count", (node) => whole(node.size));
-  add(branches, "span.split", (node) => splitOf(node).join("; "));
+  add(branches, "span.split");
   tooltip.attach(branches, (node) => [node.name, [
     ...aboutGroup(node)[1],
-    ...splitOf(node).map((text) => [node.split ? "Against its siblings" : "Against all other rows", text]),
+    ...splitOf(node).map((text) => [againstSiblings(node) ? "Against its siblings" : "Against all other rows", text]),
   ]]);
 }
