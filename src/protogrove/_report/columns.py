@@ -107,7 +107,7 @@ def other_columns(study: Study, sample: Sample, prose: list[str]) -> list[dict[s
 
 
 def _as_prose(column: pd.Series) -> dict[str, Any] | None:
-    bare = without_markup(cells.as_text(column)).to_pandas().rename(column.name)
+    bare = without_markup(cells.as_text(column)).to_pandas().str.strip().rename(column.name)
     return _as_levels(bare, is_prose=True)
 
 
