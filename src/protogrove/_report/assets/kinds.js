@@ -128,8 +128,13 @@ for (const feature of [...data.features, ...data.columns]) {
   });
 }
 
-/** `marks` are pairs of a place in pixels and its text. */
-function drawAxis(parent, side, ends, marks) {
+/** `marks` are pairs of a place in pixels and its text. Where texts would touch, the later is left out. */
+function drawAxis(parent, side, ends, all) {
+  const marks = [];
+  for (const [place, text] of all) {
+    const [last, before] = marks.at(-1) ?? [-Infinity, ""];
+    if (side !== d3.axisBottom || place - last > 3.2 * (text.length + before.length)) marks.push([place, text]);
+  }
   const axis = side(d3.scaleIdentity(ends)).tickValues(marks.map(([place]) => place)).tickFormat((_, at) => marks[at][1]);
   return add(parent, "g.axis").call(axis.tickSize(4).tickSizeOuter(0));
 }

@@ -124,7 +124,7 @@ function ruler(axis, start, end) {
   const ticks = axis.bare ? [] : axis.ticks(low, high, Math.abs(end - start - lane) / (start < end ? 110 : 70), start > end);
   const marks = [...(lane ? [[start + lane / 2, "missing"]] : []), ...ticks.map(([value, text]) => [scale(value), text])];
   // Rows of one category would hide each other. Each keeps its own offset from one drawing to the next.
-  const scattered = (seed) => ((Math.sin(seed * 12.9898) * 43758.5453) % 1) * 0.32;
+  const scattered = (seed) => ((Math.abs(Math.sin(seed * 12.9898) * 43758.5453) % 1) - 0.5) * 0.64;
   return {
     labels: marks.map(([, text]) => text),
     isBeyond: (value) => value !== null && (value < low || value > high),
