@@ -91,7 +91,7 @@ def _oddest_feature(explorer: Explorer, row: int) -> list[str]:
     at = np.where(
         np.isnan(sample.values[row]), -1, explorer.by_aspect(gaps.clip(max=1e100) ** 2)
     ).argmax()
-    if explorer.topics and explorer.topics.mute[at]:
+    if explorer.topics and explorer.aspects[at].kind == "element":
         return [explorer.names[at], "unusual wording"]
     aspect, others = explorer.aspects[at], sample.values[peers, at]
     typical = pd.Series(others).mode()[0] if aspect.levels else np.nanmedian(others)

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from .._describe.topics import Topics
 from .._describe.traits import Profiler
 from .columns import as_feature, as_json, chosen_features, other_columns, rounded, short, title
 from .every_row import every_row
@@ -31,8 +30,10 @@ class Explorer:
         self.names = [title(aspect.name) for aspect in self.aspects]
         self.separation = self._separation(sample)
         self.topics, self._told = topics_of(study, sample), np.arange(len(self.aspects))
-        if self.topics:
-            self._fold_elements(self.topics)
+        # Numbered columns beside prose may be its vector, but may as well be sensors, so they stay.
+        elements = np.array([aspect.kind == "element" for aspect in self.aspects])
+        if self.topics and elements.any():
+            self._fold(elements, ", ".join(self.topics.columns))
         self.features = self._told[chosen_features(self.separation[:, self._told])]
         shown = sample._replace(values=sample.values[:, self.features])
         aspects = [self.aspects[f] for f in self.features]
@@ -69,18 +70,12 @@ class Explorer:
         """Scores of the features, summed for each aspect."""
         return np.bincount(self.owners, scores, len(self.aspects))
 
-    def _fold_elements(self, topics: Topics) -> None:
-        """A text's elements say nothing to a reader. The first stands for all, as "the text"."""
-        mute, first = topics.mute, int(topics.mute.argmax())
-        self._told, self.owners = (
-            np.flatnonzero(~mute),
-            np.where(mute[self.owners], first, self.owners),
-        )
-        self.names[first], best = (
-            title(", ".join(topics.columns)),
-            self.separation[:, mute].max(axis=1),
-        )
-        self.separation[:, mute] = 0
+    def _fold(self, elements: np.ndarray, name: str) -> None:
+        """A text's elements say nothing to a reader. The first stands for all, under its name."""
+        first, best = int(elements.argmax()), self.separation[:, elements].max(axis=1)
+        self._told, self.names[first] = np.flatnonzero(~elements), title(name)
+        self.owners = np.where(elements[self.owners], first, self.owners)
+        self.separation[:, elements] = 0
         self.separation[:, first] = best
 
     def _separation(self, sample: Sample) -> np.ndarray:
