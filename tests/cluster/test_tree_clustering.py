@@ -4,9 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.cluster.hierarchy import fcluster
-from sklearn.datasets import load_breast_cancer, make_blobs, make_circles, make_moons
+from sklearn.datasets import make_blobs, make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
-from sklearn.preprocessing import scale
 
 from protogrove import TreeClustering
 
@@ -42,11 +41,9 @@ def test_other_shapes(X, y):
     assert adjusted_rand_score(y, fit(X).labels_) > 0.97
 
 
-def test_a_tight_group_beside_a_diffuse_one_needs_no_valley():
-    X, y = load_breast_cancer(return_X_y=True)
-    model = fit(scale(X))
-    assert adjusted_rand_score(y, model.labels_) > 0.5
-    assert 0 < model.cluster_strength_.max() < 0.5
+def test_a_tight_group_beside_a_diffuse_one_is_found():
+    X, y = make_blobs(400, centers=[[0, 0], [4, 0]], cluster_std=[0.1, 1.2], random_state=0)
+    assert adjusted_rand_score(y, fit(X).labels_) > 0.95
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,11 @@
 
 import numpy as np
 import pytest
-from scipy.stats import multivariate_normal
 
-from protogrove._groups.border import Border
-from protogrove._groups.cloud import Cloud
-from protogrove._groups.mixture import leading, two_gaussians
-from protogrove._groups.resolution import spread_over_steps, without_copies
-from protogrove._groups.valley import discriminants, valley_along, valley_between
+from protogrove._groups.borders import borders_of, groups_of
+from protogrove._groups.evidence import Evidence
+from protogrove._groups.graph import Graph
+from protogrove._groups.valley import valley_along_line, valley_at_saddle
 
 
 @pytest.fixture
@@ -16,75 +14,42 @@ def rng():
     return np.random.default_rng(0)
 
 
-def border(X, second, rng):
-    cloud = Cloud.of(X.astype(np.float32), rng, 1)
-    return Border(cloud, np.arange(len(cloud.X)), second[cloud.source])
+def is_parted(X, second):
+    graph, label = Graph.of(X, 1), second.astype(int)
+    ((_, _, border),) = borders_of(graph, label)
+    return Evidence(graph).parts(*groups_of(graph, label), border, True)
 
 
-def test_a_valley_is_found_and_the_boundary_moves_into_it(rng):
-    line = np.concatenate([rng.normal(0, 1, 300), rng.normal(7, 1, 300)])
-    valley = valley_along(line, line > 1.5, 0.9)
-    assert valley.z > 8
-    assert np.mean(valley.beyond == (np.arange(600) >= 300)) > 0.99 > np.mean(line[:300] < 1.5)
+@pytest.mark.parametrize("columns", [1, 2, 5, 20])
+def test_two_bells_are_parted_and_two_halves_of_one_are_not(rng, columns):
+    X = rng.normal(size=(1_000, columns))
+    assert not is_parted(X, X[:, 0] > 0)
+    X[:500, 0] += 4.5
+    assert is_parted(X, X[:, 0] > 2.25)
 
 
-@pytest.mark.parametrize("columns", [1, 5, 50])
-def test_two_halves_of_one_cloud_show_no_valley(rng, columns):
-    X = rng.normal(size=(120, columns))
-    assert valley_between(X, X[:, 0] > 0, 0.9).z < 1.8
-
-
-def test_a_row_is_placed_on_an_axis_that_was_fitted_without_it(rng):
-    X, second = rng.normal(size=(30, 4)), np.arange(30) < 12
-    centered, side = X - X.mean(axis=0), second - second.mean()
-    within = sum(((X[s] - X[s].mean(axis=0)) ** 2).sum() for s in (second, ~second))
-    ridge = (3 * 4 / 30 + 0.002) * within / 4 * np.eye(4)
-    expected = []
-    for row in range(30):
-        A, b = np.delete(centered, row, axis=0), np.delete(side, row)
-        expected.append(centered[row] @ np.linalg.solve(A.T @ A + ridge, A.T @ b))
-    np.testing.assert_allclose(discriminants(X, second)[0], expected)
-
-
-def test_a_ring_around_another_is_parted_by_a_gap_alone(rng):
-    angle, outer = rng.uniform(0, 2 * np.pi, 400), np.arange(400) % 2 == 1
-    X = np.column_stack([np.cos(angle), np.sin(angle)]) * (1 + outer[:, None])
-    assert valley_between(X, outer, 0.9).z < 1.8
-    assert border(X, outer, rng).gap() > 3
-
-
-def test_the_valley_across_one_ring_is_a_bend(rng):
+def test_the_arms_of_a_ring_have_a_valley_between_them_but_none_at_their_border(rng):
     angle = rng.uniform(0, 2 * np.pi, 1_000)
     X = np.column_stack([np.cos(angle), np.sin(angle)]) + rng.normal(0, 0.03, (1_000, 2))
-    assert valley_between(X, X[:, 0] > 0, 0.9).z > 3
-    assert border(X, X[:, 0] > 0, rng).is_bend()
+    right = X[:, 0] > 0
+    assert valley_along_line(X[right], X[~right]) > 3
+    assert valley_at_saddle(X[right], X[~right], np.array([0, 1]), 1) < 0
+    assert not is_parted(X, right)
 
 
-def test_the_valley_between_round_groups_is_no_bend(rng):
-    second = np.arange(800) % 2 == 1
-    X = rng.normal(size=(800, 2)) + np.outer(second, [4, 0])
-    assert not border(X, X[:, 0] > 2, rng).is_bend()
+def test_a_dip_parts_shapes_that_no_line_does(rng):
+    radius = np.concatenate([rng.normal(1, 0.1, 1_000), rng.normal(2, 0.1, 2_000)])
+    radius[::50] = rng.uniform(1, 2, 60)
+    angle = rng.uniform(0, 2 * np.pi, 3_000)
+    X = np.column_stack([np.cos(angle), np.sin(angle)]) * radius[:, None]
+    assert is_parted(X, radius > 1.5)
 
 
-def test_the_gain_of_two_gaussians_is_that_of_their_densities(rng):
-    second = np.arange(4_000) < 1_000
-    X = rng.normal(size=(4_000, 2)) + np.outer(second, [6, 0])
-    X = leading(X - X.mean(axis=0))
-
-    def density(rows):
-        return multivariate_normal(rows.mean(axis=0), np.cov(rows.T)).pdf(X) * len(rows) / len(X)
-
-    expected = np.log((density(X[second]) + density(X[~second])) / density(X)).mean()
-    assert two_gaussians(X, second).gain == pytest.approx(expected, abs=0.002)
-
-
-def test_spreading_fills_the_steps_and_leaves_real_holes(rng):
-    X = rng.choice([1, 2, 3, 11, 12, 13], (3_000, 1)).astype(np.float32)
-    gaps = np.sort(np.diff(np.sort(spread_over_steps(X, rng)[:, 0])))
-    assert gaps[-1] > 6
-    assert gaps[-2] < 0.05
-
-
-def test_copies_go_but_equal_ratings_stay(rng):
-    assert len(without_copies(rng.normal(size=(50, 3)).repeat(4, axis=0))) == 50
-    assert len(without_copies(rng.integers(5, size=(200, 2)).astype(float))) == 200
+def test_groups_and_borders_add_up_to_those_of_the_joined_labels(rng):
+    graph = Graph.of(rng.normal(size=(200, 3)), 1)
+    label = rng.integers(3, size=200)
+    a, b, _ = groups_of(graph, label)
+    ab, ac, bc = (border for _, _, border in borders_of(graph, label))
+    ((_, _, outer),) = borders_of(graph, label // 2)
+    np.testing.assert_allclose(a.joined(b, ab)[1:], groups_of(graph, label // 2)[0][1:])
+    assert ac.joined(bc) == (pytest.approx(outer.weight), outer.saddle)

@@ -27,6 +27,9 @@ class Findings(NamedTuple):
     asked: bool  # whether the number of clusters was given
     strength: np.ndarray
     outlier_score: ByRow
+    stability: np.ndarray | None = None  # A model file of format 1 has neither this nor levels.
+    levels: np.ndarray | None = None
+    is_noise: ByRow | None = None
 
 
 @dataclass(frozen=True, eq=False)

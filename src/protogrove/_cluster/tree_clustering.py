@@ -2,24 +2,24 @@
 
 import warnings
 from functools import partial
-from typing import Annotated
+from numbers import Integral
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils import Tags
 
+from .._core import parameters
 from .._core.estimator import Seed
-from .._core.fields import ABOVE_ZERO, Floats, Integers, Length, require
-from .._groups.border import evidence_for
-from .._groups.leaves import Leaves, at_least, leaves_within
-from .._groups.refining import refine
-from .._groups.search import Survey, leaf_count, survey
-from .._kernels.nearest import Codebook
-from .._rows.source import Rows
-from .._tree.ward import ward_tree
-from .base import Assign, Clusterer, TreeState, census, nearest_of
+from .._core.fields import ABOVE_ZERO, Floats, Integers, Length, Value, between, require
+from .._groups.choosing import Wish
+from .._groups.levels import levels
+from .._rows.source import Rows, gather, total
+from .base import Assign, Clusterer, TreeState
 from .grouping import Findings, Grouping
-
-_NEARBY_LEAVES = 4
+from .growing import N_STEPS, Plan, grow
+from .outliers import Remoteness, noise_limit
+from .searching import LeafSearch
 
 
 class _ClusterState(TreeState):
@@ -27,6 +27,9 @@ class _ClusterState(TreeState):
     leaf_clusters_: Annotated[np.ndarray, Integers("prototypes", below="clusters")]
     cluster_strength_: Annotated[np.ndarray, Floats("clusters", least=0)]
     usual: Annotated[np.ndarray, Floats("prototypes", least=ABOVE_ZERO, key="usual_distance")]
+    cluster_stability_: Annotated[np.ndarray | None, Floats("clusters", least=0)] = None
+    levels_: Annotated[np.ndarray | None, Integers("levels", least=1)] = None
+    noise_limit: Annotated[float | None, Value(between(1, np.inf))] = None
 
     def check(self) -> None:
         super().check()
@@ -35,21 +38,29 @@ class _ClusterState(TreeState):
             count == len(np.unique(clusters)) == len(set(zip(clusters, self.tree_.cut(count)))),
             "the clusters are not a cut of the tree",
         )
+        require(
+            self.levels_ is None or self.levels_.max() <= len(clusters),
+            "a level has more clusters than the tree has leaves",
+        )
 
 
 class TreeClustering(Clusterer):
     """Find the groups in a table and how they nest, with no number of clusters to choose.
 
-    A fine tree is grown on a sample. Its leaves are merged until only valleys, gaps or changes of
-    density part them, and refined over all rows. Data with no groups gives one cluster, and
-    `tree_` is still there to explore.
+    Neighboring rows join until only dips or valleys in density part them. Data with no groups
+    gives one cluster, and `tree_` is still there to explore. X may be sparse.
 
     Parameters
     ----------
-    n_clusters : int or None
-        Cut the tree into this many clusters. None finds the number from the data.
+    n_clusters : int, (int, int) or None
+        That many clusters, or the best number from the first to the second. None finds the number
+        from the data. Where no valley parts the rows, clusters are compact segments.
+    min_cluster_size : int, float or None
+        The fewest rows in a cluster, noise included, or below 1 their share.
+    noise : bool
+        Label rows that lie far from their cluster -1.
     max_leaves : int or None
-        A limit on the number of leaves. None gives up to about 200, and more for many clusters.
+        A limit on the number of leaves. None gives up to about 350, and more for many clusters.
     random_state : int, NumPy generator or None
     n_jobs : int or None
         Threads. None means every core that joblib and threadpoolctl allow.
@@ -64,6 +75,10 @@ class TreeClustering(Clusterer):
     cluster_strength_ : array of shape (n_clusters,)
         The evidence that parts each cluster from its closest neighbor, from 0 to 1. Below 0.5 is
         weak and above 0.9 is clear. A single cluster has 0.
+    cluster_stability_ : array of shape (n_clusters,)
+        How well each cluster comes back when a fifth of the rows are left out, from 0 to 1.
+    levels_ : array
+        Numbers of clusters worth a look with `cut`, best first. The first is `n_clusters_`.
     tree_ : Tree
         Binary, with every cluster as a subtree.
     prototypes_ : array of shape (n_leaves, n_features)
@@ -74,17 +89,22 @@ class TreeClustering(Clusterer):
     """
 
     _State = _ClusterState
+    _noise_limit: float | None = None
 
     def __init__(
         self,
-        n_clusters: int | None = None,
+        n_clusters: int | tuple[int, int] | None = None,
         *,
+        min_cluster_size: float | None = None,
+        noise: bool = False,
         max_leaves: int | None = None,
         random_state: Seed = None,
         n_jobs: int | None = None,
         verbose: bool = False,
     ) -> None:
         self.n_clusters = n_clusters
+        self.min_cluster_size = min_cluster_size
+        self.noise = noise
         self.max_leaves = max_leaves
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -100,112 +120,93 @@ class TreeClustering(Clusterer):
     def predict_leaf(self, X: ArrayLike) -> np.ndarray:
         """The nearest leaf of each row."""
         self._check_fitted()
-        return self._for_each_row(X, nearest_of(self.prototypes_))
+        return self._for_each_row(X, LeafSearch(self.prototypes_).leaf)
 
     def outlier_score(self, X: ArrayLike) -> np.ndarray:
         """How far each row lies from the others: about 1 is usual for its group, above 3 is not."""
         self._check_fitted()
         return self._for_each_row(X, self._outlier_scorer())
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _remoteness(self) -> Remoteness:
+        return Remoteness(self.prototypes_, self.tree_, self.leaf_clusters_)
+
     def _outlier_scorer(self) -> Assign:
-        return partial(self._remoteness, Codebook(self.prototypes_), unit=self._usual)
+        return partial(self._remoteness().scores, usual=self._usual)
+
+    def _noise_finder(self) -> Assign | None:
+        score, limit = self._outlier_scorer(), self._noise_limit
+        return None if limit is None else lambda X: score(X) > limit
+
+    def _assigner(self) -> Assign:
+        leaf_of, cluster = LeafSearch(self.prototypes_).leaf, self.leaf_clusters_
+        if is_noise := self._noise_finder():
+            return lambda X: np.where(is_noise(X), -1, cluster[leaf_of(X)])
+        return lambda X: cluster[leaf_of(X)]
 
     def _why_not_on_workers(self) -> None:
         return None
 
     def _judge(self) -> Grouping:
-        scorer = partial(self._in_chunks, self._outlier_scorer())
-        return Grouping(
-            type(self).__name__,
-            self.prototypes_,
-            self.leaf_clusters_,
-            partial(self._in_chunks, nearest_of(self.prototypes_)),
-            self.tree_,
-            findings=Findings(self.n_clusters is not None, self.cluster_strength_, scorer),
+        is_noise = self._noise_finder()
+        findings = Findings(
+            self.n_clusters is not None,
+            self.cluster_strength_,
+            partial(self._in_chunks, self._outlier_scorer()),
+            getattr(self, "cluster_stability_", None),
+            getattr(self, "levels_", None),
+            partial(self._in_chunks, is_noise) if is_noise else None,
         )
+        leaves = partial(self._in_chunks, LeafSearch(self.prototypes_).leaf)
+        name, units = type(self).__name__, self.leaf_clusters_
+        return Grouping(name, self.prototypes_, units, leaves, self.tree_, findings=findings)
 
-    def _assigner(self) -> Assign:
-        leaf_of, cluster = nearest_of(self.prototypes_), self.leaf_clusters_
-        return lambda X: cluster[leaf_of(X)]
+    def _check_parameters(self) -> None:
+        parameters.check(**self.get_params() | {"noise": 0})  # SCENT's is an amount.
+        if not isinstance(self.noise, bool | np.bool_):
+            raise ValueError(f"noise must be True or False, not {self.noise!r}.")
 
     def _learn(self, rows: Rows, rng: np.random.Generator) -> None:
-        wanted = self.n_clusters or 1
-        if wanted > rows.n_rows:
-            raise ValueError(f"n_clusters is {wanted}, but X has n_samples={rows.n_rows} rows.")
-        if wanted > (self.max_leaves or wanted):
-            raise ValueError(f"n_clusters is {wanted}, but max_leaves is only {self.max_leaves}.")
-        steps = self._track(range(3), "Finding groups")
-        next(steps)
-        found = survey(rows, 10 * wanted, rng, self.n_jobs)
-        next(steps)
-        leaves, rare = self._leaves(rows, found, wanted, rng)
-        next(steps)
-        links = found.cloud.links_between(found.group, found.group.max() + 1 + len(rare))
-        self._build_tree(rows, Leaves(found.frame.leave(leaves.prototype), leaves.group), links)
-        self._assess(found, rare)
+        wish, steps = self._wish(rows), self._track(range(N_STEPS), "Finding groups")
+        plan = Plan(wish, self.max_leaves, self.n_jobs, steps)
+        grown = grow(rows, self.n_features_in_, plan, rng)
+        self.prototypes_, self.tree_, self.leaf_clusters_ = grown[:3]
+        self.n_clusters_ = count = int(grown.leaf_clusters.max()) + 1
+        self.cluster_strength_, self.cluster_stability_ = grown.strength, grown.stability
+        bounds = wish if wish.is_range else Wish(least=wish.least)
+        self.levels_ = levels(grown.tree, count, bounds.fewest, bounds.most, bounds.least)
+        self._usual, self._noise_limit = self._remoteness().usual(grown.typical), None
+        if self.noise:
+            self._noise_limit = noise_limit(self._outlier_scorer()(grown.typical))
+        if grown.owners is not None:
+            self.leaf_labels_, self.labels_ = grown.owners, grown.leaf_clusters[grown.owners]
+            if is_noise := self._noise_finder():
+                self.labels_[gather(rows, lambda block: is_noise(block.X))] = -1
         next(steps, None)
+        if count < wish.fewest:
+            cause = "distinct rows" + " for clusters of that size" * bool(wish.least)
+            message = f"X has too few {cause}, so there are {count} clusters and not {wish.fewest}."
+            warnings.warn(message, stacklevel=4)
 
-    def _leaves(
-        self, rows: Rows, found: Survey, wanted: int, rng: np.random.Generator
-    ) -> tuple[Leaves, list[np.ndarray]]:
-        """The leaves in the survey's frame, and some rows of each group that the sample missed."""
-        X, n_groups = found.sample[found.cloud.source], int(found.group.max()) + 1
-        count = max(leaf_count(len(X), n_groups), 2 * wanted, min(len(X) // 2, 8))
-        leaves = leaves_within(X, found.group, count, self.max_leaves, rng)
-        leaves = at_least(wanted, leaves, found.sample)
-        rare: list[np.ndarray] = []
-        if len(found.sample) < rows.n_rows:
-            leaves, rare = refine(rows, found, leaves, 2 * wanted, rng)
-            rare = rare[: self.max_leaves and self.max_leaves - len(leaves.group)]
-        for group, members in enumerate(rare, n_groups):
-            leaves = leaves.plus(members.mean(axis=0), np.array(group))
-        by_size = np.argsort(-np.bincount(found.group, minlength=n_groups + len(rare)))
-        return leaves.take(np.argsort(np.argsort(by_size)[leaves.group], kind="stable")), rare
-
-    def _build_tree(self, rows: Rows, leaves: Leaves, links: np.ndarray) -> None:
-        while True:
-            moments, owners = census(rows, nearest_of(leaves.prototype), leaves.prototype)
-            if moments.weight.all():
-                break
-            leaves = leaves.take(moments.weight > 0)
-        self.prototypes_ = leaves.prototype
-        self.tree_ = ward_tree(leaves.prototype, leaves.group, moments, links)
-        self.n_clusters_ = min(self.n_clusters or len(np.unique(leaves.group)), len(leaves.group))
-        if self.n_clusters_ < (self.n_clusters or 0):
-            warnings.warn(
-                f"X has too few distinct rows, so there are {self.n_clusters_} clusters and not "
-                f"{self.n_clusters}.",
-                stacklevel=5,
+    def _wish(self, rows: Rows) -> Wish:
+        asked: Any = self.n_clusters
+        is_range = isinstance(asked, tuple | list)
+        fewest, most = asked if is_range else (asked or 1, asked)
+        if fewest > rows.n_rows:
+            raise ValueError(f"n_clusters is {asked}, but X has n_samples={rows.n_rows} rows.")
+        if fewest > (self.max_leaves or fewest):
+            raise ValueError(f"n_clusters is {asked}, but max_leaves is only {self.max_leaves}.")
+        least = float(self.min_cluster_size or 0)
+        if isinstance(self.min_cluster_size, Integral):
+            least /= total(rows, lambda b: b.n_rows if b.weight is None else b.weight.sum())
+            least -= 1e-15  # A cluster of just that size must not fail by rounding.
+        if fewest * least > 1:
+            raise ValueError(
+                f"X has too few rows for {fewest} cluster{'s' * (fewest > 1)} with "
+                f"min_cluster_size={self.min_cluster_size}."
             )
-        self.leaf_clusters_ = self.tree_.cut(self.n_clusters_)
-        if owners is not None:
-            self.leaf_labels_, self.labels_ = owners, self.leaf_clusters_[owners]
-
-    def _assess(self, found: Survey, rare: list[np.ndarray]) -> None:
-        """Measure each cluster's strength, and how remote its rows usually are."""
-        X = found.frame.leave(np.vstack([found.sample[found.cloud.source], *rare]))
-        codebook, count = Codebook(self.prototypes_), self.n_clusters_
-        cluster = self.leaf_clusters_[codebook.nearest(X).prototype]
-        sampled, missed = np.split(cluster, [len(found.group)])
-        # A rare group has shown that it lies apart, so all of its rows are evidence.
-        only_missed = np.bincount(missed, minlength=count) > np.bincount(sampled, minlength=count)
-        evidence = evidence_for(found.cloud, sampled, count)
-        evidence[only_missed] = np.sqrt(np.bincount(missed, minlength=count))[only_missed]
-        self.cluster_strength_ = (1 - 0.5 ** (evidence / 3) ** 2) * (count > 1)
-
-        squared = self._remoteness(codebook, X, np.ones(len(self.prototypes_))) ** 2
-        floor = squared.mean() / 400 or self.tree_.radius[-1] ** 2 / 1e4 or 1.0
-        usual = np.bincount(cluster, squared, count) / np.bincount(cluster, minlength=count).clip(1)
-        self._usual = np.sqrt(usual.clip(floor))[self.leaf_clusters_]
-
-    def _remoteness(self, codebook: Codebook, X: np.ndarray, unit: np.ndarray) -> np.ndarray:
-        """The root mean squared distance to an average leaf's worth of rows.
-
-        The nearest leaf alone would not do: an outlier may have one to itself.
-        """
-        weight = self.tree_.weight[: len(self.prototypes_)]
-        worth = np.minimum(np.bincount(self.leaf_clusters_, weight), weight.mean())
-        leaf, squared = codebook.neighbors(X, _NEARBY_LEAVES)
-        wanted, held = worth[self.leaf_clusters_[leaf[:, :1]]], weight[leaf]
-        share = np.clip(wanted - held.cumsum(axis=1) + held, 0, held)
-        return np.sqrt((share * squared).sum(axis=1) / share.sum(axis=1)) / unit[leaf[:, 0]]
+        return Wish(fewest, most and min(most, self.max_leaves or most), least, is_range)

@@ -25,7 +25,7 @@ def _one_of(*choices: str) -> _Rule:
     return _Rule(lambda value: isinstance(value, str) and value in choices, wording)
 
 
-def _is_grid(value: Any) -> bool:
+def _is_pair(value: Any) -> bool:
     return isinstance(value, tuple | list) and len(value) == 2 and all(map(_COUNT.allows, value))
 
 
@@ -41,7 +41,7 @@ _RULES = {
     "final_learning_rate": _RATE,
     "final_neighborhood": _POSITIVE,
     "gamma": _RATE,
-    "grid": _Rule(_is_grid, "a pair (rows, columns) of whole numbers from 1 up"),
+    "grid": _Rule(_is_pair, "a pair (rows, columns) of whole numbers from 1 up"),
     "growth_threshold": _SHARE,
     "init": _one_of("classwise", "random"),
     "learning_rate": _RATE,
@@ -49,11 +49,18 @@ _RULES = {
     "max_leaves": _COUNT.or_none(),
     "memory": _COUNT,
     "min_activity": _SHARE,
+    "min_cluster_size": _Rule(
+        lambda v: _COUNT.allows(v) or (_is(v, Real) and 0 < v < 1),
+        "a whole number of rows from 1 up, a share between 0 and 1",
+    ).or_none(),
     "min_gain": _SHARE,
     "min_rows_to_grow": _COUNT,
     "min_total_gain": _SHARE,
     "n": _COUNT,
-    "n_clusters": _COUNT.or_none(),
+    "n_clusters": _Rule(
+        lambda v: _COUNT.allows(v) or (_is_pair(v) and v[0] <= v[1]),
+        "a whole number from 1 up, a pair (fewest, most) of such",
+    ).or_none(),
     "n_epochs": _COUNT.or_none(),
     "n_jobs": _Rule(lambda v: _is(v, Integral) and v != 0, "a whole number other than 0").or_none(),
     "n_prototypes": _COUNT.or_none(),

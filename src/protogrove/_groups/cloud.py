@@ -1,64 +1,63 @@
-"""A sample made ready for testing: its rows, and the links from each to its nearest others."""
+"""A sample made ready for testing: what would only look like structure is taken out."""
 
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._geometry.neighbors import nearest_others
+from .._geometry.components import Components
+from .categories import as_foretold, categories_in
+from .graph import Graph
 from .resolution import spread_over_steps, without_copies
 
-LINKS = 12
-CLOSE_LINKS = 4
-_COLUMNS = 50  # Wider rows are tested on this many principal components.
-_WILD = 8  # A row is wild if it lies this many times farther from others than its neighbors do.
+COMPONENTS = 50  # Wider rows are tested on this many.
+WILD = 8  # A row is wild if it lies this many times farther from others than its neighbors do.
+COPY_GAP = 3  # Past a row's near copies, the next neighbor lies this many times farther.
+_FEWEST_ORIGINALS = 30
 
 
 class Cloud(NamedTuple):
-    X: np.ndarray  # float64
-    source: np.ndarray  # where each row stands in the sample
-    linked: np.ndarray  # each row's nearest other rows, nearest first
-    lengths: np.ndarray  # the distances to them
-    weights: np.ndarray  # how much each link binds
+    graph: Graph
+    source: np.ndarray  # where each of its rows stands in the sample
+    clumped: bool  # whether most rows came in tight clumps of a few
 
     @classmethod
-    def of(cls, sample: np.ndarray, rng: np.random.Generator, n_jobs: int | None) -> Self:
+    def of(cls, sample: np.ndarray, n_jobs: int | None) -> Self:
         """From rows in a frame (float32). Copies and wild rows are left out."""
         source = without_copies(sample)
-        X = _principal_components(spread_over_steps(sample[source], rng))
-        linked, squared = nearest_others(X, LINKS, n_jobs)
-        if len(X) > 2 * LINKS and (wild := _is_wild(linked, squared)).any():
-            source = source[~wild]
-            X = _principal_components(spread_over_steps(sample[source], rng))
-            linked, squared = nearest_others(X, LINKS, n_jobs)
-        lengths = np.sqrt(squared, dtype=np.float64)
-        return cls(X.astype(np.float64), source, linked, lengths, _weights(linked))
-
-    def links_between(self, group: np.ndarray, count: int) -> np.ndarray:
-        """The weight of the links between each two groups, above the diagonal."""
-        cell = group[:, None] * count + group[self.linked]
-        links = np.bincount(cell.ravel(), self.weights.ravel(), count**2).reshape(count, count)
-        return np.triu(links + links.T, 1)
+        graph = Graph.of(_prepared(sample[source]), n_jobs)
+        originals = _originals(graph)
+        kept = originals & ~_is_wild(graph)
+        if not kept.all():
+            source = source[kept]
+            graph = Graph.of(_prepared(sample[source]), n_jobs)
+        return cls(graph, source, not originals.all())
 
 
-def _weights(linked: np.ndarray) -> np.ndarray:
-    """Near links count most, and those that are not returned count less."""
-    rows = np.arange(len(linked), dtype=np.int32)[:, None, None]
-    mutual = (linked.astype(np.int32)[linked] == rows).any(axis=2)
-    return np.where(mutual, 1, 0.3) * np.arange(1, linked.shape[1] + 1) ** -1.5
-
-
-def _is_wild(linked: np.ndarray, squared: np.ndarray) -> np.ndarray:
-    around = np.sort(squared[:, -1][linked], axis=1)[:, LINKS // 4]
-    return (squared[:, CLOSE_LINKS - 1] > _WILD**2 * around) & (around > 0)
-
-
-def _principal_components(X: np.ndarray) -> np.ndarray:
-    if X.shape[1] <= _COLUMNS:
+def _prepared(X: np.ndarray) -> np.ndarray:
+    rng = np.random.default_rng(0)  # The same rows then give the same groups, whatever the seed.
+    categories = categories_in(X)
+    numbers = np.setdiff1d(np.arange(X.shape[1]), [j for own in categories for j in own])
+    X = as_foretold(X, categories, rng) if categories else X.copy()
+    X[:, numbers] = spread_over_steps(X[:, numbers], rng)
+    if X.shape[1] <= COMPONENTS:
         return X
-    X = X - X.mean(axis=0)
-    X /= np.abs(X).max() or 1
-    # A few power steps from some of the rows are enough to span the leading components.
-    axes = X[:: len(X) // (_COLUMNS + 1) + 1].T
-    for _ in range(4):
-        axes = np.linalg.qr(X.T @ (X @ axes))[0]
-    return np.ascontiguousarray(X @ axes)
+    # The first component left out shows the noise, and the others keep what they have beyond it.
+    components = Components.of(X, COMPONENTS + 1)
+    variance = components.variance.clip(min=1e-30)
+    return (components(X) * np.sqrt(1 - variance[-1] / variance))[:, :-1]
+
+
+def _originals(graph: Graph) -> np.ndarray:
+    """Which rows to keep: all, or the first of each clump if most rows have near copies."""
+    rows, count = np.arange(len(graph.X)), graph.linked.shape[1]
+    gap = graph.lengths[:, 1:] > COPY_GAP * graph.lengths[:, :-1]
+    n_copies = (gap * np.arange(1, count)).max(axis=1, initial=0)
+    first = ((graph.linked > rows[:, None]) | (np.arange(count) >= n_copies[:, None])).all(axis=1)
+    copied = np.mean(n_copies > 1) > 0.5 and np.count_nonzero(first) >= _FEWEST_ORIGINALS
+    return first if copied else rows >= 0
+
+
+def _is_wild(graph: Graph) -> np.ndarray:
+    near = graph.linked.shape[1] // 4
+    around = np.sort(graph.lengths[:, -1][graph.linked], axis=1)[:, near]
+    return (graph.lengths[:, near] > WILD * around) & (around > 1e-9)

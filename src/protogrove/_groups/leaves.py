@@ -23,6 +23,10 @@ class Leaves(NamedTuple):
         return Leaves(np.vstack([self.prototype, prototype]), np.append(self.group, group))
 
 
+def leaf_count(n_rows: int, n_groups: int) -> int:
+    return int(max(min(n_rows / 6, max(2.5 * np.sqrt(n_rows), 64, 4 * n_groups)), 2))
+
+
 def leaves_within(
     X: np.ndarray, group: np.ndarray, count: int, most: int | None, rng: np.random.Generator
 ) -> Leaves:

@@ -12,7 +12,8 @@ from .._kernels.nearest import nearest, neighbors
 from .._rows.source import Block, Rows
 from .cloud import Cloud
 from .leaves import Leaves
-from .search import Survey, fresh_merger, leaf_count
+from .merging import find_groups
+from .search import Survey
 
 _FAR_SHARE = 0.01
 _FAR_ROWS = 1_500  # About this many far rows are kept.
@@ -25,7 +26,7 @@ def refine(
     rows: Rows, found: Survey, leaves: Leaves, fewest: int, rng: np.random.Generator
 ) -> tuple[Leaves, list[np.ndarray]]:
     """At least `fewest` of the leaves, moved, and some rows of each rare group, in the frame."""
-    X = found.sample[found.cloud.source]
+    X = found.X
     size = np.bincount(nearest(X, leaves.prototype).prototype, minlength=len(leaves.group))
     doubtful = _doubtful(np.bincount(leaves.group, size), rows.n_rows)[leaves.group]
     leaves = leaves.take(_solid(leaves.group, size * ~doubtful, fewest))
@@ -38,7 +39,7 @@ def refine(
         parts.append(far)
     assert moments is not None
     far = rng.permutation(np.concatenate(parts))[: 2 * _FAR_ROWS]
-    rare = list(_rare_groups(far, points, reach + 1.5 * _largest_step(found.sample), rng))
+    rare = list(_rare_groups(far, points, reach + 1.5 * _largest_step(found.sample)))
     return leaves._replace(prototype=(points + moments.shift).astype(np.float32)), rare
 
 
@@ -91,9 +92,7 @@ def _largest_step(X: np.ndarray) -> float:
     )
 
 
-def _rare_groups(
-    far: np.ndarray, points: np.ndarray, reach: np.ndarray, rng: np.random.Generator
-) -> Iterator[np.ndarray]:
+def _rare_groups(far: np.ndarray, points: np.ndarray, reach: np.ndarray) -> Iterator[np.ndarray]:
     """Most far rows are tails, which are densest where they begin. A group begins farther out."""
     if len(far) < _FEWEST_ROWS:
         return
@@ -104,8 +103,8 @@ def _rare_groups(
     promising = _stands_apart(excess[around], gaps[:, 1:] / 2, squared[around], far.shape[1])
     if promising[around].mean(axis=1).max() < 0.8:
         return
-    cloud = Cloud.of(far, rng, 1)
-    group = fresh_merger(cloud, leaf_count(len(cloud.X)) // 2 + 1, rng).run()
+    cloud = Cloud.of(far, 1)
+    group = find_groups(cloud.graph)
     for g in np.flatnonzero(np.bincount(group) >= _FEWEST_ROWS):
         own = cloud.source[group == g]
         spread = ((far[own] - far[own].mean(axis=0)) ** 2).sum(axis=1)

@@ -1,94 +1,45 @@
-"""Is there a valley between two sets of rows, seen along the line that parts them best?"""
-
-from typing import NamedTuple
+"""Whether rows thin out between two groups, in standard errors of the counts."""
 
 import numpy as np
-from scipy.special import xlogy
 
-_BINS = 128
-_MIDDLES = np.arange(_BINS) + 0.5
-# The median with one standard deviation either way, then the places to try for a peak.
-_QUANTILES = np.array([0.5, 0.16, 0.84, 0.2, 0.35, 0.5, 0.65, 0.8])
-# Valleys are tried at 17 places between the peaks, in 3 widths.
-_ALONG = np.tile(np.linspace(0.1, 0.9, 17), 3)
-_WIDENING = np.repeat([0, 0.5, 1], 17)
-_FROM_THE_MIDDLE = np.array(sorted(np.linspace(-0.7, 0.7, 15), key=abs))
-# A parabolic window's sum varies as a count of this many times its size would.
-_COUNTS = 1.25
+SHRINKAGE = 4  # of the covariance towards a sphere, in rows for each column
+WINDOW = 0.15  # the width of the smoothing, where the two means lie 1 apart
+BALL_SHARE = 0.25  # of the smaller group's rows, by which a density is measured
+_FEWEST_IN_A_BALL = 12
+
+_PLACES = np.linspace(0, 1, 11)
 
 
-class Valley(NamedTuple):
-    z: float  # how surely the valley is there, in standard deviations
-    beyond: np.ndarray  # for each row, whether it lies on the second side of the valley
+def valley_along_line(A: np.ndarray, B: np.ndarray) -> float:
+    """On the line that best tells the groups apart. This works in any number of dimensions."""
+    bells = np.exp(-0.5 * ((_PLACES[:, None] - _on_the_line(A, B)) / WINDOW) ** 2)
+    # Scaled by the root of 2, a smoothed count has its own value as its variance, like any count.
+    counts = np.sqrt(2) * bells.sum(axis=1)
+    steadied = np.sqrt(2 * counts + 0.75)  # by Anscombe's transform
+    return float(min(steadied[0], steadied[-1]) - steadied.min())
 
 
-def valley_between(X: np.ndarray, second: np.ndarray, depth: float) -> Valley:
-    """The surer valley of those along the two `discriminants`."""
-    found = (valley_along(line, second, depth) for line in discriminants(X, second))
-    return max(found, key=lambda valley: valley.z)
+def _on_the_line(A: np.ndarray, B: np.ndarray) -> np.ndarray:
+    """The rows on Fisher's discriminant, with the means at 0 and 1."""
+    a, b = A.mean(axis=0), B.mean(axis=0)
+    A, B = A - a, B - b
+    within = (A.T @ A / len(A) + B.T @ B / len(B)) / 2
+    ridge = SHRINKAGE * within.trace() * (1 / len(A) + 1 / len(B)) / 2 + 1e-18
+    axis = np.linalg.solve(within + ridge * np.eye(len(a)), b - a)
+    distance = (b - a) @ axis or 1
+    return np.concatenate([A @ axis / distance, B @ axis / distance + 1])
 
 
-def discriminants(X: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Each row's place on a shrunken discriminant axis, and on the line through the two means.
+def valley_at_saddle(A: np.ndarray, B: np.ndarray, saddle: np.ndarray, dimension: float) -> float:
+    """The density around both means, against that around the saddle. For few dimensions only.
 
-    A row is placed on an axis that was fitted without it. Otherwise, with many columns, any two
-    halves of one cloud would seem to lie apart.
+    The two arms of a bent shape show a valley on the line between them, but none here.
     """
-    n_rows, n_columns = X.shape
-    X, side = X - X.mean(axis=0), second - second.mean()
-    scatter, axes = np.linalg.eigh(X.T @ X)
-    X = X @ axes
-    pull = side @ X
-    within = max(scatter.sum() - pull @ pull / (side @ side), 1e-9 * scatter.sum(), 1e-200)
-    ridges = np.array([[3 * n_columns / n_rows + 0.002], [30]]) * within / n_columns
-    inverse = 1 / (scatter.clip(min=0) + ridges)
-    leverage = inverse @ (X * X).T
-    return ((inverse * pull) @ X.T - leverage * side) / (1 - leverage)
+    smaller, rows = min(len(A), len(B)), np.vstack([A, B])
+    count = int(max(BALL_SHARE * smaller, min(smaller / 2, _FEWEST_IN_A_BALL), 1))
 
+    def radius(center: np.ndarray, rank: int) -> float:
+        return np.sqrt(np.partition(((rows - center) ** 2).sum(axis=1), rank)[rank]) + 1e-12
 
-def valley_along(line: np.ndarray, second: np.ndarray, depth: float) -> Valley:
-    """Look for a window that is less than `depth` times as dense as a peak on either side."""
-    marks = np.array([_quantiles(line[~second]), _quantiles(line[second])])
-    spread = (marks[:, 2] - marks[:, 1]) / 2
-    if marks[0, 0] >= marks[1, 0]:
-        return Valley(0.0, second)
-    reach = 3 * np.maximum(spread, (marks[1, 0] - marks[0, 0]) / _BINS)
-    start = marks[0, 0] - reach[0]
-    scale = _BINS / (marks[1, 0] + reach[1] - start)
-    place = (line - start) * scale
-    counts = np.bincount(place[(place >= 0) & (place < _BINS)].astype(np.intp), minlength=_BINS)
-    spread = np.maximum(spread * scale, 1.5)
-
-    tops = (marks[:, 3:] - start) * scale
-    heights = _in_windows(counts, tops, spread[:, None])
-    left, right = tops[[0, 1], heights.argmax(axis=1)]
-    if left >= right:
-        return Valley(0.0, second)
-    narrow = 0.9 * spread.min()
-    widths = narrow * max(0.42 * (right - left) / narrow, 1) ** _WIDENING
-    middles = left + (right - left) * _ALONG
-    floors = _in_windows(counts, middles, widths)
-    share = depth * widths / (depth * widths + spread[:, None])
-    evidence = _shortfall(floors, heights.max(axis=1)[:, None], share).min(axis=0)
-    best = evidence.argmax()
-    if evidence[best] <= 0:
-        return Valley(0.0, second)
-    cuts = middles[best] + widths[best] * _FROM_THE_MIDDLE
-    cut = cuts[_in_windows(counts, cuts, np.sqrt(narrow * widths[best])).argmin()]
-    return Valley(float(np.sqrt(evidence[best])), place > cut)
-
-
-def _quantiles(values: np.ndarray) -> np.ndarray:
-    return np.sort(values)[(_QUANTILES * len(values)).astype(np.intp)]
-
-
-def _in_windows(counts: np.ndarray, middles: np.ndarray, widths: np.ndarray) -> np.ndarray:
-    offsets = (_MIDDLES - middles[..., None]) / widths[..., None]
-    return np.maximum(1 - offsets * offsets, 0) @ counts * _COUNTS
-
-
-def _shortfall(valley: np.ndarray, peak: np.ndarray, share: np.ndarray) -> np.ndarray:
-    """The G statistic against the valley's holding its `share` of both counts; 0 if it does."""
-    due = (valley + peak) * share + 1e-12
-    g = 2 * (xlogy(valley, valley / due) + xlogy(peak, peak / (valley + peak - due + 2e-12)))
-    return np.where(valley < due, g, 0)
+    inside = max(radius(A.mean(axis=0), count - 1), radius(B.mean(axis=0), count - 1))
+    return dimension * np.log(radius(saddle, count) / inside) * np.sqrt(count)
