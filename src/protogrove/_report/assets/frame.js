@@ -30,5 +30,5 @@ function nodeWith(ids) {
 }
 
 function rename(node, name) {
-  if (node) Object.assign(node, name ? { name, tag: abridged([name], CLASS_LENGTH)[0], alias: null } : node.own);
+  if (node) Object.assign(node, name ? { name, tag: abridged([name], TAG_LENGTH)[0], alias: null } : node.own);
 }

@@ -1,6 +1,6 @@
 // The nodes with their names and colors, and the state that links the views: the cut and the choice.
 
-const CLASS_LENGTH = 28;
+const TAG_LENGTH = 28;
 const SHAPES = [
   d3.symbolCircle, d3.symbolSquare, d3.symbolCross, d3.symbolStar, d3.symbolTriangle, d3.symbolWye,
 ];
@@ -37,10 +37,10 @@ function linkNodes() {
  * Its `tag` is its name without the noun, for where there is little room. */
 function nameNodes() {
   const noun = capital(data.noun);
-  const classes = data.classes && abridged(data.classes, CLASS_LENGTH);
+  const [names, tags] = [NAME_LENGTH, TAG_LENGTH].map((most) => data.classes && abridged(data.classes, most));
   found.forEach((node, number) => {
-    const tag = classes?.[number] ?? `${number}`;
-    const name = Number.isNaN(Number(tag)) ? tag : `${noun} ${tag}`; // A bare number says too little.
+    const tag = tags?.[number] ?? `${number}`;
+    const name = Number.isNaN(Number(tag)) ? names[number] : `${noun} ${tag}`; // A bare number says too little.
     Object.assign(node, { tag, name, look: number, numbers: [number], group: node, parts: 0 });
     // What profile.csv calls it. A cluster with no traits has only its number there.
     if (found.length > 1 && data.names?.[number] !== name) node.alias = data.names?.[number];

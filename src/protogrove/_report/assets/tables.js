@@ -1,11 +1,13 @@
 // Tables, among them those of the data's own rows.
 
 const FIRST_OUTLIERS = 5;
+const WORDY_HEAD = 150; // characters
 const UNUSUAL = 3;
 
 /** Each column has a `name`, perhaps a longer `title`, and either `text(item)` or `draw(cell, item)`. */
 function drawTable(parent, label, items, columns) {
-  const table = add(scroller(parent, label), "table");
+  const table = add(scroller(parent, label), "table")
+    .classed("wordy", d3.sum(columns, ({ name }) => name.length) > WORDY_HEAD);
   const head = add(add(table, "thead"), "tr");
   for (const { name, title, numeric } of columns) {
     add(head, "th", name).attr("scope", "col").attr("title", title).classed("numeric", numeric ?? false);
