@@ -18,7 +18,7 @@ from protogrove._workflows import keeping
     [
         ("cluster absent.csv", "no file 'absent.csv'"),
         ("cluster empty.csv", "empty"),
-        ("cluster words.csv", "no numeric column"),
+        ("cluster words.csv --use numeric", "no numeric column"),
         ("cluster cut.csv.gz", "cut short"),
         ("cluster folder", "no .parquet file"),
         ("cluster trees.csv --ignore hieght --out new/deep", "Did you mean 'height'?"),

@@ -118,3 +118,45 @@ def test_predict_warns_of_drift_and_names_the_column(shell, shop):
     assert "Warning: drift" in shell.run("predict", model, "months.csv", "--force").stderr
     shop[GROUP == 0].to_csv("one.csv", index=False)
     assert len(shell.json("predict", model, "one.csv")["drift"]["groups"]) == 3
+
+
+@pytest.fixture
+def cloud(shell):
+    X = np.random.default_rng(0).normal(size=(600, 2)) @ [[1, 0.5], [0, 1]]
+    pd.DataFrame(X.round(4), columns=["a", "b"]).to_csv("cloud.csv", index=False)
+
+
+def test_a_range_and_a_least_size(shell, cloud):
+    facts = shell.json("cluster", "cloud.csv", "--clusters", "4-8", "--min-size", "10%")
+    assert 4 <= facts["n_clusters"] == facts["levels"][0] <= 8
+    assert all(c["rows"] >= 60 and 0 <= c["stability"] <= 1 for c in facts["clusters"])
+    assert "too few for 4 clusters" in shell.error(
+        "cluster", "cloud.csv", "--clusters=4-8", "--min-size=200", "--force"
+    )
+    assert "only with --method tree" in shell.error(
+        "cluster", "cloud.csv", "--noise", "--method=gas"
+    )
+    assert shell.run("cluster", "cloud.csv", "--clusters", "8-4").exit_code == 2
+
+
+def test_one_cluster_comes_with_a_command_that_segments_it(shell, cloud):
+    text = shell.text("cluster", "cloud.csv")
+    assert "1 cluster: the rows do not fall into separate groups" in text
+    _, *command = text.splitlines()[-1].split()
+    assert "stability" in shell.text(*command)
+    assert shell.cells("cloud-cluster-2/labels.csv")["cluster"].nunique() > 1
+
+
+def test_noise_is_minus_one_in_cluster_and_in_predict(shell):
+    rng = np.random.default_rng(0)
+    X = np.vstack(
+        [20 * np.eye(2)[GROUP % 2] + rng.normal(size=(300, 2)), rng.uniform(-30, 50, (30, 2))]
+    )
+    pd.DataFrame(X.round(3), columns=["a", "b"]).to_csv("specks.csv", index=False)
+    facts = shell.json("cluster", "specks.csv", "--noise")
+    labels = pd.read_csv("specks-cluster/labels.csv")["cluster"]
+    assert facts["noise"] == (labels == -1).sum() == 330 - sum(c["rows"] for c in facts["clusters"])
+    assert (labels[300:] == -1).mean() > 0.7 > 0.1 > (labels[:300] == -1).mean()
+    counts = shell.json("predict", "specks-cluster/model.npz", "specks.csv")["counts"]
+    assert counts["-1"] == facts["noise"]
+    assert pd.read_csv("specks-predict/labels.csv")["cluster"].equals(labels)

@@ -5,13 +5,14 @@ Each command's work is in the module of its name.
 """
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from .. import __version__
 from .._workflows.request import Request
 from .._workflows.settings import Settings
-from .options import with_settings
+from .options import cluster_count, cluster_size, with_settings
 from .running import Commands, command
 
 CLUSTERERS = ("tree", "scent", "cent", "gas", "som")
@@ -41,10 +42,17 @@ def _demo(settings: Settings) -> None:
 @_file
 @click.option(
     "--clusters",
-    type=click.IntRange(min=1),
-    metavar="K",
-    help="Make exactly K clusters, instead of finding their number.",
+    type=cluster_count,
+    metavar="K|A-B",
+    help="Make exactly K clusters, or the best number from A to B, such as 4-8.",
 )
+@click.option(
+    "--min-size",
+    type=cluster_size,
+    metavar="ROWS|N%",
+    help="Let no cluster have fewer rows than this, such as 50 or 3%.",
+)
+@click.option("--noise", is_flag=True, help="Give background rows the cluster -1.")
 @click.option(
     "--method",
     type=click.Choice(CLUSTERERS),
@@ -54,16 +62,13 @@ def _demo(settings: Settings) -> None:
 )
 @click.option("--leaves", is_flag=True, help="Print every cluster, with its leaves.")
 @with_settings("folder", "output", "features", "file", "workers")
-def _cluster(
-    file: Path, clusters: int | None, method: str, leaves: bool, settings: Settings
-) -> None:
+def _cluster(file: Path, leaves: bool, settings: Settings, **request: Any) -> None:
     """Find the groups in a table, and how they nest.
 
     Writes labels.csv (the table with each row's cluster), report.html, model.npz and profile.csv
     (a row for each cluster).
     """
-    request = Request(method, clusters)
-    command("cluster")(file, settings, request, leaves)
+    command("cluster")(file, settings, Request(**request), leaves)
 
 
 @main.command("suggest")

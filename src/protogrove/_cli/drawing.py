@@ -1,5 +1,6 @@
 """The lines of a printed tree, in columns."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
@@ -9,6 +10,7 @@ from .._describe.traits import Trait, parted
 from .printing import Printer
 
 _NARROWEST_TRAITS = 30
+_RATINGS = ("evidence", "stability")
 
 
 class Line(NamedTuple):
@@ -16,7 +18,7 @@ class Line(NamedTuple):
     bars: str  # the drawing below it, where the traits take more lines
     name: str
     rows: int
-    evidence: str
+    ratings: list[str]  # of a cluster: its evidence and its stability
     traits: list[Trait]
     texts: list[str]
 
@@ -26,23 +28,25 @@ def draw(printer: Printer, lines: list[Line]) -> None:
     total = lines[0].rows
     names = max(len(line.twigs + line.name) for line in lines)
     digits = max(len(f"{total:,}"), len("rows"))
-    rated = any(line.evidence for line in lines)
+    rated = [line.ratings for line in lines if line.ratings]
+    columns = [max(map(len, words)) for words in zip(_RATINGS, *rated)] if rated else []
 
-    def figures(rows: str, percent: str, evidence: str) -> str:
-        return f"  {rows:>{digits}}  {percent:>4}  " + (f"{evidence:10}" if rated else "")
+    def figures(rows: str, percent: str, ratings: Sequence[str]) -> str:
+        words = (word.ljust(width + 2) for word, width in zip([*ratings, "", ""], columns))
+        return f"  {rows:>{digits}}  {percent:>4}  {''.join(words)}"
 
-    titles = " " * (2 + names) + figures("rows", "", "evidence")
+    titles = " " * (2 + names) + figures("rows", "", _RATINGS)
     what = "keywords and typical texts" if any(line.texts for line in lines) else "typical values"
     printer.line((f"{titles}what sets it apart ({what})", "dim"), wrap=False)
     room = max(printer.width - len(titles), _NARROWEST_TRAITS)
-    for twigs, bars, name, rows, evidence, traits, texts in lines:
+    for twigs, bars, name, rows, ratings, traits, texts in lines:
         first, *others = _wrapped(traits, room)
         if others and name.startswith("leaf"):  # There are many, so each gets one line.
             first, *others = _wrapped(parted(traits)[0] or traits[:1], room)
         printer.line(
             (f"  {twigs}", "dim"),
             (name.ljust(names - len(twigs)), "bold" if name.startswith("cluster") else ""),
-            figures(f"{rows:,}", share(rows, total), evidence),
+            figures(f"{rows:,}", share(rows, total), ratings),
             *first,
             wrap=False,
         )

@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import fields
 from functools import wraps
 from pathlib import Path
@@ -51,6 +52,23 @@ def _accuracy(text: str) -> float:
     if not 0 < share < 1:
         raise ValueError("give an accuracy between 0 and 1, such as 0.95 or 95%.")
     return share
+
+
+def cluster_count(text: str) -> int | tuple[int, int]:
+    ends = [int(end) if end.strip().isdecimal() else 0 for end in text.split("-")]
+    if len(ends) > 2 or not 1 <= ends[0] <= ends[-1]:
+        raise ValueError("give a number from 1 up, or a range such as 4-8.")
+    return ends[0] if ends[0] == ends[-1] else (ends[0], ends[1])
+
+
+def cluster_size(text: str) -> float:
+    if text.isdecimal() and int(text):
+        return int(text)
+    with suppress(ValueError):
+        share = float(text.removesuffix("%").replace(",", ".")) / (100 if "%" in text else 1)
+        if 0 < share < 1:
+            return share
+    raise ValueError("give a number of rows such as 50, or a share of them such as 3%.")
 
 
 _GROUPS = {

@@ -25,3 +25,8 @@ class Judge(Protocol):
         """The cluster of each leaf, or the number of each class."""
 
     def verdicts(self, X: np.ndarray) -> Verdicts: ...
+
+
+def group_sizes(model: Judge, sizes: np.ndarray) -> list[int]:
+    """The rows of each cluster or class, from those of each unit. Units past the last are noise."""
+    return np.bincount(model.unit_groups, sizes[: len(model.unit_groups)]).astype(int).tolist()

@@ -30,15 +30,19 @@ class Node:
 
 class Outline:
     def __init__(self, model: Grouping, sizes: np.ndarray, sample: Sample) -> None:
-        """`sizes` are the leaves' in the whole table."""
+        """`sizes` are the leaves' in the whole table. Any further ones are those of noise."""
         self.model, self.sample, self._sizes, self._owner = model, sample, sizes, model.unit_groups
+        self.noise = int(sizes[len(self._owner) :].sum())
+        found, present = model.findings, np.unique(self._owner[sizes[: len(self._owner)] > 0])
+        self.levels: list[int] = [] if not found or found.levels is None else found.levels.tolist()
         self.clusters = {
             cluster: Node(
                 f"cluster {cluster}",
                 np.flatnonzero(self._owner == cluster),
-                float(model.findings.strength[cluster]) if model.findings else None,
+                float(found.strength[cluster]) if found else None,
+                None if not found or found.stability is None else float(found.stability[cluster]),
             )
-            for cluster in np.unique(self._owner[sizes > 0]).tolist()
+            for cluster in present.tolist()
         }
 
     def size(self, node: Node) -> int:
@@ -77,7 +81,11 @@ class Outline:
         clusters = sorted(self.clusters.values(), key=self.size, reverse=True)
         if len(clusters) == 1:
             return clusters[0]
-        flat = Node("all rows", np.arange(len(self._owner)), children=clusters)
+        flat = Node(
+            "clustered" if self.noise else "all rows",
+            np.arange(len(self._owner)),
+            children=clusters,
+        )
         if len(clusters) > MOST_NESTED or self.model.tree is None:
             return flat
         nested = replace(flat, children=self._branches(self.model.tree.parent))

@@ -11,6 +11,7 @@ import protogrove
 from .._cluster.base import grouping_of
 from .._cluster.grouping import Grouping
 from .._core.estimator import Schema, learn
+from .._core.wording import counted
 from .._describe.outline import Outline
 from .._describe.profile import profile_of
 from .._describe.sample import Sample
@@ -18,7 +19,7 @@ from .._describe.topics import Topics
 from .._describe.traits import parted
 from .._tables.output import write_csv
 from .choosing import features_of
-from .cluster_columns import write_clusters
+from .cluster_columns import units_of, write_clusters
 from .features import Features
 from .job import LABELS, MODEL, REPORT, start
 from .keeping import keep
@@ -52,6 +53,8 @@ class Clustered(Result):
             "n_clusters": len(clusters),
             "n_leaves": len(self.outline.model.prototypes),
             "clusters": clusters,
+            "levels": self.outline.levels,
+            "noise": self.outline.noise,
         }
 
     def _topic(self, cluster: int) -> dict[str, list[str]]:
@@ -80,24 +83,32 @@ def _sample(features: Features, model: Grouping) -> Sample:
     cells, encoding = features.survey.fair_rows, features.encoding
     reading = features.reader.read(features.table.respelled(cells))
     cells, values = cells[reading.usable], reading.values[reading.usable]
-    leaf, topics = model.leaves(encoding.features(values)), Topics.of(encoding, cells, values)
+    X, topics = encoding.features(values), Topics.of(encoding, cells, values)
+    leaf = units_of(model, X, model.leaves(X))
     return Sample(cells, values, encoding.layout.aspects, leaf, topics)
 
 
 def _estimator(request: Request, n_rows: int) -> Any:
-    method, clusters = request.method, request.clusters
-    if clusters and clusters > n_rows:
-        raise ValueError(f"--clusters asks for {clusters:,}, but there are only {n_rows:,} rows.")
-    match method:
+    fewest = request.clusters[0] if isinstance(request.clusters, tuple) else request.clusters
+    if fewest and fewest > n_rows:
+        raise ValueError(f"--clusters asks for {fewest:,}, but there are only {n_rows:,} rows.")
+    size = request.min_size or 0
+    if (fewest or 1) * (size * n_rows if size < 1 else size) > n_rows:
+        raise ValueError(
+            f"{n_rows:,} rows are too few for {counted(fewest or 1, 'cluster')} of that --min-size."
+        )
+    match request.method:
         case "scent":
             return protogrove.SCENT()
         case "cent":
             return protogrove.CENT()
         case "gas":
-            return protogrove.NeuralGas(clusters) if clusters else protogrove.NeuralGas()
+            return protogrove.NeuralGas(fewest) if fewest else protogrove.NeuralGas()
         case "som":
-            return protogrove.SelfOrganizingMap(_grid(clusters, n_rows))
-    return protogrove.TreeClustering(n_clusters=clusters)
+            return protogrove.SelfOrganizingMap(_grid(fewest, n_rows))
+    return protogrove.TreeClustering(
+        request.clusters, min_cluster_size=request.min_size, noise=request.noise
+    )
 
 
 def _grid(units: int | None, n_rows: int) -> tuple[int, int]:

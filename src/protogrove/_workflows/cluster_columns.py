@@ -17,20 +17,29 @@ from .verdicts import Outcome, Writing, by_unit, write_results
 def write_clusters(
     job: Job, features: Features, model: Grouping, cluster_names: list[str] | None = None
 ) -> Outcome:
-    count = len(model.prototypes)
-    by_leaf = [pa.array(column) for column in (model.unit_groups, np.arange(count), model.paths())]
+    count, clusters = len(model.prototypes), model.unit_groups
+    leaf = np.arange(count)
+    if model.findings and model.findings.is_noise:
+        leaf, clusters = np.tile(leaf, 2), np.append(clusters, np.full(count, -1))
+    added = [pa.array(clusters), pa.array(leaf), pa.array(model.paths()).take(leaf)]
     titles: tuple[str, ...] = names.CLUSTER_COLUMNS
     if cluster_names:
-        by_leaf.append(pa.array(cluster_names).take(model.unit_groups))
+        added.append(pa.array(np.array([*cluster_names, "noise"], object)[clusters]))
         titles += ("name",)
 
     def columns(verdicts: Verdicts) -> list[pa.Array]:
-        return [by_unit(column, verdicts.unit) for column in by_leaf]
+        return [by_unit(column, verdicts.unit) for column in added]
 
-    task = partial(_place, model)
-    writing = Writing(count, task, titles, columns, model.unit_groups)
+    writing = Writing(len(leaf), partial(_place, model), titles, columns, clusters)
     return write_results(job, features, writing)
 
 
+def units_of(model: Grouping, X: np.ndarray, leaf: np.ndarray) -> np.ndarray:
+    """Each row's leaf or, for noise, that plus the number of leaves."""
+    is_noise = model.findings and model.findings.is_noise
+    return leaf + len(model.prototypes) * is_noise(X) if is_noise else leaf
+
+
 def _place(model: Grouping, block: Block) -> Verdicts:
-    return model.verdicts(block.X)
+    leaf, oddness = model.verdicts(block.X)
+    return Verdicts(units_of(model, block.X, leaf), oddness)

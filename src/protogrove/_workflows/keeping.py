@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from .._core.estimator import annotate, judge_of
+from .._core.judge import group_sizes
 from .._core.notes import Notes
 from .._describe.drift import reach_of
 from .._model_file.models import save
@@ -41,7 +42,7 @@ def keep(job: Job, features: Features, model: Pipeline, outcome: Outcome, **more
     write_page(study, job.drafts / REPORT)
     X = features.of(rows.iloc[:: len(rows) // _REACH_ROWS + 1]).block.X
     reach, far_share = reach_of(X, judge.prototypes) if len(X) else (None, 0.0)
-    sizes = np.bincount(judge.unit_groups, outcome.sizes).astype(int).tolist()
+    sizes = group_sizes(judge, outcome.sizes)
     annotate(model[-1], Notes(sizes=sizes, reach=reach, far_share=far_share))
     save(model, job.drafts / MODEL)
 

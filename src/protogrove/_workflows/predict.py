@@ -15,7 +15,7 @@ from .._columns.codec import Spelling
 from .._columns.encoder import Reader, TableEncoder, reader_of
 from .._columns.fitting import fit_encoding
 from .._core.estimator import judge_of, notes_of
-from .._core.judge import Judge
+from .._core.judge import Judge, group_sizes
 from .._core.notes import Notes
 from .._describe.drift import Drift, changed_columns, changed_groups, far_rows
 from .._model_file.models import load
@@ -66,10 +66,10 @@ def predict(source: Source, settings: Settings, path: Path) -> Predicted:
         else:
             noun, groups = "cluster", list(map(str, range(judge.unit_groups.max() + 1)))
             outcome = write_clusters(job, features, grouping_of(model), notes.names)
-        counts = dict(
-            zip(groups, np.bincount(judge.unit_groups, outcome.sizes).astype(int).tolist())
-        )
+        counts = dict(zip(groups, group_sizes(judge, outcome.sizes)))
         drift = _drift(features, judge, notes, counts)
+        if noise := int(outcome.sizes.sum()) - sum(counts.values()):
+            counts["-1"] = noise
         return Predicted(job, features, noun, counts, dict(zip(groups, notes.names or ())), drift)
 
 
