@@ -18,13 +18,14 @@ CLAIMS = {
     "choosing": lambda seen: len(set(seen["clusters"])) == 3,
     "classifier": lambda seen: seen["accuracy"] > 0.9,
     "clustering": lambda seen: seen["model"].n_clusters_ == 3,
+    "columns": lambda seen: seen["encoder"].columns_ == ["lead", "site", "taken"],
     "data": lambda _: text_of(Path("iris.csv")).splitlines()[0].endswith(",label"),
     "labelling": lambda seen: seen["accuracy"] > 0.85,
     "methods": lambda seen: seen["model"].tree_.n_leaves > 2 and seen["search"].best_score_ > 0.9,
     "model-file": lambda seen: len(seen["clusters"]) == 178,
     "report": lambda _: "Wine" in text_of(Path("report.html")),
     "scale": lambda seen: seen["sizes"].tolist() == [50_000] * 4,
-    "tables": lambda seen: seen["encoder"].ignored_ == {"code": "identifier (zero-padded codes)"},
+    "segments": lambda _: "Professionals" in text_of(Path("next/labels.csv")),
 }
 
 
