@@ -116,3 +116,10 @@ def test_durations_are_seconds(cells):
 def test_the_default_leaves_them_out():
     frame = pd.DataFrame({"x": MOMENTS.index % 7 / 2, "t": MOMENTS, "d": MOMENTS - MOMENTS[0]})
     assert TableEncoder().fit(frame).columns_ == ["x"]
+
+
+def test_a_spreadsheets_serial_numbers_are_dates_under_such_a_name():
+    serial = (MOMENTS - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)
+    found = TableEncoder(use="all").fit_transform(pd.DataFrame({"Order date": serial}))
+    assert_allclose(found, encoded(MOMENTS)[0], atol=1e-6)
+    assert encoded(serial)[1] == ["t"]

@@ -12,8 +12,10 @@ from .aspect import Aspect, Kind
 from .codec import Codec, Read, Role, Spelling, Wishes
 from .cycle import CYCLES
 from .moments import DAY
+from .screening import are_serial_dates
 
 _PERIODS = {"hour": 1, "weekday": 7, "month": 365.25}  # in days
+_SERIAL_1970 = 25_569
 _FEWEST_TURNS = 1.9  # With fewer, a cycle would only repeat the time elapsed.
 
 
@@ -89,7 +91,9 @@ class Date(Codec):
 def _holds_dates(column: pd.Series, spelling: Spelling) -> bool:
     if column.dtype.kind in "Mbm":
         return column.dtype.kind == "M"
-    text, missing = moments.prepared(moments.first_cells(column), spelling)
+    if _serial_days(first := moments.first_cells(column), spelling) is not None:
+        return True
+    text, missing = moments.prepared(first, spelling)
     if not cells.matches(text, r"\d[-/.]\d+[-/.]|^\d{4}[-/]|^\d{8}\b|[a-z]{3}").any():
         return False
     either = np.fmax(moments.stamps(text, True), moments.stamps(text, False))
@@ -118,6 +122,8 @@ _SAY_WHICH = "give --dates day-first or month-first (in Python, dayfirst=True or
 
 def _days(column: pd.Series, spelling: Spelling, usual: bool | None) -> Read:
     """The `usual` order of day and month gives way to the user's word, and to the cells' own."""
+    if (serial := _serial_days(column, spelling)) is not None:
+        return serial
     if not spelling.na_values and (seconds := moments.iso_stamps(column)) is not None:
         return Read(seconds[:, None] / DAY)
     text, missing = moments.prepared(column, spelling)
@@ -130,6 +136,17 @@ def _days(column: pd.Series, spelling: Spelling, usual: bool | None) -> Read:
                 f"no other date settles it. To say which, {_SAY_WHICH}"
             )
     return moments.as_read(moments.stamps(text, bool(dayfirst)) / DAY, missing)
+
+
+def _serial_days(column: pd.Series, spelling: Spelling) -> Read | None:
+    if (
+        column.dtype.kind == "M"
+        or np.isnan(cells.numbers(moments.first_cells(column)).values).all()
+    ):
+        return None
+    values, odd = cells.numbers(column, spelling.na_values)
+    is_serial = are_serial_dates(str(column.name), values[~np.isnan(values)])
+    return Read(values[:, None] - _SERIAL_1970, odd) if is_serial else None
 
 
 def _steps(cycle: str, days: np.ndarray) -> np.ndarray:

@@ -61,8 +61,8 @@ def why_no_measurement(column: pd.Series, read: cells.Numbers) -> str | None:
         return "identifier (zero-padded codes)"
     if cells.matches(text, _COMPACT_DATE).all():
         return "dates or times"
-    if _DATE_NAME.search(_words(name)) and values.min() > 25_000 and values.max() < 60_000:
-        return "dates as a spreadsheet's serial numbers"  # 1968 to 2064
+    if are_serial_dates(name, values):
+        return "dates or times, as a spreadsheet's serial numbers"
     if _ID_NAME.search(name) or _names_a_code(name, values):
         return "identifier"
     if _are_long_codes(values):
@@ -72,6 +72,11 @@ def why_no_measurement(column: pd.Series, read: cells.Numbers) -> str | None:
     if _counts_in_batches(values, column.index[given]) and not _CYCLE_NAME.search(_words(name)):
         return "identifier (counts the rows of each batch)"
     return None
+
+
+def are_serial_dates(name: str, values: np.ndarray) -> bool:
+    """Days since 1900, from 1968 to 2064, under a name that says so."""
+    return bool(_DATE_NAME.search(_words(name)) and ((values > 25_000) & (values < 60_000)).all())
 
 
 def _words(name: str) -> str:
