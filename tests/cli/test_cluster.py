@@ -17,7 +17,7 @@ def test_the_groups_are_found_and_the_cells_come_back_unharmed(shell, trees):
     assert list(facts["ignored"]) == ["code", "kind"]
     assert facts["missing"] == 0
     assert [cluster["rows"] for cluster in facts["clusters"]] == [70, 50, 30]
-    assert sorted(map(Path, facts["files"])) == sorted(Path("trees-cluster").iterdir())
+    assert sorted(map(Path, facts["files"])) == sorted(Path("trees-cluster").glob("[!.]*"))
     labels = shell.cells("trees-cluster/labels.csv")
     assert list(labels)[-3:] == ["cluster", "leaf", "path"]
     assert labels.iloc[:, :-3].equals(shell.cells("trees.csv"))

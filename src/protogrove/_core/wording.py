@@ -42,3 +42,8 @@ def told_apart(
 
 def clarity(strength: float) -> str:
     return "clear" if strength > 0.9 else "weak" if strength < 0.5 else "likely"
+
+
+def steadiness(stability: float) -> str:
+    """By Hennig's bounds on the mean Jaccard share."""
+    return "stable" if stability >= 0.85 else "fairly stable" if stability >= 0.6 else "unstable"

@@ -2,7 +2,9 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from . import cells
 
@@ -16,34 +18,27 @@ class Marks(NamedTuple):
 
 def decimal_marks(frame: pd.DataFrame, decimal: str | None = None, sep: str = ",") -> Marks:
     """`1,234` can be read both ways. Other cells of its column settle it, or else other columns."""
-    if decimal == ".":
+    if decimal == "." or frame.empty:
         return Marks([], {})
-    lead, unsure = {}, {}  # by column: how many more cells a comma explains; a cell in doubt
-    for name in frame:
-        text = cells.as_text(frame[name].head(max(_CELLS // frame.shape[1], 100)))
-        marked = text.filter(cells.matches(text, "[.,]"))
-        point = cells.matches(marked, cells.WITH_POINT)
-        comma = cells.matches(marked, cells.WITH_COMMA)
-        if 2 * (point | comma).sum() >= len(marked):  # Dates such as 1.2.2020 are neither.
-            lead[name] = int(comma.sum() - point.sum())
-            if not lead[name] and (point & comma).any():
-                unsure[name] = marked.filter(point & comma)[0].as_py()
+    # All columns at once, since a pattern takes longer to set up than to match a short column.
+    head = frame.head(max(_CELLS // frame.shape[1], 100))
+    text = pa.concat_arrays([cells.as_text(column) for _, column in head.items()])
+    owner = np.flatnonzero(has_mark := cells.matches(text, "[.,]")) // len(head)
+    marked = text.filter(has_mark)
+    point, comma = cells.matches(marked, cells.WITH_POINT), cells.matches(marked, cells.WITH_COMMA)
+    n_marked, n_numbers, n_commas, n_points = (
+        np.bincount(owner[which], minlength=frame.shape[1])
+        for which in (slice(None), point | comma, comma, point)
+    )
+    numeric = 2 * n_numbers >= n_marked  # Dates such as 1.2.2020 are neither.
+    # By column: how many more cells a comma explains, and a cell in doubt.
+    lead = dict(zip(frame.columns[numeric], (n_commas - n_points)[numeric].tolist()))
+    doubts = np.flatnonzero(point & comma & (numeric & (n_commas == n_points))[owner])
+    firsts = doubts[np.unique(owner[doubts], return_index=True)[1]]
+    unsure = dict(zip(frame.columns[owner[firsts]], marked.take(firsts).to_pylist()))
     commas, points = max(lead.values(), default=0) > 0, min(lead.values(), default=0) < 0
     if decimal == "," or (commas and not points):
         return Marks([name for name in frame if lead.get(name, 0) >= 0], {})
     # A lone point is a decimal point, except beside semicolons, as in much of Europe.
     unsure = {name: cell for name, cell in unsure.items() if "," in cell or sep == ";"}
     return Marks([name for name in lead if lead[name] > 0], unsure if commas or not points else {})
-
-
-def with_decimal_points(X: Any) -> tuple[Any, dict[str, str]]:
-    """A DataFrame with the decimal commas in its text respelled, and the cells in doubt."""
-    if not isinstance(X, pd.DataFrame):
-        return X, {}
-    other = [at for at, dtype in enumerate(X.dtypes) if not pd.api.types.is_numeric_dtype(dtype)]
-    text = [at for at in other if pd.api.types.infer_dtype(X.iloc[:, at]) == "string"]
-    commas, unsure = decimal_marks(X.iloc[:, text].set_axis(text, axis=1))
-    X = X.copy(deep=False)
-    for at in commas:
-        X.isetitem(at, cells.with_decimal_point(cells.as_text(X.iloc[:, at])).to_pandas().array)
-    return X, {str(X.columns[at]): cell for at, cell in unsure.items()}

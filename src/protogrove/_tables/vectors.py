@@ -16,8 +16,8 @@ def vector_width(column: pd.Series) -> int:
     """The length of the vectors in a column of embeddings; 0 for any other column."""
     if pd.api.types.is_numeric_dtype(column):
         return 0
-    first = next(iter(column.head(1).dropna()), None)
-    if first is None or (isinstance(first, str) and not first):
+    first = column.array[0] if len(column) else None
+    if not (first if isinstance(first, str) else pd.api.types.is_list_like(first)):
         first = next((cell for cell in column.dropna() if not isinstance(cell, str) or cell), None)
     if isinstance(first, str):
         return _spelled_width(first, column)
