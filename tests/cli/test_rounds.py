@@ -31,6 +31,7 @@ def first_round(shell, trees, *options):
 )
 def test_own_columns_are_known_wherever_they_stand(shell, trees, order):
     table = first_round(shell, trees).reindex(columns=order.split())
+    table.loc[0, "suggested"] = "yes, but ask Kim"
     table.sample(frac=1, random_state=0).to_csv("moved.csv", index=False)
     assert shell.json("cluster", "moved.csv")["features"] == FEATURES
     facts = shell.json("label", "moved.csv", "--target", "grade")

@@ -68,6 +68,14 @@ def test_with_no_audit_nothing_is_promised_and_the_printed_command_helps(shell, 
     assert "1 audit row has no label" in printed
 
 
+def test_the_printed_command_reads_the_input_as_this_one_did(shell, trees):
+    some = trees.assign(kind=trees["kind"][::9])
+    some.to_csv("some.txt", sep="\t", index=False, header=False)
+    options = "--target column_5 --sep tab --header none"
+    printed = shell.text("label", "some.txt", *options.split(), "--method", "lvq")
+    assert f"protogrove suggest some.txt {options} --out" in printed
+
+
 def test_audit_rows_are_fair_and_all_found_in_a_streamed_file(shell, truth, monkeypatch):
     monkeypatch.setattr(text_file, "_BLOCK", 2_000)
     monkeypatch.setattr(survey, "SAMPLE_CELLS", 0)

@@ -68,7 +68,9 @@ def _show_suspects(printer: Printer, trust: Trust) -> None:
         [str(at), str(given), str(predicted), share(min(confidence, 0.999), 1)]
         for at, given, predicted, confidence in suspects.head(_MOST_SUSPECTS).itertuples()
     )
-    printer.table(rows, "rllr", [trust.place, "given", "if hidden, looks like", "confidence"])
+    printer.table(
+        rows, "rllr", [f"{trust.place} in the file", "given", "if hidden, looks like", "confidence"]
+    )
     if len(suspects) > _MOST_SUSPECTS:
         printer.line(f"  and {len(suspects) - _MOST_SUSPECTS:,} more (--json lists them)")
 
@@ -87,19 +89,22 @@ def _next_steps(result: Labelled, file: Path) -> list[str]:
     if trust.n_accepted == trust.n_blank:
         return []
     audit = max(rule.needed if rule else 0, 0 if audited else _AUDIT_ROWS)
-    # Only the result says which rows were accepted. Otherwise the input is the tidier table.
-    in_a_round = file.stem == Path(TO_LABEL).stem
-    table = file if in_a_round and not trust.n_accepted else result.files[0]
-    out = next_round(file.parent if in_a_round else result.job.out)
-    words: list[str | Path] = [
-        "suggest",
-        table,
-        *same_features(result, result.target.name),
-        "--out",
-        out,
-    ]
+    out = next_round(file.parent if file.stem == Path(TO_LABEL).stem else result.job.out)
+    words: list[str | Path] = ["suggest", *_table_to_go_on_with(result, file), "--out", out]
     steps = ["for another round,", *command_lines(*words)]
     if audit := min(audit, trust.n_blank):
         audit_only = command_lines(*words, "-n", "0", "--audit", str(audit))
         steps += ["or, for rows drawn at random that measure the accuracy,", *audit_only]
     return steps
+
+
+def _table_to_go_on_with(result: Labelled, file: Path) -> list[str | Path]:
+    """Only the result says which rows were accepted, but its predictions will go out of date."""
+    options = same_features(result, result.target.name)
+    if result.trust.n_accepted or not (file.is_file() or file.is_dir()):
+        return [result.files[0], *options]
+    for name in ("sep", "decimal", "header", "sheet", "encoding"):
+        value = getattr(result.job.settings, name)
+        if value is not None and f"--{name}" not in options:
+            options += [f"--{name}", {"\t": "tab", 0: "none"}.get(value, str(value))]
+    return [file, *options]

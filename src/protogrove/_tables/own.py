@@ -47,7 +47,7 @@ def prediction_columns(frame: pd.DataFrame) -> list[str]:
         if _side_by_side(group, present) or _are_shares(frame[group[1]])
         for name in group
     ]
-    accepted = (name for name in _named(present, ACCEPTED) if _are_marks(frame[name]))
+    accepted = (n for n in _named(present, ACCEPTED) if set(marks_of(frame[n])) <= {"", CHOSEN})
     return [*found, *accepted] if found else []
 
 
@@ -126,7 +126,9 @@ def _side_by_side(group: Sequence[str], present: list[str]) -> bool:
 
 
 def _are_marks(column: pd.Series) -> bool:
-    return set(marks_of(column)) <= set(MARKS)
+    """A note in a cell or two does not make it the user's column."""
+    marks = marks_of(column)
+    return bool(np.isin(marks, MARKS)[marks != ""].sum() >= 0.75 * (marks != "").sum())
 
 
 def _are_shares(column: pd.Series) -> bool:

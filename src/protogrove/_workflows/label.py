@@ -62,8 +62,7 @@ class Labelled(Result):
 def label(source: Source, settings: Settings, column: str, method: str = "prototype") -> Labelled:
     with start("label", source, settings, [LABELS, REPORT, MODEL]) as job:
         target = Target(names.find(column, job.table.names), settings.na)
-        earlier = rounds.columns_of(job.table, source.path, target.name)
-        mark = earlier.mark if earlier.label in (None, target.name) else None
+        mark = rounds.columns_of(job.table, source.path).mark
         features, encoder = features_of(job, target)
         # In a file, -1 is a class like any other.
         model = getattr(protogrove, _METHODS[method])(unlabeled=None, random_state=settings.seed)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._core.wording import share
 from .accuracy import Accuracy
-from .hiding import cross_validated, guessed, with_fewer_labels
+from .hiding import MANY_LABELS, cross_validated, guessed, with_fewer_labels
 
 ENOUGH, ENOUGH_A_CLASS = 30, 5
 _SURE = 0.9  # of another class, for a label to look wrong
@@ -85,7 +85,7 @@ class Assessment:
             changed = share(self.changed.share, 1)
             return f"Go on if you need more: the last round changed {changed} of the predictions."
         if not self.audited:
-            return "More labels seem to add little: measure the accuracy with an audit, and stop."
+            return "Nothing here calls for more labels: measure the accuracy by an audit, and stop."
         return "You can stop: more labels now add little, and better features may add more."
 
 
@@ -115,7 +115,9 @@ def assess(
         predicted[part], confidence[part] = cross_validated(model, X, y, rows[part], rng)
     others = (len(blank) if n_blank is None else n_blank) if audited else 0
     accuracy = Accuracy.of((predicted == y[rows])[judges], others)
-    curve = [*with_fewer_labels(model, X, y, rows[judges], rng), (len(rows), accuracy.share)]
+    by_hand = len(blank) and len(rows) < MANY_LABELS  # Otherwise nobody asks whether to go on.
+    curve = with_fewer_labels(model, X, y, rows[judges], rng) if by_hand else []
+    curve.append((len(rows), accuracy.share))
     changed = _changed(model, X, y, rows[recent[rows]], blank)
     return Assessment(
         counts, rows, y[rows], predicted, confidence, judges, audited, accuracy, curve, changed

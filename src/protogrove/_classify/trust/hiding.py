@@ -11,7 +11,7 @@ from sklearn.base import clone
 from ..._core.progress import track
 
 _FOLDS = 5
-_MANY_LABELS, _FOLDS_FOR_MANY = 10_000, 3
+MANY_LABELS, _FOLDS_FOR_MANY = 10_000, 3
 
 
 class Guesses(NamedTuple):
@@ -40,7 +40,7 @@ def cross_validated(
     model: Any, X: np.ndarray, y: np.ndarray, rows: np.ndarray, rng: np.random.Generator
 ) -> Guesses:
     """For each of the `rows`, while its label is hidden with a fifth of the others'."""
-    folds = min(_FOLDS if len(rows) < _MANY_LABELS else _FOLDS_FOR_MANY, len(rows))
+    folds = min(_FOLDS if len(rows) < MANY_LABELS else _FOLDS_FOR_MANY, len(rows))
     order = in_turn(np.arange(len(rows)), y[rows], rng)
     predicted, confidence = np.zeros(len(rows), np.intp), np.zeros(len(rows))
     for fold in track(range(folds), "Cross-validating"):

@@ -6,8 +6,8 @@ const FIRST_CLASSES = 8;
 function drawQuality() {
   const part = section("quality", "How far to trust the labels", "", "#explore");
   const judged = data.confusion.recall.length;
-  if (data.trust) drawTrust(add(part, "div.pair"), judged);
-  else if (data.confusion.classes.includes(-1)) drawRecall(add(part, "div.panel").attr("id", "recall"));
+  if (data.trust) drawTrust(add(part, "div.pair").style("margin-bottom", "1rem"), judged);
+  else if (data.confusion.classes.includes(-1)) drawRecall(add(part, "div.panel").attr("id", "recall").style("margin-bottom", "1rem"));
   const pair = add(part, "div.pair");
   if (d3.sum(data.confusion.counts.flat())) drawConfusion(add(pair, "div.panel").attr("id", "confusion"));
   else part.select("h2").text("What decides the labels");
