@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from sklearn.metrics import adjusted_rand_score
 
-from protogrove import NeuralGas
+from protogrove import NeuralGas, TreeClustering
 from protogrove._cli import main
 from protogrove._report import explorer, from_python
 from tests.report.pages import cut_into, downloaded, sizes_in_the_tree, texts
@@ -52,3 +53,22 @@ def test_a_table_too_long_to_list_goes_by_leaf(visit, tmp_path, monkeypatch):
     page = visit(fit_and_report(model := NeuralGas(3), trees(), tmp_path).path)
     assert texts(page, ".downloads button") == ["by leaf"]
     assert [*downloaded(page, "by leaf")["rows"].astype(int)] == [*np.bincount(model.labels_)]
+
+
+def test_noise_levels_and_stability(visit, tmp_path):
+    table = trees()
+    table.loc[:5, ["height", "girth"]] = np.column_stack([np.linspace(0, 6e3, 6), [45, 0] * 3])
+    page = visit(
+        fit_and_report(model := TreeClustering(noise=True, random_state=0), table, tmp_path).path
+    )
+    noise = model.labels_ < 0
+    assert noise.any()
+    assert f"{noise.sum()} rows (" in page.text_content(".summary")
+    assert texts(page, ".stability") == [" · stable"] * 3
+    assert sorted(sizes_in_the_tree(page).values()) == sorted(np.bincount(model.labels_[~noise]))
+    assert "Noise" in texts(page, "#outliers .name")
+    assert texts(page, ".worth button") == list(map(str, sorted(model.levels_)))
+    page.click(f".worth button:text-is('{model.levels_[1]}')")
+    groups = downloaded(page, "by row")["group"]
+    assert (groups == "Noise").tolist() == noise.tolist()
+    assert adjusted_rand_score(groups[~noise], model.cut(model.levels_[1])[~noise]) == 1

@@ -16,7 +16,7 @@ def portraits(sizes, fair, reserves):
     """Three groups, with so many rows of each in the sample. The flag is set in group 1 alone."""
     leaf = np.repeat([0, 1, 2, 0, 1, 2], [*fair, *reserves])
     values, is_fair = (leaf == 1.0)[:, None] * 1.0, np.arange(len(leaf)) < sum(fair)
-    sample = Sample(pd.DataFrame(values), values, values, leaf, leaf, is_fair, leaf >= 0)
+    sample = Sample(pd.DataFrame(values), values, values, leaf, leaf, is_fair, leaf >= 0, leaf < 0)
     tree = Hierarchy(np.array([4, 3, 3, 4, -1]), np.array(sizes, float), np.arange(3))
     return Portraits(sample, plain_aspects(["flag"]), tree, None)
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._cluster.grouping import Grouping
-from .._core.wording import clarity, told_apart
+from .._cluster.grouping import Findings, Grouping
+from .._core.wording import clarity, steadiness, told_apart
 from .._describe.outline import Outline
 from .._describe.sample import Sample as DescribedSample
 from . import wording
@@ -44,22 +44,32 @@ def of_clusters(study: Study, model: Grouping) -> tuple[Finding, dict[str, Any]]
     names = study.names or _default_names(model, sample, explorer)
     data["names"] = [short(names.get(cluster, ""), 200) for cluster in range(count)]
     if model.findings:
-        data["clarity"] = list(map(clarity, model.findings.strength))
-        return wording.of_found_clusters(study, data["clarity"], model.findings.asked), data
+        noise = 0 if study.sizes is None else int(study.sizes[len(model.prototypes) :].sum())
+        data |= _verdicts(model.findings) | {"noise": noise}
+        return wording.of_found_clusters(study, model.findings, noise), data
     return wording.of_division(study, model, count, _explained(model, sample)), data
 
 
+def _verdicts(findings: Findings) -> dict[str, Any]:
+    stability = [] if findings.stability is None else findings.stability.tolist()
+    return {
+        "clarity": list(map(clarity, findings.strength)),
+        "stability": [(steadiness(share), round(share, 2)) for share in stability],
+        "levels": [] if findings.levels is None else sorted(findings.levels.tolist()),
+    }
+
+
 def _sizes(study: Study, model: Grouping, sample: Sample) -> np.ndarray:
-    if study.sizes is not None:
-        return np.asarray(study.sizes, np.float64)
     count = len(model.prototypes)
+    if study.sizes is not None:
+        return np.asarray(study.sizes[:count], np.float64)
     if model.tree:
         return model.tree.weight[:count]
     return np.bincount(sample.leaf[sample.fair], minlength=count) * study.n_rows / sample.fair.sum()
 
 
 def _default_names(model: Grouping, sample: Sample, explorer: Explorer) -> dict[int, str]:
-    fair = sample.take(np.flatnonzero(sample.fair))
+    fair = sample.take(np.flatnonzero(sample.without_noise().fair))
     topics = topics_of(explorer.study, fair)
     described = DescribedSample(fair.rows, fair.values, explorer.aspects, fair.leaf, topics)
     return Outline(model, explorer.hierarchy.leaf_sizes, described).names

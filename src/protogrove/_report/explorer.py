@@ -35,7 +35,7 @@ class Explorer:
         if self.topics and elements.any():
             self._fold(elements, ", ".join(self.topics.columns))
         self.features = self._told[chosen_features(self.separation[:, self._told])]
-        shown = sample._replace(values=sample.values[:, self.features])
+        shown = sample.without_noise()._replace(values=sample.values[:, self.features])
         aspects = [self.aspects[f] for f in self.features]
         self._portraits = Portraits(shown, aspects, hierarchy, self.topics)
         count = min(_ROWS, len(sample.X))
@@ -48,19 +48,23 @@ class Explorer:
                 break
             count = max(int(count / excess * 0.95), 1)
         self._overview = Overview(self.sample)
+        self.sample = self.sample.without_noise()
 
     def data(self) -> dict[str, Any]:
-        sample = self.sample
+        sample, tree = self.sample, self.hierarchy
         return self.cells | {
             "nFeatures": len(self._told),
-            "places": self.hierarchy.places(sample.leaf).tolist(),
+            # Noise lies past the last leaf.
+            "places": np.where(
+                sample.noise, len(tree.leaf_sizes), tree.places(sample.leaf)
+            ).tolist(),
             "fair": sample.fair.astype(int).tolist(),
             "overview": self._overview.rows(),
-            "mapFirst": self._overview.needs_map(self.hierarchy.leaf_groups[sample.leaf]),
+            "mapFirst": self._overview.needs_map(tree.leaf_groups[sample.leaf]),
             "everyRow": every_row(self.study.units),
             "axes": self._axes(),
             "nodes": self._nodes(),
-            "groups": self.hierarchy.groups,
+            "groups": tree.groups,
         }
 
     def projected(self, X: np.ndarray) -> list[list[float | None]]:

@@ -48,7 +48,7 @@ def write_report(
     """
     reader, estimator = _parts(model)
     judge, frame = judge_of(estimator), _as_frame(X, reader, estimator)
-    usable, leaf, oddness = _verdicts(judge, reader, frame)
+    usable, leaf, oddness, noise = _verdicts(judge, reader, frame)
     if not len(usable):
         raise ValueError("No row has any of the model's features, so there is nothing to show.")
     given, checked, codes = _given(y, frame, usable, estimator), None, np.full(len(leaf), -1)
@@ -62,7 +62,7 @@ def write_report(
     order = rng.permutation(len(leaf))
     small = order[turns(judge.unit_groups[leaf][order]) < reserve_size(judge.unit_groups.max() + 1)]
     units = np.full(len(frame), -1)
-    units[usable] = leaf
+    units[usable] = leaf + noise * len(judge.unit_groups)
     is_listed = len(frame) <= LISTED_ROWS and not is_classifier(estimator)
     study = Study(
         judge,
@@ -71,7 +71,7 @@ def write_report(
         n_rows=len(usable),
         title=title or judge.method,
         notes=_notes(frame, reader, len(frame) - len(usable)),
-        sizes=np.bincount(leaf, minlength=len(judge.unit_groups)),
+        sizes=np.bincount(units[usable], minlength=len(judge.unit_groups)),
         standouts=frame.iloc[usable[highest(oddness - (codes >= 0))]],
         reserves=frame.iloc[usable[small]],
         units=pd.Series(units, frame.index) if is_listed else None,
@@ -120,11 +120,11 @@ def _as_frame(X: Any, reader: Reader | None, estimator: Any) -> pd.DataFrame:
 
 
 def _verdicts(model: Judge, reader: Reader | None, frame: pd.DataFrame) -> tuple[np.ndarray, ...]:
-    """The places of the rows that have any feature, with the leaf and the oddness of each."""
+    """The places of the rows that have any feature, with their leaves, oddness and noise."""
     size, parts = max(_CHUNK_CELLS // model.prototypes.shape[1], 1), []
     for start in range(0, len(frame), size):
         part = Sample.of(model, reader, frame.iloc[start : start + size].reset_index(drop=True))
-        parts.append((part.rows.index + start, part.leaf, part.oddness))
+        parts.append((part.rows.index + start, part.leaf, part.oddness, part.noise))
     return tuple(map(np.concatenate, zip(*parts)))
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_array
 
+from .._cluster.grouping import Grouping
 from .._columns.aspect import Aspect, plain_aspects
 from .._columns.codec import Wishes
 from .._columns.encoder import Reader
@@ -29,6 +30,7 @@ class Sample(NamedTuple):
     oddness: np.ndarray  # how far out it lies, or how unsure the classifier is
     fair: np.ndarray  # whether it was drawn at random, and so may count towards a figure
     drawn: np.ndarray  # the same, or at random from its own group
+    noise: np.ndarray  # whether it is in no cluster, though it has a leaf
 
     @classmethod
     def of(cls, model: Judge, reader: Reader | None, rows: pd.DataFrame) -> Self:
@@ -40,7 +42,10 @@ class Sample(NamedTuple):
             rows, values = rows[reading.usable], reading.values[reading.usable]
             X = reader.encoding.features(values)
         leaf, oddness = model.verdicts(X) if len(X) else (np.empty(0, np.intp), np.empty(0))
-        return cls(rows, values, X, leaf, oddness, *np.ones((2, len(X)), bool))
+        findings = model.findings if isinstance(model, Grouping) and len(X) else None
+        noise = findings.is_noise(X) if findings and findings.is_noise else np.zeros(len(X), bool)
+        fair, drawn = np.ones((2, len(X)), bool)
+        return cls(rows, values, X, leaf, oddness, fair, drawn, noise)
 
     @classmethod
     def of_study(cls, study: Study) -> Self:
@@ -54,6 +59,12 @@ class Sample(NamedTuple):
 
     def take(self, which: np.ndarray) -> "Sample":
         return Sample(self.rows.iloc[which], *(array[which] for array in self[1:]))
+
+    def without_noise(self) -> "Sample":
+        """The same rows, of which the noise counts towards no figure."""
+        if (self.fair <= self.noise).all():
+            return self
+        return self._replace(fair=self.fair & ~self.noise, drawn=self.drawn & ~self.noise)
 
     def by_lot(self) -> np.ndarray:
         """The places of the fair rows in random order, and then those of the other drawn ones."""

@@ -39,6 +39,7 @@ class Study:
         Over the whole table, the rows of each of a clusterer's `prototypes_`, or of each of a
         classifier's `classes_` (given or else predicted). None means `tree_.weight` where there is
         a tree, and otherwise the sample's counts, scaled up to `n_rows`.
+        With noise, a second half has each leaf's rows of noise, which the first leaves out.
     standouts
         Rows like `rows` that a fair sample may miss, such as the table's worst outliers or its
         least certain rows. They are shown, and count towards no figure.
@@ -46,8 +47,8 @@ class Study:
         Rows like `rows`, drawn at random from each cluster or class, so that a small one can be
         described. `reserve_size` says how many of each are of use.
     units
-        For a clusterer, the leaf of every row of the table or -1, indexed like `rows`. None if
-        there are more than `LISTED_ROWS`.
+        For a clusterer, the leaf of every row of the table or -1, indexed like `rows`; for
+        noise, that plus the number of leaves. None if there are more than `LISTED_ROWS`.
     names
         For a clusterer, the name of each cluster. None means names made from `rows`.
     target

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .._classify.labelling import Labelling
-from .._cluster.grouping import Grouping
-from .._core.wording import counted
+from .._cluster.grouping import Findings, Grouping
+from .._core.wording import clarity, counted, share, steadiness
 from .study import Study
 
 _ENOUGH_LABELS = 30
@@ -19,7 +19,16 @@ class Finding(NamedTuple):
     method: str  # how the result came about, for a reader who has never heard of the method
 
 
-def of_found_clusters(study: Study, clarities: list[str], asked: bool) -> Finding:
+def of_found_clusters(study: Study, findings: Findings, noise: int) -> Finding:
+    finding = _of_clusters(study, list(map(clarity, findings.strength)), findings.asked)
+    more = [_how_stable(findings.stability)] if len(findings.strength) > 1 else []
+    if noise:
+        lie = "lies" if noise == 1 else "lie"
+        more.append(f"{counted(noise, 'row')} ({share(noise, study.n_rows)}) {lie} in no cluster.")
+    return finding._replace(summary=" ".join(filter(None, [finding.summary, *more])))
+
+
+def _of_clusters(study: Study, clarities: list[str], asked: bool) -> Finding:
     rows, count = counted(study.n_rows, "row"), len(clarities)
     method = (
         "TreeClustering sorts the rows into many small bundles of similar rows, the leaves of a "
@@ -51,6 +60,16 @@ def _how_clear(clarities: list[str]) -> str:
             meaning = meaning.format(subject="they stand" if numbers[1:] else "it stands")
             sentences.append(f"{_who(numbers, len(clarities))} {word}: {meaning}.")
     return " ".join(sentences)
+
+
+def _how_stable(stability: np.ndarray | None) -> str:
+    if stability is None:
+        return ""
+    words = list(map(steadiness, stability))
+    if shaky := [str(number) for number, word in enumerate(words) if word == "unstable"]:
+        return f"{_who(shaky, len(words))} unstable: with other rows, the borders would move."
+    how = "almost unchanged" if set(words) == {"stable"} else "for the most part"
+    return f"Each comes back {how} when some of the rows are left out."
 
 
 def _who(numbers: list[str], out_of: int) -> str:

@@ -2,6 +2,11 @@
 
 const FIRST_CARDS = 8;
 const QUOTE_LENGTH = 130;
+const STEADINESS = {
+  stable: "it comes back almost unchanged",
+  "fairly stable": "most of it comes back",
+  unstable: "it breaks up or joins another",
+};
 const SIGNS = { high: "▲", low: "▼", mid: "◆", missing: "○", is: "●", not: "✕", mostly: "◐" };
 
 function drawCards() {
@@ -12,10 +17,10 @@ function drawCards() {
     emptied(box);
     if (groups.length === 1) return;
     const shares = add(box, "div.shares").attr("aria-hidden", true).classed("crowded", groups.length > 30)
-      .selectAll().data(groups.filter((node) => node.size)).join("span")
+      .selectAll().data([...groups, noise].filter((node) => node.size)).join("span")
       .style("flex-grow", (node) => (100 * node.size) / root.size)
       .style("background", colorOf)
-      .on("click", (_, node) => explore(node));
+      .on("click", (_, node) => node !== noise && explore(node));
     tooltip.attach(shares, aboutGroup);
 
     const list = add(box, "div.cards").classed("by-three", [5, 6].includes(groups.length));
@@ -38,7 +43,12 @@ function drawCard(list, node) {
   drawName(head, node);
   if (data.clarity && node.group === node) add(head, `span.badge.${data.clarity[node.look]}`, data.clarity[node.look]);
   if (node.alias) add(card, "span.alias", node.alias);
-  add(card, "span.size", sizeOf(node));
+  const size = add(card, "span.size", sizeOf(node));
+  const stability = node.group === node && data.stability?.[node.look];
+  if (stability) {
+    add(size, "span.stability", ` · ${stability[0]}`)
+      .attr("title", `${capital(stability[0])} (${stability[1]} out of 1): ${STEADINESS[stability[0]]} when some rows are left out`);
+  }
   if (node.keywords.length) {
     add(card, "span.keywords").selectAll().data(node.keywords).join("span").text(([phrase]) => phrase)
       .attr("title", ([, own, other]) => `In ${own} of its texts, and ${other} of the others`);

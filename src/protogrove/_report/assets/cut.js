@@ -15,13 +15,24 @@ function drawCutControl() {
     state.cutAt(foundCut);
     slider.node().focus();
   });
+  const levels = drawLevels(bar, slider.attr("max"));
   drawDownloads(add(bar, "span.downloads"));
   state.watch("control", ["cut"], () => {
     const text = counted(state.groups.length, "group");
     slider.property("value", state.cut).attr("aria-valuetext", text);
     output.text(text);
+    levels.attr("aria-pressed", (level) => level === state.groups.length);
     reset.style("visibility", state.cut === foundCut ? "hidden" : null);
   });
+}
+
+/** Gives a button for each of the model's best levels, unless it has only the one that is shown. */
+function drawLevels(bar, lastCut) {
+  const levels = (data.levels ?? []).filter((level) => cutFor(level) >= 0 && cutFor(level) <= lastCut);
+  if (levels.length < 2) return d3.selectAll([]);
+  return add(bar, "span.worth", "Worth a look:").selectAll().data(levels).join("button")
+    .text((level) => level).attr("aria-label", (level) => counted(level, "group"))
+    .on("click", (_, level) => state.cutAt(cutFor(level)));
 }
 
 function drawDownloads(box) {
@@ -31,14 +42,15 @@ function drawDownloads(box) {
   };
   add(box, "span", data.everyRow ? "Download these groups:" : "Each row of labels.csv has a leaf. Download these groups:");
   if (data.everyRow) offer("by row", "A line for every row, in the table's order", groupsByRow);
-  offer("by leaf", "A line for every leaf, to look up by the column leaf of labels.csv", groupsByLeaf);
+  offer("by leaf", "A line for every leaf, to look up by the column leaf of labels.csv" + (noise.size ? ", where its cluster is not -1" : ""), groupsByLeaf);
 }
 
 const groupTitles = ["leaf", "group", ...(data.names ? ["name"] : [])];
 
+/** For a row of noise, `leaf` lies one whole count of the leaves higher. */
 function groupCells(leaf) {
-  const group = leaf < 0 ? null : state.groupAround(nodes[leaf]);
-  return [group && leaf, group?.own.name, group?.name === group?.own.name ? group?.alias : group.name].slice(0, groupTitles.length);
+  const group = leaf < 0 ? null : leaf < leaves.length ? state.groupAround(nodes[leaf]) : noise;
+  return [group && leaf % leaves.length, group?.own.name, group?.name === group?.own.name ? group?.alias : group.name].slice(0, groupTitles.length);
 }
 
 function groupsByLeaf() {

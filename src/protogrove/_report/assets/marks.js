@@ -17,9 +17,9 @@ function paintPoints(canvas, width, height, points) {
   const marks = new Map(SHAPES.map((shape) => [shape, new Path2D(d3.symbol(shape, area)())]));
   // Rows that are not chosen keep a hint of their color, unless a crowd of them would show through.
   const fade = points.length > 1000 ? 0.85 : 0.55;
-  const colors = new Map(state.groups.map((group) => {
+  const colors = new Map([...state.groups, noise].map((group) => {
     const color = variable(colorName(group));
-    return [group, [d3.interpolateRgb(color, variable("--rest"))(fade), color, color]];
+    return [group, [group === noise ? color : d3.interpolateRgb(color, variable("--rest"))(fade), color, color]];
   }));
   // Chosen rows go over the others, and labelled rows over both.
   const layer = ({ row }) => (holds(state.chosen, row) ? 1 + ringed.has(row) : 0);
@@ -91,6 +91,7 @@ function drawLegend(view, legend) {
     });
     const more = state.groups.length - buttons.length;
     if (more) drawMore(legend, view, `and ${whole(more)} more`, () => draw()[LEGEND_GROUPS]);
+    if (noise.size) drawName(legend, noise);
     if (ringed.size) add(legend, "span", "○ given label");
     if (data.prototypes) add(legend, "span", "◇ prototype");
     press();

@@ -10,13 +10,15 @@ const nodes = data.nodes.map((node, id) => ({ traits: [], keywords: [], ...node,
 const root = nodes.at(-1);
 const found = data.groups.map((id) => nodes[id]);
 const splits = [];
+// Rows that are in no cluster make a group beside the tree, which cannot be chosen.
+const noise = { name: "Noise", own: { name: "Noise" }, size: data.noise ?? 0, span: [root.span[1], root.span[1] + 1] };
 const allRows = d3.range(data.ids.length);
 const fairRows = allRows.filter((row) => data.fair[row]);
 
 const holds = (node, row) => data.places[row] >= node.span[0] && data.places[row] < node.span[1];
 const within = (node, other) => node.span[0] >= other.span[0] && node.span[1] <= other.span[1];
 const leavesOf = (node) => leaves.filter((leaf) => within(leaf, node)).map((leaf) => leaf.id);
-const sizeOf = (node) => `${counted(Math.round(node.size), "row")} · ${percent(node.size / root.size)}`;
+const sizeOf = (node) => `${counted(Math.round(node.size), "row")} · ${percent(node.size / (root.size + noise.size))}`;
 const aboutGroup = (node) => [node.name, [...(node.alias ? [["Name", node.alias]] : []), ["Size", sizeOf(node)]]];
 const rowName = (row) => `${capital(data.place)} ${data.ids[row]}`;
 
@@ -59,7 +61,7 @@ function nameNodes() {
       Object.assign(child, { tag, name: `Part ${tag}`, group, look: place ? looks++ : look });
     });
   }
-  if (found.length > 1 || !data.classes) root.name = "All rows";
+  if (found.length > 1 || !data.classes) root.name = noise.size ? "All but the noise" : "All rows";
   for (const node of nodes) node.own = { name: node.name, tag: node.tag, alias: node.alias };
 }
 
@@ -68,9 +70,9 @@ const leaves = nodes.filter((node) => !node.children.length);
 nameNodes();
 
 // Only the first six colors are safe together for every reader. From there on, shapes help.
-const colorName = (node) => `--group-${node.look % data.colors.length}`;
+const colorName = (node) => (node === noise ? "--muted" : `--group-${node.look % data.colors.length}`);
 const colorOf = (node) => `var(${colorName(node)})`;
-const shapeOf = (node) => SHAPES[Math.ceil((node.look - 5) / data.colors.length) % SHAPES.length];
+const shapeOf = (node) => SHAPES[Math.ceil(((node.look ?? 0) - 5) / data.colors.length) % SHAPES.length];
 
 /** How many splits make so many groups, or -1. */
 function cutFor(level) {
@@ -78,7 +80,7 @@ function cutFor(level) {
 }
 
 // The page holds a larger share of a small group than of a large one, so figures weigh the rows.
-const foundAt = found.reduce((places, group) => places.fill(group, ...group.span), Array(leaves.length));
+const foundAt = found.reduce((places, group) => places.fill(group, ...group.span), Array(leaves.length + 1).fill(noise));
 const heldOf = d3.rollup(fairRows, (rows) => rows.length, (row) => foundAt[data.places[row]]);
 const weights = data.places.map((place) => (foundAt[place].size || 1) / heldOf.get(foundAt[place]));
 const weightOf = (rows) => d3.sum(rows, (row) => weights[row]);
@@ -106,7 +108,7 @@ const state = {
   },
 
   groupOf(row) {
-    return this.groupAt[data.places[row]];
+    return this.groupAt[data.places[row]] ?? noise;
   },
 
   /** The group whose color a node has. Above the cut it has none. */

@@ -102,7 +102,10 @@ function drawScatter() {
       else tooltip.show(event, `${rowName(row)} · ${state.groupOf(row).name}`, rowSummary(row));
     })
     .on("pointerleave", () => tooltip.hide())
-    .on("click", (event) => state.toggle(nearest(event) === null ? root : state.groupOf(nearest(event))));
+    .on("click", (event) => {
+      const group = state.groupOf(nearest(event)); // Where there is no row, this is the noise too.
+      state.toggle(group === noise ? root : group);
+    });
 
   state.watch("scatter", ["cut", "choose"], draw);
   onWidth(plot, draw);
