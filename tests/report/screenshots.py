@@ -17,7 +17,7 @@ IMAGES = Path(__file__).parents[2] / "docs" / "images"
 PICTURES = {
     "report": ("cluster wine.csv", "header", "figure >> nth=0"),
     "report-labels": ("label digits.csv --target digit", "#quality", "#quality"),
-    "report-neighbors": ("cluster digits.csv --ignore digit --scale none", "#tree", "#tree"),
+    "report-neighbors": ("cluster digits.csv --ignore digit --scale none", "#explore", "#tree"),
     "report-map": ("cluster wine.csv --method som", "#umatrix", "#umatrix"),
 }
 

@@ -88,7 +88,8 @@ def test_the_keyboard_reaches_the_cards_the_cut_and_the_tree(visit, clusters):
 
     assert press("Tab", "ArrowRight") == "All rows"
     assert page.text_content("#cut output") == "4 groups"
-    assert press("ArrowLeft", "Tab", "Tab", "Tab", "Enter") == "Cluster 0"
+    buttons = page.locator("#cut :is(.worth, .downloads) button").count()
+    assert press("ArrowLeft", *["Tab"] * buttons, "Tab", "Enter") == "Cluster 0"
     assert press("Tab", "Tab", "Tab", "ArrowRight", "ArrowDown") == "Part 0.1"
     assert press("ArrowLeft", "ArrowLeft") == "Cluster 0"
     assert page.get_attribute(CHOSEN, "aria-expanded") == "false"
