@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -97,6 +100,10 @@ def test_from_texts_to_labels(shell, tickets):
     truth = sheet.message.map(dict(tickets.values))
     sheet.assign(label=truth.where(sheet.suggested != "")).to_csv("typed.csv", index=False)
     shell.text("label", "typed.csv", "--target", "label", "--text", "message")
+    page = Path("typed-label/report.html").read_text(encoding="utf-8")
+    nearest = json.JSONDecoder().raw_decode(page.partition('"nearest":')[2])[0]
+    labelled = set(sheet.message[sheet.suggested != ""])
+    assert nearest and {text for _, text in nearest.values()} <= labelled
     assert list(protogrove.load("typed-label/model.npz").predict(tickets)) == list(tickets.team)
 
 

@@ -6,18 +6,20 @@ import numpy as np
 import pandas as pd
 
 from .._classify.labelling import Labelling
-from .._rows.sampling import turns
+from .._describe.likeness import nearest_labelled
+from .._rows.sampling import subset, turns
 from . import wording
-from .columns import computed_values, title
+from .columns import computed_values, short, title
 from .explorer import Explorer
 from .hierarchy import Hierarchy
 from .mistakes import confusion, trust_data
-from .sample import Sample, highest, in_table_units
+from .sample import Sample, highest, in_table_units, topics_of
 from .study import Study
 from .wording import Finding
 
 _PROTOTYPES = 300
 _IMPORTANCES = 15
+_NEAREST_CHARACTERS, _LABELLED_ROWS = 200, 20_000
 
 
 def of_classes(study: Study, model: Labelling) -> tuple[Finding, dict[str, Any]]:
@@ -48,6 +50,7 @@ def of_classes(study: Study, model: Labelling) -> tuple[Finding, dict[str, Any]]
         "importances": _importances(model, explorer),
         "prototypes": _prototypes(study, model, explorer),
         "uncertain": _uncertain(model, explorer, uncertain),
+        "nearest": _nearest_texts(explorer, model, [*uncertain, *disputed]),
         "disputed": [
             {"row": row, "guess": int(checked[row]), "belief": belief}
             for row, belief in zip(disputed.tolist(), _belief(model, sample, disputed).tolist())
@@ -136,6 +139,27 @@ def _uncertain(model: Labelling, explorer: Explorer, rows: np.ndarray) -> list[d
     return found
 
 
+def _nearest_texts(
+    explorer: Explorer, model: Labelling, rows: list[int]
+) -> dict[int, tuple[int, str]]:
+    """By row, the class and the text of the nearest other row that has a label."""
+    study, sample = explorer.study, explorer.sample
+    if explorer.topics is None or study.labelled is None or study.labelled.empty:
+        return {}
+    some = subset(len(study.labelled), _LABELLED_ROWS, np.random.default_rng(0))
+    labelled = Sample.of(model, study.reader, study.labelled.iloc[some])
+    if (topics := topics_of(study, labelled)) is None:
+        return {}
+    own = labelled.rows.index.get_indexer(sample.rows.index[rows])
+    nearest = nearest_labelled(sample.X[rows], labelled.X, own).tolist()
+    classes = _codes(model, study.given, labelled).tolist()
+    return {
+        int(row): (classes[at], short(topics.text(at), _NEAREST_CHARACTERS))
+        for row, at in zip(rows, nearest)
+        if at >= 0
+    }
+
+
 def _importances(model: Labelling, explorer: Explorer) -> dict[str, Any]:
     scores = (
         explorer.by_aspect(model.reasons.importances)
@@ -143,7 +167,8 @@ def _importances(model: Labelling, explorer: Explorer) -> dict[str, Any]:
         else explorer.separation.mean(axis=0)
     )
     shares = scores / (scores.sum() or 1)
-    top = [(explorer.names[f], round(float(shares[f]), 4)) for f in highest(shares, _IMPORTANCES)]
+    shown = [f for f in highest(shares, _IMPORTANCES) if shares[f] > 0]
+    top = [(explorer.names[f], round(float(shares[f]), 4)) for f in shown]
     return {"learned": model.reasons is not None, "shares": top}
 
 

@@ -78,6 +78,7 @@ def write_report(
         names=dict(enumerate(notes_of(estimator).names or [])) or None,
         target=str(getattr(y, "name", None) or "label"),
         given=given,
+        labelled=None if given is None else frame.loc[given.index],
         checked=checked,
         cross_validated=False,
     )

@@ -56,6 +56,8 @@ class Study:
     given
         For a classifier, the labels as in `classes_`, indexed like `rows`, of labelled rows only.
         It may hold rows that the sample does not.
+    labelled
+        Rows like `rows` that have a label in `given`, among which the nearest text is looked for.
     checked
         Cross-validated predictions for some or all of `given`, indexed alike. Without them, the
         confusion matrix shows the model's own predictions, and says so.
@@ -86,6 +88,7 @@ class Study:
     cross_validated: bool = True
     trust: Trust | None = None
     shifts: pd.Series | None = None
+    labelled: pd.DataFrame | None = None
 
 
 def sample_size(n_features: int) -> int:

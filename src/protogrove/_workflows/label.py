@@ -83,6 +83,7 @@ def label(source: Source, settings: Settings, column: str, method: str = "protot
             outcome._replace(standouts=pd.concat([outcome.standouts, suspects])),
             target=target.name,
             given=checked.given,
+            labelled=job.table.respelled(checked.labelled),
             trust=trust,
             shifts=outcome.shifts.rename(job.files[0]),
         )

@@ -11,7 +11,7 @@ function drawQuality() {
   const pair = add(part, "div.pair");
   if (d3.sum(data.confusion.counts.flat())) drawConfusion(add(pair, "div.panel").attr("id", "confusion"));
   else part.select("h2").text("What decides the labels");
-  drawImportances(add(pair, "div.panel").attr("id", "importances"));
+  if (data.importances.shares.length > 1) drawImportances(add(pair, "div.panel").attr("id", "importances"));
   pair.classed("stacked", data.confusion.classes.length > 10);
 }
 
@@ -87,6 +87,26 @@ function drawImportances(panel) {
   for (const [name, share] of shares) drawBar(bars, name, share / (shares[0][1] || 1), d3.format(".1%")(share));
 }
 
+/** A text is what the reader judges a row by, so it comes first, above the labelled one most like it. */
+function drawDoubted(parent, label, items, extra) {
+  const texts = data.columns.filter(({ kind }) => kind === "prose");
+  if (!texts.length) return drawRows(parent, label, items, extra);
+  const own = {
+    name: texts.map(({ name }) => name).join(", "),
+    prose: true,
+    draw(box, { row }) {
+      box.style("max-width", "440px");
+      add(box, "div", texts.map(({ text, values }) => text(values[row])).join(" | "));
+      if (!data.nearest[row]) return;
+      const [given, text] = data.nearest[row];
+      add(box, "div.hint", `Nearest labelled (${found[given].name}): ${text}`).style("margin", "2px 0 0");
+    },
+  };
+  const number = { name: capital(data.place), text: ({ row }) => data.ids[row] };
+  const others = [...d3.union(data.features.map(({ whole }) => whole))].map((feature) => featureColumn(feature, ({ row }) => feature.values[row]));
+  return drawTable(parent, label, items, [number, own, ...extra, ...others]);
+}
+
 function drawDoubts() {
   const guess = (name, place) => ({
     name,
@@ -99,18 +119,18 @@ function drawDoubts() {
   const where = !result ? ""
     : ` “${capital(data.place)}” is the place in ${result.differ ? "the input" : `the input and in ${result.file}, where the header is 1`}.`;
   const part = section("uncertain", "The least certain rows", `The model hesitates most over these, so they are the ones to check first.${where}`);
-  drawRows(add(part, "div.panel"), "The least certain rows", data.uncertain, [
+  drawDoubted(add(part, "div.panel"), "The least certain rows", data.uncertain, [
     ...inResult,
     guess("Predicted", 0),
     guess("Runner-up", 1),
-    ...(data.uncertain.some(({ why }) => why) ? [{ name: "Tipped by", text: ({ why }) => (why ? shortName(why) : "no one column") }] : []),
+    ...(data.importances.shares.length > 1 && data.uncertain.some(({ why }) => why) ? [{ name: "Tipped by", text: ({ why }) => (why ? shortName(why) : "no one column") }] : []),
   ]);
   if (!data.disputed.length) return;
   const { heldOut } = data.confusion;
   const disputed = section("disputed", "Given labels worth a second look", heldOut
     ? "In cross-validation, with their labels hidden, these rows were given another class. The final model has seen their labels, and the result keeps them."
     : "The model would label these rows otherwise. Their labels were not changed.");
-  drawRows(add(disputed, "div.panel"), "Given labels worth a second look", data.disputed, [
+  drawDoubted(add(disputed, "div.panel"), "Given labels worth a second look", data.disputed, [
     ...inResult,
     groupColumn("Given", ({ row }) => state.groupOf(row)),
     { name: "Confidence", title: "The final model's, in the given label", numeric: true, text: ({ belief }) => percent(belief) },
@@ -119,6 +139,7 @@ function drawDoubts() {
 }
 
 function drawPrototypeTable() {
+  if (!data.features.length) return;
   const { count, numbers, classes, values } = data.prototypes;
   const some = numbers.length < count ? ` This page holds ${whole(numbers.length)} of them.` : "";
   const part = section("prototypes", "The prototypes",
