@@ -9,9 +9,10 @@ from hypothesis.extra.numpy import arrays
 from scipy.optimize import approx_fprime
 from scipy.special import expit, logsumexp
 from sklearn.datasets import load_digits, load_wine, make_blobs, make_classification, make_moons
+from sklearn.metrics import roc_auc_score
 from sklearn.semi_supervised import LabelSpreading
 
-from protogrove import PrototypeClassifier
+from protogrove import PrototypeClassifier, TableEncoder
 from protogrove._classify.prototype.bells import Bells
 from protogrove._classify.prototype.tuning import gradient
 
@@ -38,7 +39,7 @@ def test_odds_and_gradient_match_the_plain_formula():
     X, y, codes = rng.normal(size=(9, 4)), np.arange(9) % 3, np.array([0, 0, 1, 2, 2])
     values = [rng.normal(0, 0.5, shape) for shape in [(4, 2), (5, 2), 5, 5]]
     bells = Bells(values[0], values[1], np.exp(values[2]), values[3], codes)
-    difference = bells.log_odds(X, 3) - plain_log_odds(X, *values, codes)
+    difference = bells.log_odds(X @ bells.metric, 3) - plain_log_odds(X, *values, codes)
     np.testing.assert_allclose(np.ptp(difference, axis=1), 0, atol=1e-12)
 
     def loss(flat, which):
@@ -146,3 +147,32 @@ def test_any_table_gives_a_sound_model(data, n_rows, n_columns):
     np.testing.assert_array_equal(model.classes_[probability.argmax(axis=1)], model.predict(X))
     np.testing.assert_array_equal(model.transduction_[y >= 0], y[y >= 0])
     assert set(model.prototype_labels_) == set(y[y >= 0])
+
+
+def test_explain_names_columns_and_not_their_features():
+    rng, y = np.random.default_rng(0), np.arange(200) % 2
+    colors = np.array(["red", "pink", "blue", "green"])[2 * y + rng.integers(2, size=200)]
+    table = pd.DataFrame({"color": colors, "mass[kg]": rng.normal(y), "n>=3": rng.normal(size=200)})
+    X = TableEncoder(use="all").set_output(transform="pandas").fit_transform(table)
+    why = fit(X, y).explain(X)
+    assert (why["feature_1"] == "color").mean() > 0.9
+    assert set(why["feature_2"].dropna()) | {"color"} == set(table)
+
+
+def test_five_labels_a_class_do_not_make_the_classes_equal_in_size():
+    X, y = make_blobs([900, 50, 50], centers=[[0, 0], [5, 0], [0, 5]], random_state=0)
+    assert np.mean(fit(X, few(y, 5)).transduction_ != y) < 0.05
+
+
+def test_a_rule_on_few_of_many_flags_is_found():
+    X = np.random.default_rng(0).random((1_200, 30)) < [0.5, 0.5, 0.03, *np.linspace(0.02, 0.5, 27)]
+    y = (X[:, 0] ^ X[:, 1]) | X[:, 2]
+    assert fit(X[::2], y[::2]).score(X[1::2], y[1::2]) > 0.99
+
+
+def test_confidence_with_few_labels_tells_right_from_wrong():
+    X, y = load_digits(return_X_y=True)
+    model = fit(X, few(y, 5))
+    confidence, right = model.predict_proba(X).max(axis=1), model.predict(X) == y
+    assert abs(confidence.mean() - right.mean()) < 0.08
+    assert roc_auc_score(right, confidence) > 0.8

@@ -48,3 +48,19 @@ def test_the_rows_are_distinct_unlabelled_and_repeatable(data, n_rows):
     assert len(set(rows)) == count
     assert np.isnan(y[rows]).all()
     np.testing.assert_array_equal(rows, suggest_rows(X, count, y, random_state=1))
+
+
+def test_groups_with_no_label_come_before_rows_in_doubt():
+    rng = np.random.default_rng(0)
+    X = np.vstack([rng.uniform(-9, 9, (1_500, 2)), rng.normal([[13, 0], [0, 13]] * 40, 0.2)])
+    given = np.where(np.arange(len(X)) < 6, np.arange(len(X)) % 2, -1)
+    first = suggest_rows(X, 5, given, random_state=0)[:2]
+    assert first.min() >= 1_500
+    assert sorted(first % 2) == [0, 1]
+
+
+def test_thousands_of_classes_leave_room_for_one_more():
+    X = np.random.default_rng(0).normal(size=(2_600, 3))
+    X[-30:] += 20
+    given = np.where(np.arange(len(X)) < 2_000, np.arange(len(X)), -1)
+    assert suggest_rows(X, 2, given, random_state=0)[0] >= 2_570

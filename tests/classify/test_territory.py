@@ -70,3 +70,10 @@ def test_novelty_survives_saving(wine, tmp_path):
     np.testing.assert_array_equal(
         load(tmp_path / "model.npz").novelty_score(X), model.novelty_score(X)
     )
+
+
+def test_near_copies_are_no_groups_of_their_own():
+    X, y = make_blobs(150, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
+    X = np.tile(X, (15, 1)) + np.random.default_rng(0).normal(0, 0.01, (2_250, 2))
+    model = fit(X, np.where(np.arange(len(X)) < 15, np.tile(y, 15), -1))
+    assert confidence(model, X).mean() > 0.85

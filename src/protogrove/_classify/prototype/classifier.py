@@ -4,47 +4,30 @@ import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import softmax
+from sklearn.utils import Tags
 
 from ..._core.estimator import Seed
-from ..._core.fields import ABOVE_ZERO, Floats, Value, between, require
-from ..._core.records import Inner
-from ..._rows.sampling import subset
 from ..._rows.source import Rows
-from ..base import Classifier, ClassifierState
+from ..base import Classifier
 from ..labelling import Labelling, Reasons
-from .bells import Bells
-from .learning import Learner
+from .deciding import BellState, Decider
+from .explaining import Columns
+from .learning import learn
+from .teaching import Teacher
 from .territory import Territory
-
-_REASONS = 3
-
-
-class _BellState(ClassifierState):
-    center: Annotated[np.ndarray, Floats("features")]
-    low: Annotated[np.ndarray, Floats("features")]
-    high: Annotated[np.ndarray, Floats("features")]
-    metric_: Annotated[np.ndarray, Floats("features", "rank")]
-    sharpness: Annotated[np.ndarray, Floats("prototypes", least=ABOVE_ZERO)]
-    height: Annotated[np.ndarray, Floats("prototypes")]
-    temperature: Annotated[float, Value(between(1e-3, 1e3))]
-    feature_importances_: Annotated[np.ndarray, Floats("features", least=0)]
-    territory: Annotated[Territory | None, Inner(Territory)] = None  # Format 1 has none.
-
-    def check(self) -> None:
-        require((np.diff(self.codes) >= 0).all(), "the prototypes are not in the order of classes")
 
 
 class PrototypeClassifier(Classifier):
     """Label all rows from a few labels or from many, with prototypes and a learned metric.
 
     Missing labels are guessed from the shape of the data. Hesitant Neural Gas then places the
-    prototypes, which are tuned together with the metric. The scale of the columns does not matter.
+    prototypes, which are tuned together with the metric. The columns need no scaling, and X may be
+    sparse.
 
     Parameters
     ----------
@@ -68,7 +51,7 @@ class PrototypeClassifier(Classifier):
         The marker that `fit` settled on.
     """
 
-    _State = _BellState
+    _State = BellState
     _territory: Territory | None
 
     def __init__(
@@ -86,18 +69,28 @@ class PrototypeClassifier(Classifier):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
     def explain(self, X: ArrayLike) -> pd.DataFrame:
         """Why each row gets its class.
 
         The columns are `predicted` and `confidence`; `prototype`, the one of that class that
         counts most; `rival`, the strongest of another class, and its `rival_label`; and
-        `feature_1` to `feature_3`, which speak most for the prototype against the rival. A cell is
-        empty where there is no rival, or no such feature. Prototypes go by their place in
-        `prototypes_`.
+        `feature_1` to `feature_3`, the columns that speak most for the prototype against the
+        rival. A cell is empty where there is no rival, or no such column. Prototypes go by their
+        place in `prototypes_`.
         """
         probability = self.predict_proba(X)
-        winner, rival, *reasons = self._for_each_row(X, self._reasons).T
         names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
+        decider, columns = self._decider(), Columns(names)
+
+        def why(X: Any) -> np.ndarray:
+            return np.column_stack([*decider.contest(X), columns.strongest(decider.evidence(X))])
+
+        winner, rival, *reasons = self._for_each_row(X, why).T
         table = {
             "predicted": self.prototype_labels_[winner],
             "confidence": probability.max(axis=1),
@@ -105,8 +98,10 @@ class PrototypeClassifier(Classifier):
             "rival": pd.Series(rival, dtype="Int64").mask(rival == winner),
             "rival_label": pd.Series(self.prototype_labels_[rival]).mask(rival == winner),
         }
-        for place, feature in enumerate(reasons, 1):
-            table[f"feature_{place}"] = pd.Series(np.array([*names, None])[feature], dtype="str")
+        for place, column in enumerate(reasons, 1):
+            table[f"feature_{place}"] = pd.Series(columns.names[column], dtype="str").mask(
+                column < 0
+            )
         explained = pd.DataFrame(table)
         return explained.set_axis(X.index) if isinstance(X, pd.DataFrame) else explained
 
@@ -121,96 +116,38 @@ class PrototypeClassifier(Classifier):
                 "This model comes from a file of format 1, which does not say where the training "
                 "rows lay. Fit it again to get novelty scores."
             )
-        return self._for_each_row(X, self._territory.novelty)
+        return self._for_each_row(X, self._territory.novelty())
 
     def _why_not_on_workers(self) -> None:
         return None
 
     def _judge(self) -> Labelling:
-        evidence = partial(self._in_chunks, lambda X: self._evidence(X)[2])
+        evidence = partial(self._in_chunks, self._decider().evidence)
         reasons, territory = Reasons(self.feature_importances_, evidence), self._territory
-        novelty = None if territory is None else partial(self._in_chunks, territory.novelty)
+        novelty = None if territory is None else partial(self._in_chunks, territory.novelty())
         return replace(super()._judge(), reasons=reasons, novelty=novelty)
 
     def _learn(self, rows: Rows, rng: np.random.Generator) -> None:
-        learner = Learner(self.n_prototypes, len(self.classes_), rng, self.verbose)
-        lesson = learner.learn(rows, self.n_features_in_)
-        bells, scaling = lesson.bells, lesson.scaling
-        self._center, self._codes, self._temperature = (
-            scaling.center,
-            bells.codes,
-            lesson.temperature,
-        )
-        self._sharpness, self._height = bells.sharpness.astype(float), bells.height.astype(float)
-        self._low, self._high, self._territory = scaling.low, scaling.high, lesson.territory
-        self.metric_ = bells.metric / scaling.unit[:, None]
-        few = lesson.block.X[subset(len(lesson.block.X), 5_000, rng)]
-        self.prototypes_ = scaling.center + scaling.unit * _in_full_space(bells, few)
+        teacher = Teacher(self.n_prototypes, len(self.classes_), rng, self.verbose)
+        lesson = learn(rows, self.n_features_in_, teacher)
+        self.prototypes_, self.metric_ = lesson.prototypes, lesson.bells.metric
+        self._sharpness, self._height, self._codes = lesson.bells[2:]
+        self._center, self._low, self._high = lesson.center, *lesson.limits
+        self._temperature, self._territory = lesson.temperature, lesson.territory
+        self.feature_importances_ = np.zeros(self.n_features_in_)  # The state must be whole first.
+        self.feature_importances_ = self._decider().importances(lesson.examples)
         if len(self.prototypes_) < (self.n_prototypes or 0):
             warnings.warn(
                 f"There are too few distinct rows to learn from, so there are "
                 f"{len(self.prototypes_)} prototypes and not {self.n_prototypes}.",
                 stacklevel=4,
             )
-        self.feature_importances_ = self._importances(scaling.center + scaling.unit * few)
 
-    def _bells(self) -> Bells:
-        centers = (self.prototypes_ - self._center) @ self.metric_
-        return Bells(self.metric_, centers, self._sharpness, self._height, self._codes)
+    def _decider(self) -> Decider:
+        return Decider(cast(BellState, self._state()))
 
-    def _log_odds(self) -> Callable[[np.ndarray], np.ndarray]:
-        bells, center, n_classes = self._bells(), self._center, len(self.classes_)
-        low, high = self._low, self._high
-        return lambda X: bells.log_odds(X.clip(low, high) - center, n_classes)
+    def _decisions(self) -> Callable[[Any], np.ndarray]:
+        return self._decider().decisions
 
-    def _decisions(self) -> Callable[[np.ndarray], np.ndarray]:
-        log_odds = self._log_odds()
-        return lambda X: log_odds(X).argmax(axis=1)
-
-    def _probabilities(self) -> Callable[[np.ndarray], np.ndarray]:
-        log_odds, temperature = self._log_odds(), self._temperature
-        territory, n_classes = self._territory, len(self.classes_)
-
-        def probabilities(X: np.ndarray) -> np.ndarray:
-            familiar = 1 if territory is None else territory.familiarity(X)[:, None]
-            return (
-                familiar * softmax(log_odds(X) / temperature, axis=1) + (1 - familiar) / n_classes
-            )
-
-        return probabilities
-
-    def _contest(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each row's prototype and rival, and the direction in which the first gains fastest."""
-        winner, rival = self._bells().contest(X - self._center, self._decisions()(X))
-        apart = self.prototypes_[winner] - self.prototypes_[rival]
-        return winner, rival, apart @ self.metric_ @ self.metric_.T
-
-    def _importances(self, X: np.ndarray) -> np.ndarray:
-        """Every row has one vote, shared out by how its features lean towards its prototype."""
-        leaning = (X - np.median(X, axis=0)) * self._contest(X)[2]
-        votes = leaning / np.abs(leaning).sum(axis=1, keepdims=True).clip(min=1e-300)
-        shares = votes.sum(axis=0).clip(min=0)
-        return shares / shares.sum() if shares.any() else np.full(len(shares), 1 / len(shares))
-
-    def _evidence(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each row's prototype and rival, and how much each feature speaks for the first."""
-        X = X.clip(self._low, self._high)
-        winner, rival, axis = self._contest(X)
-        # These add up to half of the difference between the two squared distances.
-        evidence = (X - (self.prototypes_[winner] + self.prototypes_[rival]) / 2) * axis
-        return winner, rival, evidence
-
-    def _reasons(self, X: np.ndarray) -> np.ndarray:
-        winner, rival, evidence = self._evidence(X)
-        best = np.argsort(-evidence, axis=1, kind="stable")[:, :_REASONS]
-        reasons = np.full((len(X), _REASONS), -1)
-        reasons[:, : best.shape[1]] = np.where(np.take_along_axis(evidence, best, 1) > 0, best, -1)
-        return np.column_stack([winner, rival, reasons])
-
-
-def _in_full_space(bells: Bells, X: np.ndarray) -> np.ndarray:
-    """Points that the metric maps to the centers. Where it is blind, they follow the rows of X."""
-    metric, X = bells.metric.astype(np.float64), X.astype(np.float64)
-    Z = X @ metric
-    guessed = bells.centers @ np.linalg.lstsq(Z, X, rcond=1e-3)[0]
-    return guessed + (bells.centers - guessed @ metric) @ np.linalg.pinv(metric)
+    def _probabilities(self) -> Callable[[Any], np.ndarray]:
+        return self._decider().probabilities

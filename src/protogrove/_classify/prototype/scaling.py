@@ -12,6 +12,7 @@ from .relevance import forest
 _ROWS = 4_000
 _JUDGES = 1_000
 _LABELS_TO_SIFT = 100
+_CLASSES_TO_SIFT = 32  # Each node of a tree holds a count for each.
 _ALIKE = 10  # Columns whose steps differ by less than this factor may share a unit.
 
 
@@ -22,10 +23,11 @@ class Scaling(NamedTuple):
     high: np.ndarray
 
     @classmethod
-    def of(cls, block: Block, rng: np.random.Generator) -> "Scaling":
+    def of(cls, block: Block, rng: np.random.Generator, one_unit: bool = False) -> "Scaling":
         """One unit for all columns or one for each, whichever the spreads and labels speak for."""
-        X = block.X[subset(len(block.X), _ROWS, rng)].astype(np.float64)
-        low, middle, high = np.quantile(X, [0.02, 0.5, 0.98], axis=0)
+        X = block.X[subset(len(block.X), _ROWS, rng)]
+        X = np.sort(X.T, axis=1).T.astype(np.float64)  # Only each column's own values matter.
+        low, middle, high = X[np.round(np.array([0.02, 0.5, 0.98]) * (len(X) - 1)).astype(int)]
         # A column that is nearly always one value has no bulk to measure wildness by.
         room = np.where(high > low, 20 * (high - low), np.inf)
         X = X.clip(low - room, high + room)
@@ -37,7 +39,7 @@ class Scaling(NamedTuple):
         low = np.maximum(low - room, center - 1e3 * step)
         high = np.minimum(high + room, center + 1e3 * step)
         units = [step * np.sqrt(np.mean((spread / step) ** 2) or 1.0), common]
-        if _share_a_unit(spread[varies], step[varies]):
+        if one_unit or _share_a_unit(spread[varies], step[varies]):
             units.reverse()
         first, other = (cls(center, unit, low, high) for unit in units)
         judges = _labelled(block, _JUDGES, rng)
@@ -55,6 +57,8 @@ class Scaling(NamedTuple):
     def sifted(self, block: Block, rng: np.random.Generator) -> "Scaling":
         """If that helps, a column counts by its importance in a forest, or by the root of that."""
         labelled = _labelled(block, _ROWS, rng)
+        commonest = np.argsort(-np.bincount(labelled.labels), kind="stable")[:_CLASSES_TO_SIFT]
+        labelled = labelled.take(np.isin(labelled.labels, commonest))
         if len(labelled.X) < _LABELS_TO_SIFT:
             return self
         X = self.enter(labelled.X)
@@ -71,18 +75,19 @@ def _labelled(block: Block, most: int, rng: np.random.Generator) -> Block:
     return block.take(rows[subset(len(rows), most, rng)])
 
 
-def _chance_to_differ(X: np.ndarray) -> np.ndarray:
-    """For each column, of two rows drawn at random. Never quite zero."""
-    ordered = np.sort(X.T, axis=1)
-    places = np.arange(len(X))
-    is_first = np.diff(ordered, axis=1, prepend=-np.inf) > 0
-    lower = np.maximum.accumulate(places * is_first, axis=1)  # how many values lie below each
-    return np.maximum(2 * lower.sum(axis=1), 1) / len(X) ** 2
+def _chance_to_differ(ordered: np.ndarray) -> np.ndarray:
+    """For each sorted column, of two rows drawn at random. Never quite zero."""
+    is_new = ordered.T[:, 1:] > ordered.T[:, :-1]
+    below = np.maximum.accumulate(np.arange(1, len(ordered)) * is_new, axis=1)
+    return np.maximum(2 * below.sum(axis=1), 1) / len(ordered) ** 2
 
 
 def _share_a_unit(spread: np.ndarray, step: np.ndarray) -> bool:
     """As pixels, embeddings and encoded tables do. Standardized columns have lost theirs."""
-    return len(step) > 0 and 1.2 * spread.min() < spread.max() and step.max() < _ALIKE * step.min()
+    if not len(step) or spread.max() < 1.2 * spread.min():
+        return False
+    # An encoder gives a number the spread 1, and each of a text's many features far less.
+    return bool(step.max() < step.min() * _ALIKE ** (2 if spread.max() < 2 else 1))
 
 
 def _best(held: Scaling, others: list[Scaling], labelled: Block) -> Scaling:

@@ -4,18 +4,16 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
-from scipy.sparse.csgraph import connected_components
 
 from ..._core.fields import ABOVE_ZERO, Floats, Integers, Value, between, require
 from ..._core.records import Record
-from .cloud import Cloud
-from .covering import cover
+from ..labelling import ByRow
+from .cells import LEAST_ROWS, Cells
+from .narrowing import dense, is_wide
 
 _USUAL = 0.99  # This share of the training rows lies within the edge.
 _LEAST_EDGE = 1.2  # in radii
 _LEAST_RADIUS = 0.05  # as a share of the radius of all rows, for cells that hold only copies
-_LEAST_ROWS = 3  # in a cell with a landmark. Fewer are strays, and the model keeps no rows.
-_BRIDGE = 0.02  # Two cells are joined if this share of the smaller one's links leads to the other.
 
 
 class Territory(Record):
@@ -31,23 +29,20 @@ class Territory(Record):
         require(self.reached.any(), "no label has reached any landmark")
 
     @classmethod
-    def of(
-        cls, X: Any, unit: np.ndarray, labelled: np.ndarray, cloud: Cloud, rng: np.random.Generator
-    ) -> Self:
-        """From dense or sparse rows, and their cloud."""
-        cell = cells(cloud, rng)
-        size, members = np.bincount(cell), _members(cell)
-        landmarks = _dense(members @ X) / size[:, None]
-        distance = _distances(X, landmarks, unit)
+    def of(cls, X: Any, unit: np.ndarray, labelled: np.ndarray, cells: Cells) -> Self:
+        """From dense or sparse rows."""
+        cell, size = cells.cell, np.bincount(cells.cell)
+        landmarks = dense(cells.members @ X) / size[:, None]
+        distance = np.sqrt(_Ruler(landmarks, unit).squared(X))
         # A row has drawn its own landmark towards it, which a new row has not.
         own = np.arange(len(cell)), cell
         distance[own] *= (size / np.maximum(size - 1, 1))[cell]
         local = np.array([np.median(distance[cell == c, c]) for c in range(len(size))])
         least = _LEAST_RADIUS * np.median(distance) or 1.0
         radius = np.sqrt(np.maximum(local, least) * max(np.median(distance[own]), least))
-        group = groups(cloud, cell)
-        has_label = np.isin(group, group[cell[labelled]])
-        kept = size >= min(_LEAST_ROWS, size[has_label].max())
+        has_label = cells.reached(labelled)
+        # A landmark for a row or two would keep them in the model.
+        kept = size >= min(LEAST_ROWS, size[has_label].max())
         edge = np.quantile((distance / radius)[:, kept].min(axis=1), _USUAL)
         return cls(
             landmarks=landmarks[kept],
@@ -57,48 +52,35 @@ class Territory(Record):
             edge=max(float(edge), _LEAST_EDGE),
         )
 
-    def novelty(self, X: Any) -> np.ndarray:
-        """The distance to the training rows, with 1 at their edge."""
-        return self._radii(X, slice(None)) / self.edge
+    def novelty(self) -> ByRow:
+        """The function from rows to their distance from the training rows, 1 at their edge."""
+        return _Ruler(self.landmarks, self.unit, self.radius * self.edge).least
 
-    def familiarity(self, X: Any) -> np.ndarray:
-        """1 within the edge of the groups that have a label, and falling towards 0 beyond it."""
-        beyond = (self._radii(X, self.reached > 0) - self.edge) / (self.edge - 1)
-        return (1 + beyond.clip(0, 20)) ** -3
-
-    def _radii(self, X: Any, which: np.ndarray | slice) -> np.ndarray:
-        return (_distances(X, self.landmarks[which], self.unit) / self.radius[which]).min(axis=1)
+    def familiarity(self) -> ByRow:
+        """The function that is 1 within the edge of the groups with a label, and falls beyond."""
+        reached, edge = self.reached > 0, self.edge
+        radii = _Ruler(self.landmarks[reached], self.unit, self.radius[reached]).least
+        return lambda X: (1 + ((radii(X) - edge) / (edge - 1)).clip(0, 20)) ** -3
 
 
-def cells(cloud: Cloud, rng: np.random.Generator) -> np.ndarray:
-    """Each row's cell, of about the root of the rows. None is empty."""
-    owner = cover(cloud.points, int(np.sqrt(len(cloud.points))), rng, steps=3).owner
-    return np.unique(owner, return_inverse=True)[1]
+class _Ruler:
+    """Distances from dense or sparse rows to points, each in its own radius."""
 
+    def __init__(self, points: np.ndarray, unit: np.ndarray, radius: Any = 1.0) -> None:
+        # Dense rows are moved to the origin first, or a large offset would cancel all digits.
+        self.origin, self.unit, self.radius = points[0] / unit, unit, radius
+        self.columns = np.ascontiguousarray((points / unit - self.origin).T)
+        self.lengths, self.shift = (self.columns**2).sum(axis=0), self.origin @ self.columns
 
-def groups(cloud: Cloud, cell: np.ndarray) -> np.ndarray:
-    """Each cell's clear group: the cells that the graph joins, leaving out its stray links."""
-    members = _members(cell)
-    links = (members @ cloud.graph @ members.T).toarray()
-    volume = links.sum(axis=1)
-    joined = links > _BRIDGE * np.minimum.outer(volume, volume)
-    return connected_components(csr_array(joined), directed=False)[1]
+    def squared(self, X: Any) -> np.ndarray:
+        if issparse(X) and is_wide(X):
+            X = csr_array(X.multiply(1 / self.unit))
+            lengths = X.multiply(X).sum(axis=1) - 2 * (X @ self.origin) + self.origin @ self.origin
+            products = X @ self.columns - self.shift
+        else:
+            X = (dense(X) / self.unit - self.origin).clip(-1e100, 1e100)
+            lengths, products = np.einsum("ij,ij->i", X, X), X @ self.columns
+        return (self.lengths - 2 * products + lengths[:, None]).clip(min=0) / self.radius**2
 
-
-def _members(cell: np.ndarray) -> csr_array:
-    return csr_array((np.ones(len(cell)), (cell, np.arange(len(cell)))))
-
-
-def _dense(X: Any) -> np.ndarray:
-    return X.toarray() if issparse(X) else X
-
-
-def _distances(X: Any, points: np.ndarray, unit: np.ndarray) -> np.ndarray:
-    if issparse(X):
-        X, points = csr_array(X.multiply(1 / unit)), points / unit
-        lengths = X.multiply(X).sum(axis=1)
-    else:
-        X, points = ((X - points[0]) / unit).clip(-1e100, 1e100), (points - points[0]) / unit
-        lengths = np.einsum("ij,ij->i", X, X)
-    squared = X @ (-2 * points.T) + lengths[:, None] + (points**2).sum(axis=1)
-    return np.sqrt(squared.clip(min=0))
+    def least(self, X: Any) -> np.ndarray:
+        return np.sqrt(self.squared(X).min(axis=1))

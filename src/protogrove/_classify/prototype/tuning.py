@@ -39,7 +39,7 @@ def place(block: Block, count: int, n_classes: int, rng: np.random.Generator) ->
     ones = np.ones(len(codes), np.float32)
 
     judges = few.take(slice(min(2_000, 2**20 // len(codes))))
-    squared = -Bells(metric, centers, ones, 0 * ones, codes).scores(judges.X)
+    squared = -Bells(metric, centers, ones, 0 * ones, codes).scores(judges.X @ metric)
     own = judges.labels[:, None] == codes
     near, rival = (np.where(side, squared, np.inf).min(axis=1) for side in (own, ~own))
     size = float((Z**2).mean()) * Z.shape[1] or 1.0
