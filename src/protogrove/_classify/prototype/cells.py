@@ -12,7 +12,8 @@ from .covering import cover
 
 LEAST_ROWS = 3  # Fewer are strays, and no group.
 _BRIDGE = 0.02  # Two cells are joined if this share of the smaller one's links leads to the other,
-_GAP = 0.25  # or if less than this share of the way between their means is empty.
+_GAP = 0.25  # or if less than this share of the way between their means is empty,
+_BLUR = 0.1  # once this share of the cloud's radius is taken off: near copies leave small gaps.
 
 
 class Cells(NamedTuple):
@@ -34,7 +35,7 @@ class Cells(NamedTuple):
         links = (members @ cloud.graph @ members.T).toarray()
         volume = links.sum(axis=1)
         joined = links > _BRIDGE * np.minimum.outer(volume, volume)
-        joined |= _gaps(cloud.points, cell, members) < _GAP
+        joined |= _touch(cloud.points, cell, members)
         return cls(cell, members, connected_components(csr_array(joined), directed=False)[1])
 
     def reached(self, labelled: np.ndarray) -> np.ndarray:
@@ -42,10 +43,11 @@ class Cells(NamedTuple):
         return np.isin(self.group, self.group[self.cell[labelled]])
 
 
-def _gaps(X: np.ndarray, cell: np.ndarray, members: csr_array) -> np.ndarray:
-    """For each two cells, the share of the way between their means that the rows leave empty."""
+def _touch(X: np.ndarray, cell: np.ndarray, members: csr_array) -> np.ndarray:
+    """For each two cells, whether their rows leave little of the way between their means empty."""
     means = members @ X / np.bincount(cell)[:, None]
     squared = euclidean_distances(X, means, squared=True)
     lead = squared - squared[np.arange(len(X)), cell, None]
     least = np.array([lead[cell == own].min(axis=0) for own in range(len(means))])
-    return (least + least.T) / (2 * euclidean_distances(means, squared=True) + 1e-12)
+    way = euclidean_distances(means) + 1e-9
+    return (least + least.T) / (2 * way) < _GAP * way + _BLUR * np.sqrt(X.var(axis=0).sum())

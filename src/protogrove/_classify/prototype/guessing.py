@@ -12,7 +12,7 @@ from .relevance import class_scatter, whitening
 from .voters import Gaussians, as_shares, by_forest, by_graph, by_kernel, one_hot, with_given
 
 _FOLDS = 5
-_FIRST_TRUST = np.array([0.2, 0.1, 0.2, 0.3])  # in the graph, the Gaussians, kernel and forest
+_FIRST_TRUST = np.array([0.15, 0.1, 0.15, 0.4])  # in the graph, the Gaussians, kernel and forest
 _FIRMNESS = 5  # of the first trust, against what hidden labels say
 _OPENNESS = 0.03  # The share of a vote that goes to all classes, so that no voter has a veto.
 _SMOOTHING = 0.6  # how far the pooled vote spreads to neighbors
@@ -35,7 +35,7 @@ def guess(cloud: Cloud, y: np.ndarray, n_classes: int, rng: np.random.Generator)
     forests = [by_forest(columns, part, rng) for part in shown]
     kernel, forest = as_shares(sum(kernels)), as_shares(sum(forests))
     sizes = _sizes(given, kernel + as_shares(forest**2), on_hidden(kernels).argmax(1) != truth)
-    gaussians = Gaussians(points, y >= 0, sizes)
+    gaussians = Gaussians(points, y >= 0)
     flows = (by_graph(graph, part, sizes) for part in shown)
     mixtures = list(map(gaussians.vote, shown, kernels))
     trust = _trust(map(on_hidden, [flows, mixtures, kernels, forests]), truth)

@@ -3,16 +3,15 @@
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier
 
+_TREES = 30
 _TRIED_SHARE, _MOST_TRIED = 0.3, 30  # of the columns, for each split of a tree
 
 
-def forest(
-    X: np.ndarray, y: np.ndarray, n_trees: int, rng: np.random.Generator
-) -> ExtraTreesClassifier:
-    """Randomized trees, which find the columns that matter alone or together."""
+def importances(X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """By randomized trees, which find the columns that matter alone or together."""
     tried = int(min(np.ceil(_TRIED_SHARE * X.shape[1]), _MOST_TRIED))
-    seed = int(rng.integers(2**32))
-    return ExtraTreesClassifier(n_trees, max_features=tried, random_state=seed, n_jobs=1).fit(X, y)
+    trees = ExtraTreesClassifier(_TREES, max_features=tried, random_state=rng.integers(2**32))
+    return trees.set_params(n_jobs=1).fit(X, y).feature_importances_
 
 
 def explained_share(X: np.ndarray, belief: np.ndarray) -> np.ndarray:

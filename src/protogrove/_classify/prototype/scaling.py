@@ -7,7 +7,7 @@ import numpy as np
 from ..._geometry.neighbors import nearest_others
 from ..._rows.sampling import subset
 from ..._rows.source import Block
-from .relevance import forest
+from .relevance import importances
 
 _ROWS = 4_000
 _JUDGES = 1_000
@@ -62,7 +62,7 @@ class Scaling(NamedTuple):
         if len(labelled.X) < _LABELS_TO_SIFT:
             return self
         X = self.enter(labelled.X)
-        importance = forest(X, labelled.labels, 30, rng).feature_importances_
+        importance = importances(X, labelled.labels, rng)
         importance += 1e-3 * (importance.mean() or 1)
         spread = X.std(axis=0, dtype=np.float64) + 0.05
         sizes = (size / np.sqrt(np.mean(size**2)) for size in (np.sqrt(importance), importance))

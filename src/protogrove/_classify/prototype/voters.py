@@ -4,14 +4,16 @@
 A vote has that shape too, and holds shares.
 """
 
+import warnings
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import softmax
+from sklearn.ensemble import RandomForestClassifier
 
 from .cloud import spread
-from .relevance import class_means, explained_share, forest, whitening
+from .relevance import class_means, explained_share, whitening
 
 _TREES = 16
 _RIDGE = 0.03
@@ -38,7 +40,10 @@ def by_kernel(X: np.ndarray, given: np.ndarray, guessed: np.ndarray | None = Non
 def by_forest(X: np.ndarray, given: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """A few trees on the labelled rows, for classes that a rule on a few columns sets apart."""
     labelled = given.any(axis=1)
-    trees = forest(X[labelled], given[labelled].argmax(axis=1), _TREES, rng)
+    seed = rng.integers(2**32)
+    trees = RandomForestClassifier(_TREES, bootstrap=False, random_state=seed, n_jobs=1)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # of many classes
+        trees.fit(X[labelled], given[labelled].argmax(axis=1))
     vote = np.zeros_like(given)
     vote[:, trees.classes_] = trees.predict_proba(X)
     return vote
@@ -53,13 +58,13 @@ def by_graph(graph: csr_array, given: np.ndarray, sizes: np.ndarray) -> np.ndarr
 class Gaussians:
     """A linear discriminant that teaches itself, by expectation-maximization."""
 
-    def __init__(self, X: np.ndarray, labelled: np.ndarray, sizes: np.ndarray) -> None:
+    def __init__(self, X: np.ndarray, labelled: np.ndarray) -> None:
         # The labels together weigh at least a tenth of the rows, so that a class cannot drift off.
         weight = np.where(labelled, max(0.1 / labelled.mean(), 1), 1).astype(np.float32)[:, None]
         X = X - np.average(X, axis=0, weights=weight[:, 0])
         total = (X * weight).T.astype(np.float64) @ X / weight.sum()
         self.X = X @ whitening(total, 0.05).astype(np.float32)
-        self.weight, self.sizes = weight, sizes
+        self.weight = weight
 
     def vote(self, given: np.ndarray, belief: np.ndarray, steps: int = 8) -> np.ndarray:
         for _ in range(steps):
@@ -67,10 +72,11 @@ class Gaussians:
             # The whole cloud is round, so what is not between the classes is within them.
             within = 1.001 * np.eye(means.shape[1]) - (means.T * mass) @ means
             slopes = np.linalg.solve(within, means.T)
-            offsets = np.log(self.sizes) - (means.T * slopes).sum(axis=0) / 2
+            sizes = as_shares(belief.sum(axis=0) + 1)
+            offsets = np.log(sizes) - (means.T * slopes).sum(axis=0) / 2
             scores = self.X @ slopes.astype(np.float32) + offsets.astype(np.float32)
             scores -= scores.max(axis=1, keepdims=True)
-            belief = _balanced(np.exp(scores.clip(min=-40)), self.sizes)
+            belief = _balanced(np.exp(scores.clip(min=-40)), sizes)
         return belief
 
 
