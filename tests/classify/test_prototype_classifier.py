@@ -149,6 +149,14 @@ def test_any_table_gives_a_sound_model(data, n_rows, n_columns):
     assert set(model.prototype_labels_) == set(y[y >= 0])
 
 
+@pytest.mark.parametrize("n_labels", [6, 60])
+def test_weights_of_any_size_give_finite_probabilities(n_labels):
+    X, rows = np.random.default_rng(0).normal(size=(60, 3)), np.arange(60)
+    y, weight = np.where(rows < n_labels, rows % 2, -1), np.resize([1e100, 1e-100], 60)
+    model = PrototypeClassifier(random_state=0).fit(X, y, weight)
+    assert np.isfinite(model.predict_proba(X)).all()
+
+
 def test_explain_names_columns_and_not_their_features():
     rng, y = np.random.default_rng(0), np.arange(200) % 2
     colors = np.array(["red", "pink", "blue", "green"])[2 * y + rng.integers(2, size=200)]

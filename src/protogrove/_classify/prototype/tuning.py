@@ -33,7 +33,9 @@ def place(block: Block, count: int, n_classes: int, rng: np.random.Generator) ->
     epochs = int(np.clip(20_000 // len(Z), 1, 30))
     gas = HesitantNeuralGas(count, rho=0.05, n_epochs=epochs, random_state=rng, n_jobs=1)
     with warnings.catch_warnings(action="ignore"):  # of too few distinct rows
-        gas.fit(Z, block.labels, block.weight)
+        gas.fit(
+            Z, block.labels, None if block.weight is None else block.weight / block.weight.max()
+        )
     order = np.argsort(gas.prototype_labels_, kind="stable")
     centers, codes = gas.prototypes_[order].astype(np.float32), gas.prototype_labels_[order]
     ones = np.ones(len(codes), np.float32)
@@ -99,7 +101,7 @@ def _boost(block: Block, batch: int) -> np.ndarray:
     """
     mass = np.bincount(block.labels, block.weight)
     least = mass.sum() * min(1 / batch, 0.25 / len(mass))
-    return np.maximum(least / np.where(mass > 0, mass, least), 1)
+    return (least / np.where(mass > 0, mass, least)).clip(1, 1e9)
 
 
 def gradient(bells: Bells, X: np.ndarray, target: np.ndarray) -> list[np.ndarray]:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import softmax
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier
 
 from .cloud import spread
 from .relevance import class_means, explained_share, whitening
@@ -40,12 +40,15 @@ def by_kernel(X: np.ndarray, given: np.ndarray, guessed: np.ndarray | None = Non
 def by_forest(X: np.ndarray, given: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """A few trees on the labelled rows, for classes that a rule on a few columns sets apart."""
     labelled = given.any(axis=1)
-    seed = rng.integers(2**32)
-    trees = RandomForestClassifier(_TREES, bootstrap=False, random_state=seed, n_jobs=1)
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # of many classes
-        trees.fit(X[labelled], given[labelled].argmax(axis=1))
-    vote = np.zeros_like(given)
-    vote[:, trees.classes_] = trees.predict_proba(X)
+    known, y, vote = X[labelled], given[labelled].argmax(axis=1), np.zeros_like(given)
+    # A forest's own checks and dispatch would cost more than trees this small do.
+    for seed in rng.integers(2**32, size=_TREES):
+        tree = DecisionTreeClassifier(max_features="sqrt", random_state=seed)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # of many classes
+            leaf = tree.fit(known, y, check_input=False).apply(X, check_input=False)
+        shares = np.zeros((tree.tree_.node_count, given.shape[1]), np.float32)
+        shares[:, tree.classes_] = tree.tree_.value[:, 0] / _TREES
+        vote += shares[leaf]
     return vote
 
 
