@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from common import run, show, timed
 from measure import blobs, measured
+from real_work import files, sentence_vectors
 from threadpoolctl import threadpool_limits
 
 import protogrove
@@ -104,4 +105,4 @@ def memory(args):
 
 
 if __name__ == "__main__":
-    run(__doc__, pairs, start_up, kernel_rate, shapes, memory)
+    run(__doc__, pairs, sentence_vectors, files, start_up, kernel_rate, shapes, memory)

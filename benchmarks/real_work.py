@@ -1,0 +1,125 @@
+"""The speed benchmark's works on sentence vectors, and from file to file."""
+
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow.csv
+from common import names_in, show, timed
+from measure import measured
+from sklearn.cluster import MiniBatchKMeans
+from sklearn.metrics import adjusted_rand_score
+from sklearn.preprocessing import normalize, scale
+from sklearn.semi_supervised import LabelSpreading
+from streaming import ROWS, timed_command, write_rows
+
+import protogrove as pg
+
+
+def vectors(name, data):
+    labels = pd.read_csv(data / "text" / f"{name}.csv.gz")["label"].factorize()[0]
+    return np.load(data / "text" / f"{name}.npy").astype(np.float32), labels
+
+
+def many_vectors(data):
+    """100,000 rows, each between two texts of one topic, with a little noise."""
+    (X, y), rng = vectors("stackoverflow", data), np.random.default_rng(0)
+    topic = rng.choice(y, 100_000)
+    order, sizes = np.argsort(y), np.bincount(y)
+    a, b = (order[(sizes.cumsum() - sizes)[topic] + rng.integers(sizes[topic])] for _ in range(2))
+    noise = rng.standard_normal((len(topic), X.shape[1]), np.float32) / 50
+    return normalize(X[a] + X[b] / 2 + noise), topic
+
+
+def by_evoc(X):
+    from evoc import EVoC
+
+    return EVoC().fit_predict(X)
+
+
+def clustering(cluster, source, data):
+    X, y = source(data)
+    return partial(cluster, X), partial(adjusted_rand_score, y)
+
+
+def few_labels(make, source, data):
+    """Quality is the accuracy, with five labels a class."""
+    X, y = source(data)
+    few = np.where(pd.Series(y).groupby(y).cumcount() < 5, y, -1)
+    return lambda: make().fit(X, few).transduction_, lambda found: np.mean((found == y)[few < 0])
+
+
+def sentence_vectors(args):
+    """Seconds and quality on sentence vectors. EVoC's noise counts as one cluster"""
+    sources = {name: partial(vectors, name) for name in names_in(args.data, "text")}
+    clusterers = pg.TreeClustering(random_state=0).fit_predict, by_evoc
+    learners = (
+        partial(pg.PrototypeClassifier, random_state=0),
+        partial(LabelSpreading, "knn", n_neighbors=10, alpha=0.9),
+    )
+    for peer, work, pair, sets in [
+        ("EVoC", clustering, clusterers, sources | {"100,000 vectors": many_vectors}),
+        ("LabelSpreading", few_labels, learners, sources),
+    ]:
+        table = {}
+        for name, source in sets.items():
+            ours, theirs = (measured(partial(work, one, source), args.data, 1) for one in pair)
+            table[name] = ours | {f"{peer}: {key}": value for key, value in theirs.items()}
+            table[name]["ratio"] = ours["seconds"] / theirs["seconds"]
+        show(pd.DataFrame(table).T)
+
+
+def copy_with_pyarrow(file, out):
+    reader = pyarrow.csv.open_csv(file)
+    with pyarrow.csv.CSVWriter(out, reader.schema) as writer:
+        for batch in reader:
+            writer.write_batch(batch)
+
+
+def segment_with_pandas(file, out):
+    table = pd.read_csv(file, na_values=" ")
+    features = pd.get_dummies(table.drop(columns="customerID")).fillna(0).to_numpy(np.float32)
+    table.assign(cluster=MiniBatchKMeans(8).fit_predict(scale(features))).to_csv(out, index=False)
+
+
+def files(args):
+    """`protogrove cluster` from file to file, start-up included on both sides"""
+    with tempfile.TemporaryDirectory() as scratch:
+        file, out, table = Path(scratch, "rows.csv"), Path(scratch, "out"), {}
+        telco = pd.read_csv(args.data / "segments" / "telco.csv", dtype=str)
+        for title, write, options, peer in [
+            (
+                f"{ROWS:,} x 16",
+                partial(write_rows, file, pyarrow.csv.CSVWriter, ROWS),
+                [],
+                copy_with_pyarrow,
+            ),
+            (
+                "1M rows of telco",
+                partial(
+                    telco.sample(10**6, replace=True, random_state=0).to_csv, file, index=False
+                ),
+                ["--use", "all"],
+                segment_with_pandas,
+            ),
+        ]:
+            write()
+            seconds, peak = timed_command("cluster", file, *options, "--out", out, "--force")
+            call = [sys.executable, __file__, peer.__name__, file, out / "labels.csv"]
+            theirs = timed(partial(subprocess.run, call, check=True))[0]
+            (out / "labels.csv").unlink()
+            table[title] = {
+                "seconds": seconds,
+                "MB": peak,
+                "peer": theirs,
+                "ratio": seconds / theirs,
+            }
+        show(pd.DataFrame(table).T, 1)
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])
