@@ -31,9 +31,9 @@ def of_found_clusters(study: Study, findings: Findings, noise: int) -> Finding:
 def _of_clusters(study: Study, clarities: list[str], asked: bool) -> Finding:
     rows, count = counted(study.n_rows, "row"), len(clarities)
     method = (
-        "TreeClustering sorts the rows into many small bundles of similar rows, the leaves of a "
-        "tree. It then joins neighboring leaves, unless the rows thin out or change in density "
-        "between them. What stays apart are the clusters."
+        "TreeClustering links each row to the rows most like it, and joins them into ever larger "
+        "groups until only places where the rows thin out lie between. What stays apart are the "
+        "clusters. Each is made of small bundles of similar rows, the leaves of the tree."
     )
     if count == 1 and not asked:
         summary = (
@@ -69,7 +69,7 @@ def _how_stable(stability: np.ndarray | None) -> str:
     if shaky := [str(number) for number, word in enumerate(words) if word == "unstable"]:
         return f"{_who(shaky, len(words))} unstable: with other rows, the borders would move."
     how = "almost unchanged" if set(words) == {"stable"} else "for the most part"
-    return f"Each comes back {how} when some of the rows are left out."
+    return f"Every cluster comes back {how} when some of the rows are left out."
 
 
 def _who(numbers: list[str], out_of: int) -> str:
