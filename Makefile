@@ -2,10 +2,15 @@
 PYTHON ?= python3
 DATA ?= ../shared/data
 
-.PHONY: demo test test-oldest bench
+.PHONY: demo app test test-oldest bench
 
 demo: .venv-demo/ready
 	.venv-demo/bin/protogrove demo --force
+
+# The demo's wines, without the columns that it added.
+app: demo
+	cut -d, -f1-14 protogrove-demo/labels.csv > protogrove-demo/wine.csv
+	.venv-demo/bin/protogrove app protogrove-demo/wine.csv --out protogrove-demo/app
 
 test: .venv/ready
 	.venv/bin/ruff check .

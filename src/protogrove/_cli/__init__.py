@@ -38,6 +38,39 @@ def _demo(settings: Settings) -> None:
     command("demo")(settings)
 
 
+@main.command("app")
+@click.argument("file", required=False, type=click.Path(path_type=Path, readable=False))
+@click.option(
+    "--target",
+    metavar="COLUMN",
+    help="The column of labels, which the table need not have.  [default: label]",
+)
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="The folder for labels and exports.  [default: the file's stem and -app]",
+)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    metavar="N",
+    help="The port on 127.0.0.1.  [default: any free one]",
+)
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@with_settings("features", "file")
+def _app(
+    file: Path | None, target: str | None, port: int, no_browser: bool, settings: Settings
+) -> None:
+    """Explore, label and export a table in your browser.
+
+    Without FILE, drop a table on the page. Each label is saved at once, and the same command
+    resumes where you stopped.
+    """
+    command("app")(file, settings, target, port, not no_browser)
+
+
 @main.command("cluster")
 @_file
 @click.option(

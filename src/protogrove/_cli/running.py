@@ -1,11 +1,9 @@
 """Around every command: a quick start, and a one-line cause when it cannot go on."""
 
-import errno
 import gc
 import re
 import sys
 import warnings
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -13,6 +11,7 @@ from typing import Any
 
 import click
 
+from .._workflows.failures import FAILURES, cause
 from .interrupts import interruptible
 
 _INTERRUPTED = 130  # as a shell reports Ctrl-C
@@ -40,8 +39,8 @@ class Commands(click.Group):
             ctx.exit(_INTERRUPTED)
         except BrokenPipeError:
             raise  # The reader of our output has left, and click ends quietly.
-        except (ValueError, OSError, EOFError, zlib.error, ImportError, MemoryError) as error:
-            raise click.ClickException(harmless(" ".join(_cause(error).splitlines()))) from error
+        except FAILURES as error:
+            raise click.ClickException(harmless(" ".join(cause(error).splitlines()))) from error
 
 
 def command(name: str) -> Callable[..., None]:
@@ -60,18 +59,6 @@ def command(name: str) -> Callable[..., None]:
 def notice(text: str) -> None:
     # By way of sys.stderr, which a running progress bar takes over so as to print above itself.
     print(harmless(text), file=sys.stderr, flush=True)
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, MemoryError):
-        return "There is not enough memory."
-    if isinstance(error, EOFError | zlib.error):
-        return f"The file is cut short or damaged ({error})."
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return "The disk is full. Nothing was written, and earlier results are unchanged."
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}."
-    return str(error)
 
 
 @contextmanager

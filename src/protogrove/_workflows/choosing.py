@@ -41,7 +41,7 @@ def _encoder(job: Job, target: Target | None, use: str) -> tuple[TableEncoder, d
     """With the reasons for the columns that are left out before it looks."""
     table, settings = job.table, job.settings
     columns, ignore, categorical, text = (
-        _named(given, table.names)
+        columns_named(given, table.names)
         for given in (settings.columns, settings.ignore, settings.categorical, settings.text)
     )
     reasons = {target.name: "the target"} if target else {}
@@ -83,7 +83,7 @@ def _fitted(job: Job, survey: Survey, target: Target | None, use: str) -> TableE
     return with_state(encoder, replace(encoding, ignored=encoding.ignored | reasons))
 
 
-def _named(given: Sequence[str], present: Sequence[str]) -> list[str]:
+def columns_named(given: Sequence[str], present: Sequence[str]) -> list[str]:
     """The columns in lists such as "a,b". A column's name may itself hold a comma."""
     lists = ([text] if names.lookup(text, present) else text.split(",") for text in given)
     return [names.find(name.strip(), present) for parts in lists for name in parts if name.strip()]

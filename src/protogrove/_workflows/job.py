@@ -86,6 +86,7 @@ def start(
         settings.sep, settings.decimal, settings.header, settings.sheet, settings.encoding
     )
     table = with_vectors(open_table(source.path, options), source.path)
+    table = source.amended(table) if source.amended else table
     format = settings.format or ("parquet" if table.schema and files[0] == LABELS else "csv")
     names = [
         f"{Path(name).stem}.{format}" if name in (LABELS, TO_LABEL) else name for name in files

@@ -1,8 +1,9 @@
 """What a user can set for any workflow. This module loads no numerical library."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 FORMATS = ("csv", "xlsx", "parquet")
 
@@ -14,6 +15,7 @@ class Source(NamedTuple):
     title: str
     stem: str  # for the name of the folder of results
     origin: Path  # which the results must not replace
+    amended: Callable[[Any], Any] | None = None  # from the file's table to the one to work on
 
     @classmethod
     def of(cls, path: Path) -> "Source":

@@ -1,0 +1,76 @@
+"""How long the app takes from a key to the next row, in Chromium, with the label saved between.
+
+Needs the extra `dev`, and chromium on PATH.
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import sync_playwright
+from sklearn.datasets import make_blobs
+
+ROWS, COLUMNS, CLASSES = 100_000, 20, 8
+LABELS, PAUSE = 300, 0.2  # for each view; and the seconds between two keys, less than anyone takes
+
+# The time until the frame after the one that shows another row, and what the workers were doing.
+PRESS = """async (key) => {
+  const { state } = await import("./assets/link.js");
+  const title = () => document.querySelector(".row h2").textContent;
+  const frame = () => new Promise(requestAnimationFrame);
+  const [before, start] = [title(), performance.now()];
+  const busy = ["learn", "weigh"].some((name) => state.table.errands[name]?.status === "running");
+  document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+  while (title() === before) await frame();
+  await new Promise((painted) => setTimeout(painted));
+  return [performance.now() - start, busy];
+}"""
+
+
+def main():
+    X, y = make_blobs(ROWS, COLUMNS, centers=CLASSES, cluster_std=6, random_state=0)
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        pd.DataFrame(X.round(3)).add_prefix("x").to_csv(Path(folder, "table.csv"), index=False)
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        program = [sys.executable, "-c", "from protogrove._cli import main; main()"]
+        words, started = ["app", "table.csv", "--no-browser"], time.perf_counter()
+        with subprocess.Popen([*program, *words], cwd=folder, stdout=subprocess.PIPE) as server:
+            try:
+                page = browser.new_page(viewport={"width": 1280, "height": 800})
+                page.goto(server.stdout.readline().decode().split()[-1] + "#label")
+                page.locator(".row h2").wait_for(timeout=300_000)
+                print(f"{ROWS:,} rows of {COLUMNS} columns. ", end="")
+                print(f"The first row showed after {time.perf_counter() - started:.1f} s.\n")
+                measure(page, y)
+            finally:
+                server.terminate()
+
+
+def measure(page, y):
+    page.get_by_role("button", name="Rename or merge").click()
+    for name in range(CLASSES):
+        page.get_by_label("A new class").fill(f"class {name}")
+        page.keyboard.press("Enter")
+        page.get_by_label(f"Name of class {name}").wait_for()
+    page.keyboard.press("Escape")
+    print("| View | Labels | Given while the model learned | Median | 95th percentile | Slowest |")
+    print("|---|---|---|---|---|---|")
+    for view in ("One row", "A screenful"):
+        page.get_by_role("button", name=view).click()
+        found = []
+        for _ in range(LABELS):
+            time.sleep(PAUSE)
+            row = int(page.locator(".row h2").inner_text().split()[1])
+            found.append(page.evaluate(PRESS, str(y[row - 1] + 1)))
+        times, busy = np.array(found).T
+        figures = " | ".join(f"{ms:.0f} ms" for ms in np.percentile(times, [50, 95, 100]))
+        print(f"| {view} | {LABELS} | {busy.mean():.0%} | {figures} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The front in a browser: requests in, one call on a session, JSON out."""

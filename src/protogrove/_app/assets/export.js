@@ -1,0 +1,43 @@
+// Taking the work away: the labelled table, a table to go on with, or the groups.
+
+import { button, field, h, select } from "./dom.js";
+import { errandView, statusOf } from "./errand.js";
+import { act, live } from "./link.js";
+
+const FORMATS = [["xlsx", "Excel (xlsx)"], ["csv", "CSV"]];
+const LEVELS = [[null, "Do not mark"], ...[80, 90, 95, 99].map((level) => [level / 100, `at ${level}% accuracy`])];
+const FILES = { labels: "Table", "to-label": "Table", report: "Report", model: "Model" };
+
+export function exportScreen() {
+  return h("section.narrow",
+    h("h1", "Export"),
+    live("p.lead", ({ table }) => table?.folder, (folder) => ["Each export is also kept in the folder ", h("code", folder), "."]),
+    h("div.stack",
+      offer("labelled", "The labelled table",
+        "Every row with your label or the model's, and its confidence. With the model, for new rows, and a report on it.",
+        ({ desk }) => !desk.labelled && "Label a few rows first."),
+      offer("groups", "The groups",
+        "Every row with its group, at the level and with the names that you chose under Explore. With the model and the report.",
+        ({ groups }) => !groups && "The groups have not been found yet. See Explore."),
+      offer("to-label", "A table to go on with",
+        ["Your labels so far, with the next rows to label on top. Fill it in as a spreadsheet, then open it here or give it to ",
+          h("code", "protogrove label"), " or ", h("code", "protogrove suggest"), "."],
+        ({ desk }) => desk.labelled === desk.rows && "Every row has a label.")));
+}
+
+/** `hindrance` says why it cannot be made now, if it cannot. */
+function offer(kind, title, about, hindrance) {
+  const wish = { kind, format: "xlsx", accept: null };
+  const choice = (text, name, options) => field(text, select(name, options, wish[name], (value) => Object.assign(wish, { [name]: value })));
+  const drawControls = ([why, isRunning]) => (why ? h("p.soft", why) : [
+    choice("Format", "format", FORMATS),
+    kind === "labelled" && choice("Mark what can be accepted", "accept", LEVELS),
+    button("Export", () => act("export", wish), ".primary", { disabled: isRunning, "aria-label": `Export ${title.toLowerCase()}` }),
+  ]);
+  const drawFile = (name) => h("a.button.file", { href: `exports/${kind}/${encodeURIComponent(name)}`, download: name },
+    h("span.soft", `↓ ${FILES[name.split(".")[0]] ?? "Keep beside it"}`), name);
+  return h("div.panel.offer", h("h2", title), h("p.soft", about),
+    live("div.actions", (state) => state.table?.desk && [hindrance(state.table), statusOf(state, kind) === "running"], drawControls),
+    errandView(kind, "The export"),
+    live("div.actions", ({ table }) => table?.exports[kind], (names) => names.map(drawFile)));
+}

@@ -1,0 +1,77 @@
+// The frame of the page: which screen shows, and the notices above it.
+
+import { button, counted, empty, h } from "./dom.js";
+import { errandView } from "./errand.js";
+import { exploreScreen } from "./explore.js";
+import { exportScreen } from "./export.js";
+import { labelScreen } from "./label.js";
+import { act, live, poll, refresh, state, watch } from "./link.js";
+import { acceptDrops, openScreen } from "./open.js";
+import { progressScreen } from "./progress.js";
+import { tableScreen } from "./table.js";
+
+const NAMED_ROWS = 8;
+
+const waitingScreen = () => h("section.narrow",
+  errandView("read", "Reading the table", () => act("read")),
+  empty("The table has not been read yet", "This screen opens as soon as it is. If it cannot be read, change the options under Table.",
+    h("a.button", { href: "#table" }, "Go to Table")));
+
+const screens = {
+  open: openScreen(),
+  waiting: waitingScreen(),
+  table: tableScreen(),
+  explore: exploreScreen(),
+  label: labelScreen(),
+  progress: progressScreen(),
+  export: exportScreen(),
+};
+
+/** Someone who has begun to label comes back to that. */
+function wanted() {
+  if (!location.hash && state.table?.desk) history.replaceState(null, "", state.table.desk.recent.length ? "#label" : "#table");
+  const name = location.hash.slice(1);
+  return Object.hasOwn(screens, name) ? name : "table";
+}
+
+function shown() {
+  if (!state.table) return "open";
+  return state.table.desk || ["open", "table"].includes(wanted()) ? wanted() : "waiting";
+}
+
+function show([name, step]) {
+  for (const [other, screen] of Object.entries(screens)) screen.hidden = other !== name;
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${step}` ? "page" : null;
+  screens[name].dispatchEvent(new Event("show"));
+}
+
+function drawNotices([hasChanged, lost]) {
+  const rows = lost.slice(0, NAMED_ROWS).join(", ") + (lost.length > NAMED_ROWS ? ", …" : "");
+  return [
+    hasChanged && h("div.notice", h("p", "The file has changed since it was read. Labels stay with their rows."),
+      button("Read it again", () => act("read"))),
+    lost.length > 0 && h("div.notice", h("p",
+      `${counted(lost.length, "labelled row has", "labelled rows have")} been changed or removed in the file (formerly ${rows}). `
+      + "Such labels are set aside, and count again if their rows come back.")),
+  ];
+}
+
+function drawTitle([title, rows]) {
+  document.title = title ? `${title} · protogrove` : "protogrove";
+  document.querySelector("nav").hidden = !title;
+  document.querySelector("#title").replaceChildren(title ?? "protogrove", rows ? h("small", counted(rows, "row")) : "");
+}
+
+for (const screen of Object.values(screens)) screen.hidden = true;
+document.querySelector("main").append(...Object.values(screens));
+document.querySelector("#notices").append(
+  live("div", ({ table }) => table && [table.fileHasChanged, table.desk?.lost ?? []], drawNotices),
+);
+watch(({ table }) => [table?.title, table?.desk?.rows], drawTitle);
+watch(({ table }) => table?.desk?.labelled, (count) => {
+  document.querySelector("#saved").textContent = count ? `${counted(count, "label")} saved` : "";
+});
+watch(() => [shown(), wanted()], show);
+addEventListener("hashchange", () => state && refresh());
+acceptDrops();
+poll();

@@ -1,0 +1,138 @@
+"""The routes, and the server on 127.0.0.1."""
+
+import errno
+import json
+import secrets
+import socket
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Mount, Route
+
+from .._workflows.failures import FAILURES, cause
+from .._workflows.job import REPORT
+from .._workflows.session.desk import Overtaken
+from .actions import perform
+from .guard import Guard
+from .shelf import TOO_LARGE, UPLOAD_BYTES
+from .state import state_of
+from .studio import Studio
+
+_ADDRESS = "127.0.0.1"
+_ACTION_BYTES = 2**20
+_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+}
+_ASSETS = {asset.name: asset for asset in files(__package__).joinpath("assets").iterdir()}
+
+
+def listen(port: int) -> socket.socket:
+    """On any free port, for 0."""
+    try:
+        listener = socket.create_server((_ADDRESS, port))
+    except OSError as error:
+        why = "is in use" if error.errno == errno.EADDRINUSE else "is not open to you"
+        raise ValueError(
+            f"Port {port} {why}. Choose another with --port, or leave that out to get a free one."
+        ) from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Else a reply takes 40 ms.
+    return listener
+
+
+def serve(studio: Studio, listener: socket.socket, announce: Callable[[str], None]) -> None:
+    """Until a signal stops it. `announce` gets the address."""
+    token = secrets.token_hex(16)
+    config = uvicorn.Config(
+        application(studio, token),
+        log_level="warning",
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        timeout_graceful_shutdown=2,
+    )
+    announce(f"http://{_ADDRESS}:{listener.getsockname()[1]}/{token}/")
+    uvicorn.Server(config).run([listener])
+
+
+def application(studio: Studio, token: str) -> Guard:
+    """A name in a path is only ever looked up among those that the app has itself listed."""
+    routes = [
+        Route("/", _asset),
+        Route("/assets/{name}", _asset),
+        Route("/state", _state),
+        Route("/do/{action}", _action, methods=["POST"]),
+        Route("/table", _upload, methods=["PUT"]),
+        Route("/report", _report),
+        Route("/exports/{kind}/{name}", _export),
+    ]
+    refusals: dict[Any, Any] = dict.fromkeys([*FAILURES, ClientDisconnect], _refusal)
+    app = Starlette(routes=[Mount(f"/{token}", routes=routes)], exception_handlers=refusals)
+    app.state.studio = studio
+    return Guard(app, token)
+
+
+def _json(content: Any, status: int = 200) -> Response:
+    """In ASCII, since a file's name may hold bytes that are not text."""
+    return Response(json.dumps(content), status, media_type="application/json")
+
+
+def _refusal(_: Request, error: Exception) -> Response:
+    return _json({"error": cause(error)}, 409 if isinstance(error, Overtaken) else 400)
+
+
+def _asset(request: Request) -> Response:
+    if (name := request.path_params.get("name", "index.html")) not in _ASSETS:
+        raise HTTPException(404)
+    return Response(_ASSETS[name].read_bytes(), media_type=_TYPES[Path(name).suffix])
+
+
+def _state(request: Request) -> Response:
+    with (studio := request.app.state.studio).lock:
+        return _json(state_of(studio))
+
+
+async def _action(request: Request) -> Response:
+    if not 0 < int(request.headers.get("content-length", 0)) <= _ACTION_BYTES:
+        raise ValueError("The request is empty or too long.")
+    studio, name = request.app.state.studio, request.path_params["action"]
+    return _json(await run_in_threadpool(perform, studio, name, await request.json()))
+
+
+async def _upload(request: Request) -> Response:
+    if int(request.headers.get("content-length", 0)) > UPLOAD_BYTES:
+        return _json({"error": TOO_LARGE}, 413)
+    studio = request.app.state.studio
+    table = await studio.shelf.add(request.query_params.get("name", ""), request.stream())
+    await run_in_threadpool(studio.open, table)
+    return await run_in_threadpool(_state, request)
+
+
+def _report(request: Request) -> Response:
+    session = request.app.state.studio.session
+    path = session.naming.explored.folder / REPORT if session and session.naming else None
+    # It has a policy of its own, which allows no request at all.
+    return _file(path, headers={"Content-Security-Policy": "frame-ancestors 'self'"})
+
+
+def _export(request: Request) -> Response:
+    session, wanted = request.app.state.studio.session, request.path_params
+    _, paths = session.exports.get(wanted["kind"], (0, [])) if session else (0, [])
+    path = next((path for path in paths if path.name == wanted["name"]), None)
+    return _file(path, filename=wanted["name"])
+
+
+def _file(path: Path | None, **options: Any) -> Response:
+    if not (path and path.is_file()):
+        raise HTTPException(404, "That file is not there now. Make it again in the app.")
+    return FileResponse(path, **options)

@@ -1,0 +1,58 @@
+"""Labels move between the app and the commands."""
+
+import pandas as pd
+import pytest
+
+from protogrove._workflows.session.exports import export_to_label
+from tests.cli.conftest import Shell
+
+
+def test_the_app_goes_on_with_a_round_of_suggest(bench):
+    Shell().text(
+        "suggest",
+        bench.file,
+        "-n",
+        3,
+        "--audit",
+        2,
+        "--target",
+        "kind",
+        "--out",
+        bench.folder / "round",
+    )
+    bench.file = bench.folder / "round" / "to-label.csv"
+    table = Shell().cells(bench.file)
+    table.loc[[0, 3], "kind"] = "ash"
+    bench.write(table)
+    desk = bench.open()
+    assert (desk.target, desk.book.counts, desk.homework().audit.sum()) == ("kind", {"ash": 2}, 1)
+    offers = [(desk.pool.numbers[at], audit) for at, audit in desk.next_rows("tab", 3, None)]
+    assert offers == list(zip(table["row"][[1, 2, 4]], [False, False, True]))
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+def test_the_commands_and_the_app_go_on_with_an_export(bench, format):
+    desk, before = bench.open(), bench.file.read_bytes()
+    given = {"ash-0": "=ash", "elm-1": "elm", "oak-2": "oak"}
+    for code, label in given.items():
+        bench.label(code, label, audit=label == "oak")
+    bench.label("ash-3", None)
+    bench.label("elm-4", None, audit=True)
+    (path,) = export_to_label(desk.pool.recipe, desk.book.steps, bench.folder / "out", format)
+    assert bench.file.read_bytes() == before
+    table = pd.read_csv(path) if format == "csv" else pd.read_excel(path, engine="openpyxl")
+    assert table.set_index("code")["suggested"][["oak-2", "ash-3", "elm-4"]].tolist() == [
+        "audit",
+        "skipped",
+        "audit skipped",
+    ]
+    facts = Shell().json("label", path, "--target", "label", "--out", bench.folder / "labelled")
+    assert (facts["classes"], facts["labelled"], facts["audit"]["skipped"]) == (
+        ["=ash", "elm", "oak"],
+        3,
+        1,
+    )
+    assert facts["features"] == ["height", "mass", "bark"]
+    bench.file = path
+    assert bench.open().lost_rows() == []
+    assert bench.labels() == given
