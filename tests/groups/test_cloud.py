@@ -44,5 +44,5 @@ def test_a_category_keeps_only_what_other_columns_say_of_it(rng):
     group = np.arange(2_000) % 2
     X = np.column_stack([rng.normal(6 * group), group, rng.integers(2, size=2_000)])
     told = as_foretold(X, [[1], [2]], rng)
-    assert np.corrcoef(told[:, 1], X[:, 1])[0, 1] > 0.9
+    assert np.corrcoef(told[:, 1], X[:, 1])[0, 1] > 0.8
     assert abs(np.corrcoef(told[:, 2], X[:, 2])[0, 1]) < 0.15

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
-from protogrove._groups.borders import borders_of, groups_of
+from protogrove._groups.borders import Borders, groups_of
 from protogrove._groups.evidence import Evidence
 from protogrove._groups.graph import Graph
+from protogrove._groups.splitting import with_straight_cuts
 from protogrove._groups.valley import valley_along_line, valley_at_saddle
 
 
@@ -16,8 +18,7 @@ def rng():
 
 def is_parted(X, second):
     graph, label = Graph.of(X, 1), second.astype(int)
-    ((_, _, border),) = borders_of(graph, label)
-    return Evidence(graph).parts(*groups_of(graph, label), border, True)
+    return Evidence(graph).parts(*groups_of(graph, label), Borders(graph, label)[0])
 
 
 @pytest.mark.parametrize("columns", [1, 2, 5, 20])
@@ -49,7 +50,15 @@ def test_groups_and_borders_add_up_to_those_of_the_joined_labels(rng):
     graph = Graph.of(rng.normal(size=(200, 3)), 1)
     label = rng.integers(3, size=200)
     a, b, _ = groups_of(graph, label)
-    ab, ac, bc = (border for _, _, border in borders_of(graph, label))
-    ((_, _, outer),) = borders_of(graph, label // 2)
-    np.testing.assert_allclose(a.joined(b, ab)[1:], groups_of(graph, label // 2)[0][1:])
-    assert ac.joined(bc) == (pytest.approx(outer.weight), outer.saddle)
+    borders, outer = Borders(graph, label), Borders(graph, label // 2)[0]
+    np.testing.assert_allclose(a.joined(b, borders[0])[1:], groups_of(graph, label // 2)[0][1:])
+    borders.absorb(np.array([1]), np.array([2]))
+    assert borders[1] == pytest.approx(outer)
+
+
+def test_a_straight_cut_finds_the_valley_that_a_group_hides(rng):
+    X = rng.normal(size=(1_000, 10))
+    assert not with_straight_cuts(Graph.of(X, 1), np.zeros(1_000, int)).any()
+    X[:500, 0] += 6
+    label = with_straight_cuts(Graph.of(X, 1), np.zeros(1_000, int))
+    assert adjusted_rand_score(np.arange(1_000) < 500, label) > 0.97

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from .._groups.choosing import Choice, Wish, choose
+from .._groups.cloud import COMPONENTS
 from .._groups.evidence import weakest_borders
 from .._groups.leaves import Leaves, at_least, leaf_count, leaves_within
 from .._groups.refining import refine
@@ -84,7 +85,8 @@ def _leaves(
     """The leaves in the units of X, and some rows of each group that the sample missed."""
     X, n_groups, wanted = found.X, int(choice.label.max()) + 1, choice.cut or 1
     count = max(leaf_count(len(X), n_groups), 2 * wanted, min(len(X) // 2, 8))
-    leaves = leaves_within(X, choice.label, count, plan.max_leaves, rng)
+    sketch = found.graph.X.astype(np.float32) if X.shape[1] > COMPONENTS else X
+    leaves = leaves_within(X, sketch, choice.label, count, plan.max_leaves, rng)
     leaves = at_least(wanted, leaves, found.sample)
     rare: list[np.ndarray] = []
     if len(found.sample) < rows.n_rows and not plan.wish.is_range:

@@ -1,6 +1,5 @@
 """Groups of a graph's rows, and the borders between them."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -25,20 +24,40 @@ class Group(NamedTuple):
         )
 
 
-class Saddle(NamedTuple):
-    """The densest place on a border. Of two, the lesser is the better way across."""
-
-    one_way: bool  # No link across the border is returned.
-    radius: float
-    row: int
-
-
 class Border(NamedTuple):
     weight: float
-    saddle: Saddle
+    mutual: bool  # whether any link across it is returned
+    radius: float  # at its densest place, the saddle
+    saddle: int  # the row there
 
-    def joined(self, other: "Border") -> "Border":
-        return Border(self.weight + other.weight, min(self.saddle, other.saddle))
+
+class Borders:
+    """One for each two labels that a link connects, as arrays, so that thousands join quickly."""
+
+    def __init__(self, graph: Graph, label: np.ndarray) -> None:
+        crossing = label[graph.linked] != label[:, None]
+        here, there, radii = np.nonzero(crossing)[0], graph.linked[crossing], graph.radii()
+        sparser, mutual = np.where(radii[here] > radii[there], here, there), graph.mutual[crossing]
+        # The links are ranked as ways across: returned ones first, then the densest.
+        by_rank = np.argsort(np.log(radii[sparser]) - 1e3 * mutual, kind="stable")
+        ends = np.sort([label[here], label[there]], axis=0)[:, by_rank]
+        pair = ends[0] * len(label) + ends[1]
+        _, self._best, which = np.unique(pair, return_index=True, return_inverse=True)
+        self.ends = ends[:, self._best].T
+        self.weight = np.bincount(which, graph.weights[crossing][by_rank])
+        self._rows, self._mutual = sparser[by_rank], mutual[by_rank]
+        self._radii = radii[self._rows]
+
+    def __getitem__(self, at: int) -> Border:
+        link = self._best[at]
+        return Border(self.weight[at], self._mutual[link], self._radii[link], self._rows[link])
+
+    def radius(self, places: np.ndarray) -> np.ndarray:
+        return self._radii[self._best[places]]
+
+    def absorb(self, kept: np.ndarray, gone: np.ndarray) -> None:
+        self.weight[kept] += self.weight[gone]
+        self._best[kept] = np.minimum(self._best[kept], self._best[gone])
 
 
 def groups_of(graph: Graph, label: np.ndarray) -> list[Group]:
@@ -58,18 +77,3 @@ def groups_of(graph: Graph, label: np.ndarray) -> list[Group]:
         np.bincount(label, graph.spreading()).tolist(),
     )
     return [Group(*fields) for fields in zip(*columns)]
-
-
-def borders_of(graph: Graph, label: np.ndarray) -> Iterator[tuple[int, int, Border]]:
-    """Each two labels that a link connects, the lower first."""
-    crossing = label[graph.linked] != label[:, None]
-    here, there, radii = np.nonzero(crossing)[0], graph.linked[crossing], graph.radii()
-    sparser = np.where(radii[here] > radii[there], here, there)
-    ends = np.sort([label[here], label[there]], axis=0)
-    pair, one_way = ends[0] * len(label) + ends[1], ~graph.mutual[crossing]
-    order = np.lexsort((radii[sparser], 2 * pair + one_way))
-    starts = np.flatnonzero(np.diff(pair[order], prepend=-1))
-    best, weight = order[starts], np.add.reduceat(graph.weights[crossing][order], starts)
-    columns = *ends[:, best], weight, one_way[best], radii[sparser[best]], sparser[best]
-    for a, b, total, *saddle in zip(*(column.tolist() for column in columns)):
-        yield a, b, Border(total, Saddle(*saddle))

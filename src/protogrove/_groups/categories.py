@@ -6,15 +6,17 @@ columns that go together are.
 
 import numpy as np
 
-RIDGE = 0.1  # added to the correlations, so that columns which add up to 1 can be regressed on
-BLUR = 0.5  # the noise that is added, as a share of what the other columns leave unexplained
-_FEWEST_ON_A_CYCLE = 5
+RIDGE = 0.3  # added to the correlations, so that columns which add up to 1 can be regressed on
+BLUR = 1.2  # Noise hides the steps of a regression on few categories; more of them need less.
+_CIRCLE_ROWS = 100
+_FEWEST_ON_A_CIRCLE = 5  # Any three points lie on one, and so do the four of two flags.
 
 
 def categories_in(X: np.ndarray) -> list[list[int]]:
     """The columns of each flag, one-hot category, and cycle given as a sine and a cosine."""
     high, found = X.max(axis=0) == X, list[list[int]]()
     two_valued, taken = _is_two_valued(X, high), np.zeros(len(X), bool)
+    on_a_circle = _on_a_circle(X[:_CIRCLE_ROWS].astype(np.float64))
     for j in range(X.shape[1]):
         previous = found[-1][-1] if found else -1
         if two_valued[j]:
@@ -29,7 +31,7 @@ def categories_in(X: np.ndarray) -> list[list[int]]:
             else:
                 found.append([j])
                 taken = high[:, j].copy()
-        elif X.shape[1] > 2 and previous < j - 1 and _is_cycle(X[:50, j - 1 : j + 1]):
+        elif X.shape[1] > 2 and previous < j - 1 and on_a_circle[j - 1]:
             found.append([j - 1, j])
     return found
 
@@ -41,19 +43,15 @@ def _is_two_valued(X: np.ndarray, high: np.ndarray) -> np.ndarray:
     return (between >= 0) & (between < np.minimum(n_high, n_low))
 
 
-def _is_cycle(pair: np.ndarray) -> bool:
-    """Whether the rows lie exactly on one circle."""
-    points = np.unique(pair.astype(np.float64) @ [1, 1j])
-    if len(points) < _FEWEST_ON_A_CYCLE:
-        return False
-    points -= points.mean()
-    terms, squared = (
-        np.column_stack([points.real, points.imag, np.ones(len(points))]),
-        abs(points) ** 2,
-    )
-    return bool(
-        np.ptp(terms @ np.linalg.lstsq(terms, squared)[0] - squared) < 1e-3 * squared.mean()
-    )
+def _on_a_circle(X: np.ndarray) -> np.ndarray:
+    """For each column but the last, whether the rows lie exactly on a circle in it and the next."""
+    X = (X - X.mean(axis=0)).T
+    points = np.stack([X[:-1], X[1:]], axis=2)
+    squared = (points**2).sum(axis=2, keepdims=True)
+    level = squared.mean(axis=1, keepdims=True)
+    misfit = points @ (np.linalg.pinv(points) @ squared) + level - squared
+    distinct = 1 + np.count_nonzero(np.diff(np.sort(points @ [1, np.pi])), axis=1)
+    return (abs(misfit) < 1e-3 * level).all(axis=(1, 2)) & (distinct >= _FEWEST_ON_A_CIRCLE)
 
 
 def as_foretold(X: np.ndarray, categories: list[list[int]], rng: np.random.Generator) -> np.ndarray:
@@ -62,8 +60,10 @@ def as_foretold(X: np.ndarray, categories: list[list[int]], rng: np.random.Gener
     covariance = centered.T @ centered / len(X)
     variance = covariance.diagonal()
     precision = np.linalg.inv(covariance + np.diag(np.where(variance > 0, RIDGE * variance, 1)))
-    told = X.copy()
+    told, blur = X.copy(), BLUR / np.sqrt(len(categories))
     for own in categories:
         surprise = centered @ (precision[:, own] @ np.linalg.inv(precision[np.ix_(own, own)]))
-        told[:, own] += BLUR * surprise.std(axis=0) * rng.normal(size=surprise.shape) - surprise
+        foretold = centered[:, own] - surprise
+        noise = np.minimum(blur * surprise.std(axis=0), 2 * foretold.std(axis=0))
+        told[:, own] = foretold + noise * rng.normal(size=foretold.shape)
     return told

@@ -4,53 +4,56 @@ from math import inf, log, sqrt
 
 import numpy as np
 
-from .borders import Border, Group, borders_of, groups_of
+from .borders import Border, Borders, Group, groups_of
 from .graph import Graph
-from .valley import valley_along_line, valley_at_saddle
+from .valley import share_along_line, valley_along_line, valley_at_saddle
 
 FEWEST_ROWS = 8
 DIP = 1.5  # in the logarithm of density. Chance makes dips of about 1 among thousands of rows.
 VALLEY = 1.1  # in standard errors, times the root of the log of the places where one could be
 SADDLE = 1.2  # in standard errors
 FEW_DIMENSIONS = 3.3  # Up to here, distances to neighbors measure density well.
+ROD = 1.5  # Groups with this many times their share of variance along the line form a rod.
+THIN = 0.7  # In many dimensions no cut of a cloud weighs less, in links of one row,
+SLIGHT = 0.25  # and is also less than this share of a group's links to the outside.
 LOOSEST = 0.3  # A group that sends more of its links' weight outside is a slice of a cloud.
-NEARBY = 1.5  # Of the larger group, this many times the rows of the smaller take part.
+NEARBY = 1.5  # In few dimensions, the larger group is cut to this many times the smaller.
 
 
 class Evidence:
     def __init__(self, graph: Graph) -> None:
         self.X, self.volume = graph.X, 2 * graph.weights.sum()
+        self.thin = THIN * graph.linked.shape[1]
 
-    def parts(self, a: Group, b: Group, border: Border, is_main: bool) -> bool:
-        """`is_main` says that one of the two has no heavier border than this."""
+    def parts(self, a: Group, b: Group, border: Border) -> bool:
         smaller, dimension = min(len(a.rows), len(b.rows)), _dimension(a, b)
         if smaller < FEWEST_ROWS:
             return False
         is_loose = max(a.outside / a.volume, b.outside / b.volume) > LOOSEST
         if dimension > FEW_DIMENSIONS:
-            # Here some line parts any two small groups, so modularity must agree. And a group
-            # borders on dozens, one of which would show no valley by chance.
+            # Here some line parts any two small groups, so modularity must agree.
             if border.weight * self.volume > a.volume * b.volume:
                 return False
-            if not (is_main or is_loose):
+            if border.weight < min(self.thin, SLIGHT * max(a.outside, b.outside)) and not is_loose:
                 return True
         if _dip(a, b, border) > DIP:
             return True
         if is_loose:
             return False
-        needed = VALLEY * sqrt(log(len(self.X) / smaller))
-        return self.valley(a, b, border) > needed
+        return self.valley(a, b, border) > VALLEY * sqrt(log(len(self.X) / smaller))
 
     def valley(self, a: Group, b: Group, border: Border) -> float:
         """In standard errors."""
         A, B = sorted((self.X[a.rows], self.X[b.rows]), key=len)
         if (dimension := _dimension(a, b)) <= FEW_DIMENSIONS:
-            saddle, most = self.X[border.saddle.row], int(NEARBY * len(A))
+            saddle, most = self.X[border.saddle], int(NEARBY * len(A))
             if len(B) > most:  # The far side of a large shape would blur the view of the border.
                 B = B[np.argpartition(((B - saddle) ** 2).sum(axis=1), most)[:most]]
             if valley_at_saddle(A, B, saddle, dimension) < SADDLE:
                 return 0.0
-        return valley_along_line(A, B)
+        # Any rod has a thinnest place, and the joins have left just that one to the last.
+        is_rod = share_along_line(A, B) * max(dimension, 2) > ROD
+        return valley_along_line(A, B) / (2 if is_rod else 1)
 
 
 def weakest_borders(graph: Graph, label: np.ndarray, count: int) -> np.ndarray:
@@ -59,10 +62,11 @@ def weakest_borders(graph: Graph, label: np.ndarray, count: int) -> np.ndarray:
     groups, evidence = groups_of(graph, label), Evidence(graph)
     # An empty gap beside n rows is a count of 0 against one of n.
     least = np.sqrt([2.0 * len(group.rows) for group in groups])
-    for a, b, border in borders_of(graph, label):
-        sides = groups[a], groups[b], border
+    borders = Borders(graph, label)
+    for at, (a, b) in enumerate(borders.ends.tolist()):
+        sides = groups[a], groups[b], borders[at]
         found = _dip(*sides) * np.sqrt(graph.linked.shape[1]) / 2
-        if found < max(least[a], least[b]):
+        if found < max(least[a], least[b]):  # Otherwise the slower test could change nothing.
             least[[a, b]] = least[[a, b]].clip(max=max(found, evidence.valley(*sides)))
     return np.bincount(present, least, count)
 
@@ -72,7 +76,10 @@ def _dimension(a: Group, b: Group) -> float:
 
 
 def _dip(a: Group, b: Group, border: Border) -> float:
-    """The fall in log density from the lower of the two peaks to the saddle."""
-    if border.saddle.one_way:
+    """The fall in log density from the lower of the two peaks to the saddle.
+
+    Radii count as in a plane at most, since a higher power would magnify their noise.
+    """
+    if not border.mutual:
         return inf
-    return min(_dimension(a, b), FEW_DIMENSIONS) * log(border.saddle.radius / max(a.peak, b.peak))
+    return min(_dimension(a, b), 2) * log(border.radius / max(a.peak, b.peak))

@@ -28,11 +28,19 @@ def leaf_count(n_rows: int, n_groups: int) -> int:
 
 
 def leaves_within(
-    X: np.ndarray, group: np.ndarray, count: int, most: int | None, rng: np.random.Generator
+    X: np.ndarray,
+    sketch: np.ndarray,
+    group: np.ndarray,
+    count: int,
+    most: int | None,
+    rng: np.random.Generator,
 ) -> Leaves:
-    """About `count` leaves for rows in a frame. One that straddles a border is cut along it."""
+    """About `count` leaves for rows in a frame. One that straddles a border is cut along it.
+
+    They are first placed on a `sketch` of the rows, which may have fewer columns.
+    """
     n_groups = group.max() + 1
-    leaf = nearest(X, fine_leaves(X, min(count, most or count), rng, 4)).prototype
+    leaf = nearest(sketch, fine_leaves(sketch, min(count, most or count), rng, 4)).prototype
     piece, owner, size = np.unique(leaf * n_groups + group, return_inverse=True, return_counts=True)
     means = Moments.of(X, None, owner, np.zeros((len(piece), X.shape[1]))).shift
     by_size = np.argsort(-size, kind="stable")

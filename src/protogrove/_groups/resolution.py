@@ -4,6 +4,7 @@ import numpy as np
 
 # A gap up to this many times its neighbors is a step of the scale. A wider one is a real hole.
 _WIDEST_STEP = 1.8
+_MOST_STEPS = 500  # A finer scale is as good as continuous.
 
 
 def without_copies(X: np.ndarray) -> np.ndarray:
@@ -31,7 +32,7 @@ def spread_over_steps(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     spread = X.copy()
     for column, ordered in zip(spread.T, np.sort(X.T, axis=1)):
         fresh = np.concatenate([[True], ordered[1:] != ordered[:-1]])
-        if not 1 < np.count_nonzero(fresh) < 0.9 * len(X):
+        if not 1 < np.count_nonzero(fresh) < min(0.9 * len(X), _MOST_STEPS):
             continue
         values, counts = ordered[fresh], np.diff(np.flatnonzero(fresh), append=len(X))
         steps = _steps(np.diff(values.astype(np.float64)))

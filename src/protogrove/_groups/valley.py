@@ -19,6 +19,13 @@ def valley_along_line(A: np.ndarray, B: np.ndarray) -> float:
     return float(min(steadied[0], steadied[-1]) - steadied.min())
 
 
+def share_along_line(A: np.ndarray, B: np.ndarray) -> float:
+    """How much of the variance within the groups lies along the line between their means."""
+    a, b = A.mean(axis=0), B.mean(axis=0)
+    offsets = np.vstack([A - a, B - b])
+    return ((offsets @ (b - a)) ** 2).sum() / ((offsets**2).sum() * ((b - a) ** 2).sum() + 1e-30)
+
+
 def _on_the_line(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     """The rows on Fisher's discriminant, with the means at 0 and 1."""
     a, b = A.mean(axis=0), B.mean(axis=0)
