@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from common import names_in, run, show, timed
+from families import held_out
 from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
@@ -28,7 +29,6 @@ from protogrove._workflows.request import Request
 from protogrove._workflows.settings import Settings, Source
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
-HELD_OUT = "stackoverflow"  # No constant was chosen on it.
 ROWS = int(os.environ.get("ROWS", 1_000_000))
 SEEDS = range(3)
 
@@ -170,7 +170,7 @@ def umap_hdbscan(X, seed=0):
 
 
 def with_means(by_set, title):
-    table = pd.DataFrame(by_set).T.rename(index={HELD_OUT: f"{HELD_OUT} (held out)"})
+    table = pd.DataFrame(by_set).T.rename(index={n: f"{n} (held out)" for n in held_out(by_set)})
     table.loc["mean"] = table.mean()
     return table.rename_axis(title)
 

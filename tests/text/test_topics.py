@@ -107,6 +107,14 @@ def test_from_texts_to_labels(shell, tickets):
     assert list(protogrove.load("typed-label/model.npz").predict(tickets)) == list(tickets.team)
 
 
+def test_a_topic_with_no_label_is_named_by_keywords(shell, tickets, subjects):
+    labels = tickets.team.where((tickets.index < 30) & (tickets.team != "login"))
+    tickets.assign(team=labels).to_csv("tickets.csv", index=False)
+    summary = shell.text("label", "tickets.csv", "--target", "team", "--text", "message")
+    said = summary.partition("has no label")[2][:200]
+    assert any(word in said for word in subjects["login"]) and "message[" not in summary
+
+
 def test_explain_names_columns_and_the_nearest_labelled_text(tickets):
     table = tickets.assign(luck=np.random.default_rng(0).normal(size=180)).set_axis(range(5, 185))
     y = table.team.where(table.index < 20)

@@ -90,9 +90,14 @@ def test_any_cells_give_finite_features_or_a_clear_refusal(cells):
     try:
         X = TableEncoder(text="t").fit_transform(table)
     except ValueError as error:
-        assert "has no words" in str(error)
+        assert any(cause in str(error) for cause in ("has no words", "constant", "only one row"))
     else:
         assert len(X) == len(cells) and np.isfinite(X).all()
+
+
+def test_one_text_in_all_rows_is_constant():
+    table = pd.DataFrame({"t": ["The same", "the same!"] * 5, "x": np.arange(10) ** 0.5})
+    assert TableEncoder(text="t").fit(table).ignored_ == {"t": "constant"}
 
 
 def test_markup_and_great_length_leave_a_text_where_it_is(tickets):

@@ -9,7 +9,8 @@ import pandas as pd
 from .._classify.trust.assessment import assess
 from .._classify.trust.unreached import unreached
 from .._core.progress import track
-from .._describe.traits import Profiler
+from .._describe.sample import Sample
+from .._describe.topics import Topics
 from .._describe.trust import Trust, Unreached
 from .._rows.sampling import subset
 from .._tables import own
@@ -82,8 +83,10 @@ def _described(
     features: Features, rows: pd.DataFrame, cluster: np.ndarray, stands_for: float
 ) -> Unreached:
     some = subset(len(rows), _DESCRIBED_ROWS, np.random.default_rng(0))
-    reading = features.reader.read(features.table.respelled(rows.iloc[some]))
-    profiler = Profiler(reading.values, features.encoding.layout.aspects)
-    traits = profiler.traits(np.isin(some, cluster), limit=2)
+    cells, inside, encoding = rows.iloc[some], np.isin(some, cluster), features.encoding
+    values = features.reader.read(features.table.respelled(cells)).values
+    topics = Topics.of(encoding, cells, values)
+    sample = Sample(cells, values, encoding.layout.aspects, inside, topics)
+    traits = sample.traits(inside, ~inside)[: 3 if topics else 2]
     size = round(len(cluster) * stands_for)
     return Unreached(size, list(map(str, traits)), rows.index[cluster[:3]].tolist())

@@ -21,6 +21,7 @@ _WIDTH = 128
 _MOST_TERMS = 20_000  # which makes 5 MB in a model file
 _RARITY = 2  # the power of a term's inverse frequency. It does a stop list's work.
 _WHOLE = 2.0  # A word counts as much as four of its parts.
+_ROUNDING, _LARGEST = 1e-3, 1e3  # Only directions matter, so the vectors are sized for float16.
 _LEARNING_CHARACTERS, _BATCH_CHARACTERS = 2**23, 2**21
 
 
@@ -29,7 +30,7 @@ class Words(FreeText):
     vectors: Annotated[np.ndarray, Floats("terms", "elements", dtype="<f2")]
 
     @classmethod
-    def fit(cls, column: pd.Series, wishes: Wishes) -> Self | None:
+    def fit(cls, column: pd.Series, wishes: Wishes) -> Self | str | None:
         if wishes.text is None or wishes.text.embedder is not None:
             return None
         texts, which = distinct_texts(column, wishes.spelling)
@@ -45,11 +46,13 @@ class Words(FreeText):
         rarity = (1 + np.log((1 + len(chosen)) / (1 + spread[kept]), dtype="f4")) ** _RARITY
         weighted = normalize(counts[:, kept] @ sparse.diags_array(rarity))
         vectors, terms = rarity[:, None] * _term_vectors(weighted), list(places)
+        if np.abs(vectors).max() < _ROUNDING:
+            return "constant"
         return cls(
             name=str(column.name),
             weight=wishes.text.weight,
             terms=[terms[at] for at in kept],
-            vectors=(vectors * (1e3 / (np.abs(vectors).max() or 1))).astype(np.float16),
+            vectors=(vectors * (_LARGEST / np.abs(vectors).max())).astype(np.float16),
         )
 
     def check(self) -> None:
