@@ -12,7 +12,7 @@ from protogrove._classify.trust.hiding import cross_validated, guessed
 from protogrove._workflows.suggest import choose
 
 FAMILIES = ("real", "mixed", "words", "sentence vectors")
-ROUNDS, SUGGESTED, AUDIT, LEVEL, SEEDS = 2, 40, 100, 0.9, 4
+ROUNDS, SUGGESTED, AUDIT, LEVEL, SEEDS = 2, 40, 100, 0.9, 2
 
 
 def one_run(X, truth, seed):

@@ -58,6 +58,13 @@ def test_the_users_own_columns_of_those_names_stay_features(shell, trees):
     assert shell.json("suggest", "moved.csv")["features"] == features
 
 
+def test_one_label_a_class_is_no_cause_for_a_warning(shell, trees):
+    names = pd.Series([f"kind {number}" for number in range(25)])
+    trees.assign(kind=names).to_csv("many.csv", index=False)
+    result = shell.run("suggest", "many.csv", "--target", "kind")
+    assert (result.exit_code, "Warning" in result.stderr) == (0, False)
+
+
 def test_skipped_rows_are_never_offered_again(shell, trees):
     trees[::10].to_csv(source := "few.csv", index=False)
     offered = []

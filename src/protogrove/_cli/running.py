@@ -64,5 +64,7 @@ def notice(text: str) -> None:
 @contextmanager
 def _plain_warnings() -> Iterator[None]:
     with warnings.catch_warnings():
+        # Early rounds give about one label a class, and `Target` has refused measurements.
+        warnings.filterwarnings("ignore", "The number of unique classes")
         warnings.showwarning = lambda message, *_, **__: notice(f"Warning: {message}")
         yield
