@@ -18,15 +18,19 @@ from sklearn.datasets import make_blobs
 ROWS, COLUMNS, CLASSES = 100_000, 20, 8
 LABELS, PAUSE = 300, 0.2  # for each view; and the seconds between two keys, less than anyone takes
 
-# The time until the frame after the one that shows another row, and what the workers were doing.
+# The time until a frame with another row has been painted, and whether the model was at work.
 PRESS = """async (key) => {
   const { state } = await import("./assets/link.js");
   const title = () => document.querySelector(".row h2").textContent;
-  const frame = () => new Promise(requestAnimationFrame);
+  const change = () => new Promise((seen) => new MutationObserver((_, observer) => {
+    observer.disconnect();
+    seen();
+  }).observe(document.querySelector(".row"), { childList: true }));
   const [before, start] = [title(), performance.now()];
   const busy = ["learn", "weigh"].some((name) => state.table.errands[name]?.status === "running");
   document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
-  while (title() === before) await frame();
+  while (title() === before) await change();
+  await new Promise(requestAnimationFrame);
   await new Promise((painted) => setTimeout(painted));
   return [performance.now() - start, busy];
 }"""

@@ -16,7 +16,7 @@ from ..failures import FAILURES, cause
 T = TypeVar("T")
 
 PAUSE = 0.1  # between two reports of progress, and two looks for a cancel
-_NICENESS = 4  # so that the server and the browser go first
+_NICENESS = 10  # so that the server and the browser go first
 
 
 class Progress(NamedTuple):
