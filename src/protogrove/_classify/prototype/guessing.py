@@ -12,10 +12,11 @@ from .relevance import class_scatter, whitening
 from .voters import Gaussians, as_shares, by_forest, by_graph, by_kernel, one_hot, with_given
 
 _FOLDS = 5
-_FIRST_TRUST = np.array([0.15, 0.1, 0.15, 0.4])  # in the graph, the Gaussians, kernel and forest
+_FIRST_TRUST = np.array([0.2, 0.1, 0.2, 0.3])  # in the graph, the Gaussians, kernel and forest
 _FIRMNESS = 5  # of the first trust, against what hidden labels say
 _OPENNESS = 0.03  # The share of a vote that goes to all classes, so that no voter has a veto.
 _SMOOTHING = 0.6  # how far the pooled vote spreads to neighbors
+_EVEN = 5  # Each class counts this many labels more, so that a few do not set the sizes.
 _SETTLED = 0.99  # A graph that is this sure has fallen into one part for each class.
 
 
@@ -60,7 +61,7 @@ def _without(given: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 def _sizes(given: np.ndarray, vote: np.ndarray, missed: np.ndarray) -> np.ndarray:
     """Each class's share of all rows. Labels are seldom a fair sample, so a vote has a say."""
-    of_labels = as_shares(given.sum(axis=0, dtype=np.float64) + 1e-3)
+    of_labels = as_shares(given.sum(axis=0, dtype=np.float64) + _EVEN)
     of_votes = as_shares(np.bincount(vote.argmax(axis=1), minlength=len(of_labels)) + 1.0)
     gap = np.log(of_votes / of_labels)
     # The vote is believed as far as its own mistakes cannot explain the gap.

@@ -82,7 +82,8 @@ def _covering(
 ) -> np.ndarray:
     """Rows at the centers of a weighted k-means, in which labelled rows are fixed centers."""
     before = nearest(X, X[labelled]).squared if labelled.any() else None
-    found = [cover(X, count, rng, _STEPS, weight, before) for _ in range(3 if count <= 200 else 1)]
+    starts = int(np.clip(30 / np.sqrt(count), 1, 10))  # Few centers depend most on their start.
+    found = [cover(X, count, rng, _STEPS, weight, before) for _ in range(starts)]
     centers, _, gain = max(found, key=lambda one: one.gain.sum())
     free, chosen = ~labelled, []
     for center in centers[np.argsort(-gain, kind="stable")]:

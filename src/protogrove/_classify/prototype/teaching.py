@@ -16,7 +16,6 @@ from .guessing import guess
 from .tuning import Start, place, tune
 from .voters import as_shares
 
-_MODESTY = 1.15  # Guesses are wrong this many times as often as the voters believe.
 _LARGE = 20_000
 _MANY, _FEW = 4.0, 0.3  # prototypes, as multiples of the root of the rows
 _JUDGES = 500  # hidden labels that are enough to calibrate on
@@ -45,7 +44,8 @@ class Teacher:
         weight = np.where(given, max(0.15 / given.mean(), 1), 1)
         weight = weight * (1 if block.weight is None else block.weight)
         block = Block(block.X, weight, belief.argmax(axis=1))
-        error = _MODESTY * (1 - belief[~given].max(axis=1).mean())
+        # The fewer the labels, the more often all voters share a mistake and so feel no doubt.
+        error = (1 + 2 / given.sum()) * (1 - belief[~given].max(axis=1).mean())
         # The bells learn the doubts too, but the borders between the classes come first.
         bells = self.fitted(block, _MANY / 2, 1, as_shares(belief**1.5)).bells
         logs = bells.log_odds(block.X[~given] @ bells.metric, self.n_classes)
