@@ -29,14 +29,14 @@ OURS = "PrototypeClassifier"
 
 
 def groups_of_sets(data):
-    """The eight sets, and ten on which no constant of the classifier was chosen."""
-    unseen = {}
+    """The eight sets, and ten small ones."""
+    small = {}
     for name in names_in(data, "clustering"):
         if name.startswith("uci_"):
             X, y = read(data, "clustering", name)
             common = np.bincount(y)[y] >= 10
-            unseen[name] = X[common], np.unique(y[common], return_inverse=True)[1]
-    return {"eight sets": classification_sets(data), "ten unseen sets": unseen}
+            small[name] = X[common], np.unique(y[common], return_inverse=True)[1]
+    return {"eight sets": classification_sets(data), "ten small sets": small}
 
 
 def splits(X, y, count=5):

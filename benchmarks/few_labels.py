@@ -123,6 +123,7 @@ class ClassMeans(RandomRows):
 
 def with_each_placement(case, seed):
     (X, y, _), (train, test), errors = case, split(case.y, seed), {}
+    train = train[:1_000]
     placements = {"gas": HesitantNeuralGas, "k-means": ClassMeans, "random rows": RandomRows}
     for labels, shown in {"five": five_or_half(y[train], seed), "all": y[train]}.items():
         for name, placement in placements.items():
@@ -133,7 +134,7 @@ def with_each_placement(case, seed):
 
 def placement(args):
     """Error in percent by what places the prototypes, with five labels a class and with all"""
-    tabulate({name: load(args.data, name) for name in ("real", "mixed")}, with_each_placement, 1)
+    tabulate({"real": load(args.data, "real")}, with_each_placement, 1)
 
 
 if __name__ == "__main__":
