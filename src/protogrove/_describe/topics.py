@@ -25,7 +25,7 @@ _CHARACTERS = 300  # that are shown of a text
 _READ_CHARACTERS = 2**23  # of all texts together, for their keywords
 _SERIES = 32  # So many columns such as v_0, v_1, ... beside prose are taken for its vector.
 _VARIETY = 0.5  # how much it counts against a typical text to be like an earlier one
-_ALIKE = 0.999  # A text with this cosine to a typical one adds nothing.
+_ALIKE = 0.99999  # A text with this cosine to a typical one is a copy of it.
 
 
 class Topics:

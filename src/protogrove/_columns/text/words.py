@@ -22,6 +22,7 @@ _MOST_TERMS = 20_000  # which makes 5 MB in a model file
 _RARITY = 2  # the power of a term's inverse frequency. It does a stop list's work.
 _WHOLE = 2.0  # A word counts as much as four of its parts.
 _ROUNDING, _LARGEST = 1e-3, 1e3  # Only directions matter, so the vectors are sized for float16.
+_ROUNDS = 2  # Each draws like texts closer. A third can melt fine topics into one.
 _LEARNING_CHARACTERS, _BATCH_CHARACTERS = 2**23, 2**21
 
 
@@ -94,7 +95,10 @@ def _term_vectors(weighted: sparse.csr_array) -> np.ndarray:
     with serial_blas():
         axes, lengths, _ = randomized_svd(weighted, _WIDTH, n_iter=4, random_state=0)
     texts = normalize(axes * lengths)
-    return weighted.T @ (texts - texts.mean(axis=0))
+    for _ in range(_ROUNDS):
+        terms = weighted.T @ (texts - texts.mean(axis=0))
+        texts = normalize(weighted @ terms)
+    return terms
 
 
 def _lengths(texts: Any) -> np.ndarray:
