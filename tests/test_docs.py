@@ -26,6 +26,7 @@ CLAIMS = {
     "report": lambda _: "Wine" in text_of(Path("report.html")),
     "scale": lambda seen: seen["sizes"].tolist() == [50_000] * 4,
     "segments": lambda _: "Professionals" in text_of(Path("next/labels.csv")),
+    "text": lambda seen: seen["accuracy"] > 0.8,
 }
 
 

@@ -17,7 +17,16 @@ from protogrove._core.records import Record, to_stored
 from protogrove._core.state import state_of
 from protogrove._model_file import archive
 from protogrove._model_file.steps import ESTIMATORS
-from tests.model_file.examples import KEPT, KINDS, answers, fitted, rows_for, table
+from tests.model_file.examples import (
+    CURRENT,
+    FURTHER_KINDS,
+    KEPT,
+    KINDS,
+    answers,
+    fitted,
+    rows_for,
+    table,
+)
 
 ROW_RESULTS = {"labels_", "leaf_labels_", "transduction_"}
 X = np.array([[0.0, 0], [0, 1], [9, 9], [9, 8]])
@@ -47,7 +56,7 @@ def test_the_docs_name_every_stored_field():
     assert not {name for name in fields | set(ESTIMATORS) if f"`{name}`" not in page}
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", KINDS + FURTHER_KINDS)
 def test_a_loaded_model_gives_the_same_answers(kind, path):
     rows = rows_for(kind, table())
     assert answers(reloaded(fitted(kind), path), rows) == answers(fitted(kind), rows)
@@ -67,10 +76,16 @@ def test_all_is_kept_but_the_results_for_training_rows(kind, path):
         np.testing.assert_equal(value, original, err_msg=name)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_files_of_version_1_still_give_their_answers(kind):
-    record = json.loads((KEPT / f"{kind}.json").read_text())
-    found = answers(load(KEPT / f"{kind}.npz"), pd.DataFrame(record["rows"]))
+def test_a_file_of_each_kind_is_kept_in_the_current_format():
+    assert {file.stem for file in CURRENT.glob("*.npz")} >= {*KINDS, *FURTHER_KINDS}
+
+
+@pytest.mark.parametrize(
+    "file", sorted(KEPT.parent.glob("version_*/*.npz")), ids=lambda f: f"{f.parent.name}/{f.stem}"
+)
+def test_kept_files_still_give_their_answers(file):
+    record = json.loads(file.with_suffix(".json").read_text())
+    found = answers(load(file), pd.DataFrame(record["rows"]), list(record["answers"]))
     assert found.get("predict") == record["answers"].pop("predict", None)
     for method, expected in record["answers"].items():
         np.testing.assert_allclose(found[method], expected, rtol=1e-4, atol=1e-6)
