@@ -1,27 +1,26 @@
 """TreeClustering beside its peers."""
 
+import random
 import warnings
-from itertools import combinations
 
+import igraph
 import numpy as np
 import pandas as pd
-from betula_cluster import Betula
-from common import classification_sets, clustering_sets, is_real, on_all_cores, run, show
-from generated import grouped, rounded, skewed, structureless
-from genieclust import Genie
+from common import clustering_sets, on_all_cores, read, run, show
+from families import FAMILIES, held_out, load
+from generated import beside_unrelated, rounded, skewed, structureless, three_blobs
 from scipy.cluster.hierarchy import ward
 from scipy.spatial.distance import pdist, squareform
-from sklearn.cluster import HDBSCAN, AgglomerativeClustering, KMeans
+from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.mixture import GaussianMixture
-from sklearn.preprocessing import scale
+from sklearn.neighbors import KNeighborsClassifier, kneighbors_graph
 
-from protogrove import NeuralGas, TreeClustering
-from protogrove.metrics import dendrogram_purity, gamma_score
+from protogrove import TableEncoder, TreeClustering
+from protogrove.metrics import dendrogram_purity
 
-MOST = 60  # clusters that a peer tries
-SEEDS = range(3)
+MOST = 60  # components that a mixture tries
 UNSEEN = 2026  # No constant was chosen on data generated from this seed.
 
 
@@ -40,63 +39,66 @@ def kmeans_by_silhouette(X):
     return max(
         (
             KMeans(k, n_init=5, random_state=0).fit_predict(X)
-            for k in range(2, min(MOST, len(X) // 5))
+            for k in (2, 3, 4, 5, 6, 8, 10, 15, 20, 30)
         ),
         key=lambda labels: silhouette_score(distances, labels[judges], metric="precomputed"),
     )
 
 
+def hdbscan(X):
+    """Noise takes the cluster of the nearest clustered row."""
+    labels = HDBSCAN(15, copy=True).fit_predict(X)
+    if (labels < 0).all():
+        return labels
+    return KNeighborsClassifier(1).fit(X[labels >= 0], labels[labels >= 0]).predict(X)
+
+
+def leiden(X):
+    random.seed(0)
+    graph = igraph.Graph(len(X), np.argwhere(kneighbors_graph(X, 15))).simplify()
+    return np.array(graph.community_leiden("modularity", n_iterations=-1).membership)
+
+
 PEERS = {
+    "HDBSCAN": lambda X, k: hdbscan(X),
+    "Leiden": lambda X, k: leiden(X),
     "Gaussian mixture, best BIC": lambda X, k: mixture_by_bic(X),
     "k-means, best silhouette": lambda X, k: kmeans_by_silhouette(X),
-    "betula-cluster, x-means": lambda X, k: Betula(n_clusters=0, method="xmeans").fit_predict(X),
-    "HDBSCAN": lambda X, k: HDBSCAN().fit_predict(X),
-    "Genie, told k": lambda X, k: Genie(n_clusters=k).fit_predict(X),
     "k-means, told k": lambda X, k: KMeans(k, n_init=10, random_state=0).fit_predict(X),
-    "Ward, told k": lambda X, k: AgglomerativeClustering(k).fit_predict(X),
 }
 
 
-def fits(X, **parameters):
-    return [TreeClustering(random_state=seed, n_jobs=1, **parameters).fit(X) for seed in SEEDS]
+def fit(X, seed=0, **parameters):
+    return TreeClustering(random_state=seed, n_jobs=1, **parameters).fit(X)
 
 
-def our_scores(X, y):
-    told = TreeClustering(len(set(y)), random_state=0, n_jobs=1).fit_predict(X)
-    return {
-        "TreeClustering": np.mean([adjusted_rand_score(y, model.labels_) for model in fits(X)]),
-        "TreeClustering, told k": adjusted_rand_score(y, told),
-    }
+def ari(y, labels):
+    return adjusted_rand_score(y[y >= 0], labels[y >= 0])
 
 
-def peer_scores(X, y):
+def our_scores(case):
+    return {"TreeClustering": ari(case.y, fit(case.X).labels_)}
+
+
+def peer_scores(case):
     with warnings.catch_warnings(action="ignore"):
-        X, k = np.ascontiguousarray(X), len(set(y))
-        return {name: adjusted_rand_score(y, peer(X, k)) for name, peer in PEERS.items()}
-
-
-def all_sets(data):
-    return {
-        "40 sets": clustering_sets(data),
-        "generated": grouped(UNSEEN),
-        "classification": {
-            name: (scale(X), y) for name, (X, y) in classification_sets(data).items()
-        },
-    }
+        X, k = np.ascontiguousarray(case.for_peers), len(set(case.y) - {-1})
+        return {name: ari(case.y, peer(X, k)) for name, peer in PEERS.items()}
 
 
 def compare(args, scores):
-    columns = {}
-    for title, sets in all_sets(args.data).items():
-        table = pd.DataFrame(on_all_cores(scores, sets.values()), list(sets))
-        columns[title] = table.mean()
-        if title == "40 sets":
-            columns["13 real"] = table[table.index.map(is_real)].mean()
-        if "TreeClustering" in table:
-            weak = table["TreeClustering"].sort_values().loc[lambda ari: ari < 0.8]
-            print(f"Below 0.8, {title}:", *(f"{name} {ari:.2f};" for name, ari in weak.items()))
+    means = {}
+    for family in FAMILIES:
+        cases = load(args.data, family)
+        table = pd.DataFrame(on_all_cores(scores, zip(cases.values())), list(cases))
+        aside = held_out(cases)
+        for method, column in table.items():
+            parts = {"tuning": column.drop(aside), "held out": column[aside], "all": column}
+            means[f"{family}, {method}"] = {part: own.mean() for part, own in parts.items()}
+            weak = column.sort_values().loc[lambda score: score < 0.8]
+            print(f"- {method} below 0.8:", *(f"{n} {v:.2f};" for n, v in weak.items()), flush=True)
     print()
-    show(pd.DataFrame(columns))
+    show(pd.DataFrame(means).T)
 
 
 def ours(args):
@@ -109,41 +111,78 @@ def peers(args):
     compare(args, peer_scores)
 
 
-def is_whole(X):
-    return TreeClustering(random_state=0, n_jobs=1).fit(X).n_clusters_ == 1
+def count(X):
+    return fit(X).n_clusters_
 
 
-def no_groups(args):
-    """Samples that stay one cluster, for three draws of each"""
-    for samples in (structureless, rounded, skewed):
-        for seed in range(UNSEEN, UNSEEN + 3):
-            sets = samples(seed)
-            whole = on_all_cores(is_whole, [(X,) for X in sets.values()])
-            split = [name for name, is_one in zip(sets, whole) if not is_one]
-            print(f"- {samples.__name__}: {sum(whole)} of {len(whole)}", *split, sep="; ")
+def no_false_groups(args):
+    """Generated samples that get the right number of clusters"""
+    for samples in (structureless, rounded, skewed, three_blobs, beside_unrelated):
+        sets, right = samples(UNSEEN), 1
+        if samples in (three_blobs, beside_unrelated):
+            sets, right = {name: X for name, (X, _) in sets.items()}, 3
+        found = on_all_cores(count, zip(sets.values()))
+        wrong = [name for name, clusters in zip(sets, found) if clusters != right]
+        print(f"- {samples.__name__}: {found.count(right)} of {len(found)}", *wrong, sep="; ")
 
 
-def tree_scores(X, y):
-    models = fits(X)
-    first = models[0]
-    gas = NeuralGas(len(first.prototypes_), random_state=0, n_jobs=1).fit(X)
+def agreements(X, parameters):
+    rng, first = np.random.default_rng(0), fit(X, **parameters)
+    order = rng.permutation(len(X))
+    others = {"another seed and order": order, "and a tenth fewer rows": order[len(X) // 10 :]}
     return {
-        "Dendrogram purity": np.mean(
-            [dendrogram_purity(m.tree_, y, m.leaf_labels_) for m in models]
-        ),
-        "Dendrogram purity of Ward": dendrogram_purity(ward(X), y),
-        "Rescaled Gamma of the leaves": (gamma_score(X, first.leaf_labels_) + 1) / 2,
-        "Rescaled Gamma of Neural Gas": (gamma_score(X, gas.labels_) + 1) / 2,
-        "ARI between two seeds": np.mean(
-            [adjusted_rand_score(a.labels_, b.labels_) for a, b in combinations(models, 2)]
-        ),
+        name: adjusted_rand_score(first.labels_[rows], fit(X[rows], 1, **parameters).labels_)
+        for name, rows in others.items()
     }
 
 
+def steady(args):
+    """Agreement between two fits, on the real family"""
+    jobs = [(case.X, {}) for case in load(args.data, "real").values()]
+    show(pd.DataFrame(on_all_cores(agreements, jobs)).mean().to_frame("mean"))
+
+
+def segment_scores(path):
+    table = pd.read_csv(path, sep=None, engine="python", encoding="latin-1")
+    X = TableEncoder(use="all", scale="auto").fit_transform(table)
+    wishes = {"n_clusters": (4, 8), "min_cluster_size": 0.03}
+    labels = fit(X, **wishes).labels_
+    shares, theirs = np.bincount(labels) / len(X), PEERS["k-means, told k"](X, labels.max() + 1)
+    return {
+        "segments": len(shares),
+        "smallest": shares.min(),
+        "largest": shares.max(),
+        "silhouette": silhouette_score(X, labels, sample_size=3_000, random_state=0),
+        "of k-means": silhouette_score(X, theirs, sample_size=3_000, random_state=0),
+    } | agreements(X, wishes)
+
+
+def segments(args):
+    """Four to eight segments of at least 3%"""
+    paths = sorted((args.data / "segments").glob("*.csv"))
+    show(pd.DataFrame(on_all_cores(segment_scores, zip(paths)), [path.stem for path in paths]))
+
+
+def noise(args):
+    """Background rows, where a data set marks them"""
+    for name in ("other_chameleon_t4_8k", "other_chameleon_t7_10k", "other_hdbscan"):
+        X, y = read(args.data, "shapes", name)
+        found = fit(X, noise=True).labels_ < 0
+        print(
+            f"- {name}: recall {found[y == 0].mean():.2f}, precision {np.mean(y[found] == 0):.2f}"
+        )
+
+
+def purities(X, y):
+    model = fit(X)
+    ours = dendrogram_purity(model.tree_, y, model.leaf_labels_)
+    return {"TreeClustering": ours, "Ward": dendrogram_purity(ward(X), y)}
+
+
 def trees(args):
-    """The tree, the leaves and the seeds, on the 40 sets"""
-    scores = pd.DataFrame(on_all_cores(tree_scores, clustering_sets(args.data).values()))
-    show(scores.mean().to_frame("mean"), 4)
+    """Dendrogram purity on the 40 sets"""
+    scores = pd.DataFrame(on_all_cores(purities, clustering_sets(args.data).values()))
+    show(scores.mean().to_frame("mean"))
 
 
 def more_rows(args):
@@ -164,4 +203,4 @@ def more_rows(args):
 
 
 if __name__ == "__main__":
-    run(__doc__, ours, peers, no_groups, trees, more_rows)
+    run(__doc__, ours, peers, no_false_groups, steady, segments, noise, trees, more_rows)

@@ -1,8 +1,11 @@
 """Generated data for the benchmarks. Each function gives the same rows for the same seed."""
 
 import numpy as np
+import pandas as pd
 from scipy.stats import ortho_group
 from sklearn.datasets import make_circles, make_moons
+
+from protogrove import TableEncoder
 
 
 def nested_blobs(groups, subgroups, columns, seed, rows=100, ratio=8):
@@ -119,3 +122,28 @@ def grouped(seed, each=10):
     kinds = ["unequal", "stretched", "heavy tails", "skewed", "rounded"]
     sets = {f"{kind} {i}": mixture(kind, rng) for kind in kinds for i in range(each)}
     return sets | {f"curved {i}": curves(rng) for i in range(each)}
+
+
+def three_blobs(seed, count=200):
+    """Small tables of three plain groups."""
+    rng, sets = np.random.default_rng(seed), {}
+    for i in range(count):
+        y, columns = np.arange(rng.choice([60, 90, 150, 300])) % 3, rng.choice([2, 3, 5, 10])
+        sets[f"blobs {i}"] = 10 * np.eye(3, columns)[y] + rng.normal(size=(len(y), columns)), y
+    return sets
+
+
+def beside_unrelated(seed, count=20):
+    """Three clear groups beside a category and a flag drawn at random, and in half a date too."""
+    rng, sets = np.random.default_rng(seed), {}
+    for i in range(count):
+        y = np.arange(rng.choice([150, 300, 600, 1_500])) % 3
+        table = pd.DataFrame(10 * np.eye(3)[y] + rng.normal(size=(len(y), 3)), columns=list("xyz"))
+        table["color"], table["member"] = rng.choice(list("rgbk"), len(y)), rng.random(len(y)) < 0.5
+        if i % 2:
+            table["day"] = pd.Timestamp("2024") + pd.to_timedelta(
+                rng.integers(900, size=len(y)), "D"
+            )
+        name = f"{'with' if i % 2 else 'no'} date {i}"
+        sets[name] = TableEncoder(use="all", scale="auto").fit_transform(table), y
+    return sets

@@ -6,8 +6,8 @@ columns that go together are.
 
 import numpy as np
 
-RIDGE = 0.3  # added to the correlations, so that columns which add up to 1 can be regressed on
-BLUR = 1.2  # Noise hides the steps of a regression on few categories; more of them need less.
+RIDGE = 0.1  # added to the correlations, so that columns which add up to 1 can be regressed on
+BLUR = 1.8  # Noise hides the steps of a regression on few categories; more of them need less.
 _CIRCLE_ROWS = 100
 _FEWEST_ON_A_CIRCLE = 5  # Any three points lie on one, and so do the four of two flags.
 

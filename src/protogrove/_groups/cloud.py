@@ -11,7 +11,7 @@ from .resolution import spread_over_steps, without_copies
 
 COMPONENTS = 50  # Wider rows are tested on this many.
 WILD = 8  # A row is wild if it lies this many times farther from others than its neighbors do.
-COPY_GAP = 3  # Past a row's near copies, the next neighbor lies this many times farther.
+COPY_GAP = 2  # Past a row's near copies, the next neighbor lies this many times farther.
 _FEWEST_ORIGINALS = 30
 
 
@@ -52,9 +52,12 @@ def _originals(graph: Graph) -> np.ndarray:
     rows, count = np.arange(len(graph.X)), graph.linked.shape[1]
     gap = graph.lengths[:, 1:] > COPY_GAP * graph.lengths[:, :-1]
     n_copies = (gap * np.arange(1, count)).max(axis=1, initial=0)
-    first = ((graph.linked > rows[:, None]) | (np.arange(count) >= n_copies[:, None])).all(axis=1)
-    copied = np.mean(n_copies > 1) > 0.5 and np.count_nonzero(first) >= _FEWEST_ORIGINALS
-    return first if copied else rows >= 0
+    if np.mean(copied := n_copies > 2) <= 0.5:
+        return np.ones(len(rows), bool)
+    reach = np.median(graph.lengths[copied, n_copies[copied] - 1])
+    is_copy = (np.arange(count) < n_copies[:, None]) | (graph.lengths < 2 * reach)
+    first = ~(is_copy & (graph.linked < rows[:, None])).any(axis=1)
+    return first | (np.count_nonzero(first) < _FEWEST_ORIGINALS)
 
 
 def _is_wild(graph: Graph) -> np.ndarray:

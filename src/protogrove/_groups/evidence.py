@@ -10,6 +10,7 @@ from .valley import share_along_line, valley_along_line, valley_at_saddle
 
 FEWEST_ROWS = 8
 DIP = 1.5  # in the logarithm of density. Chance makes dips of about 1 among thousands of rows.
+LEAST_DIP = 0.1  # A valley that the neighbors' distances hardly show counts half.
 VALLEY = 1.1  # in standard errors, times the root of the log of the places where one could be
 SADDLE = 1.2  # in standard errors
 FEW_DIMENSIONS = 3.3  # Up to here, distances to neighbors measure density well.
@@ -53,7 +54,8 @@ class Evidence:
                 return 0.0
         # Any rod has a thinnest place, and the joins have left just that one to the last.
         is_rod = share_along_line(A, B) * max(dimension, 2) > ROD
-        return valley_along_line(A, B) / (2 if is_rod else 1)
+        is_doubtful = is_rod or _dip(a, b, border) < LEAST_DIP
+        return valley_along_line(A, B) / (2 if is_doubtful else 1)
 
 
 def weakest_borders(graph: Graph, label: np.ndarray, count: int) -> np.ndarray:
