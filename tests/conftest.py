@@ -1,9 +1,12 @@
 """What all tests share."""
 
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 # The first example of a run may wait for a kernel to compile, so nothing is timed.
 settings.register_profile(
@@ -24,3 +27,13 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip(f"the public data sets are not in {folder}; see docs/data.md")
     return folder
+
+
+@pytest.fixture(scope="session")
+def browser():
+    names = ["chromium", "chromium-browser", "google-chrome"]
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None:
+        pytest.skip("There is no chromium on PATH to open the report in.")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)

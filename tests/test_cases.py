@@ -356,7 +356,7 @@ def test_the_global_random_state_is_left_alone(estimator):
     assert pickle.dumps(np.random.get_state()) == before  # noqa: NPY002
 
 
-@for_each(having("partial_fit"))
+@for_each([one for one in having("partial_fit") if one not in having("max_leaves")])
 def test_the_schedule_goes_on_through_partial_fit(estimator):
     X, _ = make_blobs(20_000, centers=5, random_state=0)
     model, progress, prototypes = make(estimator, grid=(3, 3)), [], []

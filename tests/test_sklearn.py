@@ -21,7 +21,8 @@ CHECKED = [
 
 def expected_failures(estimator):
     reason = "As for KMeans, weights and repeats lead to different random draws."
-    failures = {"check_sample_weight_equivalence_on_dense_data": reason}
+    forms = "dense", "sparse"
+    failures = {f"check_sample_weight_equivalence_on_{form}_data": reason for form in forms}
     if isinstance(estimator, SelfOrganizingMap):
         failures["check_clustering"] = "The labels are map units, and a unit may have no row."
     return failures

@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 from tests.app.bench import Bench
-from tests.report.conftest import browser  # noqa: F401
 
 
 def orchard():

@@ -9,7 +9,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 from sklearn.datasets import load_digits, load_wine
 
-from tests.report.conftest import QUIET
+from tests.conftest import QUIET
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 

@@ -1,6 +1,6 @@
 """The steps of `TreeClustering`, from rows to a tree of leaves with its clusters."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -41,7 +41,7 @@ class Grown(NamedTuple):
     leaf_clusters: np.ndarray
     owners: np.ndarray | None  # the leaf of each row, for rows in memory
     strength: np.ndarray
-    stability: np.ndarray
+    stability: Callable[[], np.ndarray]  # It takes longer than all the rest, so it can wait.
     typical: Any  # some rows of every cluster, and no wild ones
 
 
@@ -87,7 +87,7 @@ def _leaves(
     count = max(leaf_count(len(X), n_groups), 2 * wanted, min(len(X) // 2, 8))
     sketch = found.graph.X.astype(np.float32) if X.shape[1] > COMPONENTS else X
     leaves = leaves_within(X, sketch, choice.label, count, plan.max_leaves, rng)
-    leaves = at_least(wanted, leaves, found.sample)
+    leaves = at_least(wanted, leaves, found.sample) if wanted > 1 else leaves
     rare: list[np.ndarray] = []
     if len(found.sample) < rows.n_rows and not plan.wish.is_range:
         leaves, rare = refine(rows, found, leaves, 2 * wanted, rng)
@@ -127,15 +127,19 @@ def _tree(
 
 def _assess(
     found: Survey, choice: Choice, cluster: np.ndarray, count: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, Callable[[], np.ndarray]]:
     """Strength and stability. `cluster` is that of the survey's rows, and then of rare ones."""
     sampled, missed = np.split(cluster, [len(found.X)])
     evidence = weakest_borders(found.graph, sampled, count)
-    steadiness = np.zeros(count)
-    steadiness[: sampled.max() + 1] = stability(sampled, choice.again, rng)
     # A rare group has shown on all rows that it lies apart, which no resample of these can test.
     n_missed = np.bincount(missed, minlength=count)
     rare = n_missed > np.bincount(sampled, minlength=count)
     evidence[rare] = np.sqrt(n_missed[rare])
     strength = (1 - 0.5 ** (evidence / 3) ** 2) * (count > 1)
-    return strength, np.where(rare, strength, steadiness)
+    seed = rng.integers(2**63)
+
+    def steadiness() -> np.ndarray:
+        found = stability(sampled, choice.again, np.random.default_rng(seed))
+        return np.where(rare, strength, np.pad(found, (0, count - len(found))))
+
+    return strength, steadiness

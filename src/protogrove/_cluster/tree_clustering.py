@@ -1,7 +1,8 @@
 """The recommended clusterer."""
 
 import warnings
-from functools import partial
+from collections.abc import Callable
+from functools import cached_property, partial
 from numbers import Integral
 from typing import Annotated, Any
 
@@ -12,9 +13,11 @@ from sklearn.utils import Tags
 from .._core import parameters
 from .._core.estimator import Seed
 from .._core.fields import ABOVE_ZERO, Floats, Integers, Length, Value, between, require
+from .._core.records import Record
 from .._groups.choosing import Wish
 from .._groups.levels import levels
 from .._rows.source import Rows, gather, total
+from .._rows.threads import serial_blas
 from .base import Assign, Clusterer, TreeState
 from .grouping import Findings, Grouping
 from .growing import N_STEPS, Plan, grow
@@ -76,7 +79,8 @@ class TreeClustering(Clusterer):
         The evidence that parts each cluster from its closest neighbor, from 0 to 1. Below 0.5 is
         weak and above 0.9 is clear. A single cluster has 0.
     cluster_stability_ : array of shape (n_clusters,)
-        How well each cluster comes back when a fifth of the rows are left out, from 0 to 1.
+        How well each cluster comes back when a fifth of the rows are left out, from 0 to 1. It is
+        measured when it is first read, or when the model is saved or pickled.
     levels_ : array
         Numbers of clusters worth a look with `cut`, best first. The first is `n_clusters_`.
     tree_ : Tree
@@ -90,6 +94,7 @@ class TreeClustering(Clusterer):
 
     _State = _ClusterState
     _noise_limit: float | None = None
+    _stability: Callable[[], np.ndarray] | None = None  # It holds a sample, until it is called.
 
     def __init__(
         self,
@@ -109,6 +114,15 @@ class TreeClustering(Clusterer):
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
+
+    @cached_property
+    def cluster_stability_(self) -> np.ndarray:
+        if (measure := self._stability) is None:
+            raise AttributeError("This model has no cluster_stability_. Fit it first.")
+        with serial_blas():
+            found = measure()
+        self._stability = None
+        return found
 
     def cut(self, k: int, X: ArrayLike | None = None) -> np.ndarray:
         """The group of each training row, or of each row of X, among exactly `k` nested groups."""
@@ -131,6 +145,14 @@ class TreeClustering(Clusterer):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        getattr(self, "cluster_stability_", None)
+        return super().__getstate__()
+
+    def _state(self) -> Record:
+        getattr(self, "cluster_stability_", None)
+        return super()._state()
 
     def _remoteness(self) -> Remoteness:
         return Remoteness(self.prototypes_, self.tree_, self.leaf_clusters_)
@@ -176,7 +198,8 @@ class TreeClustering(Clusterer):
         grown = grow(rows, self.n_features_in_, plan, rng)
         self.prototypes_, self.tree_, self.leaf_clusters_ = grown[:3]
         self.n_clusters_ = count = int(grown.leaf_clusters.max()) + 1
-        self.cluster_strength_, self.cluster_stability_ = grown.strength, grown.stability
+        self.cluster_strength_, self._stability = grown.strength, grown.stability
+        vars(self).pop("cluster_stability_", None)
         bounds = wish if wish.is_range else Wish(least=wish.least)
         self.levels_ = levels(grown.tree, count, bounds.fewest, bounds.most, bounds.least)
         self._usual, self._noise_limit = self._remoteness().usual(grown.typical), None

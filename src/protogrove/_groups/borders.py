@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._rows.sampling import turns
 from .graph import Graph
 
 
@@ -54,6 +55,11 @@ class Borders:
 
     def radius(self, places: np.ndarray) -> np.ndarray:
         return self._radii[self._best[places]]
+
+    def heaviest(self, count: int) -> np.ndarray:
+        """The places of each label's `count` borders with the most weight."""
+        by_weight = np.argsort(-self.weight, kind="stable")
+        return by_weight[(turns(self.ends[by_weight].ravel()) < count).reshape(-1, 2).any(axis=1)]
 
     def absorb(self, kept: np.ndarray, gone: np.ndarray) -> None:
         self.weight[kept] += self.weight[gone]

@@ -40,7 +40,8 @@ def _is_two_valued(X: np.ndarray, high: np.ndarray) -> np.ndarray:
     """Filled gaps may put some rows between the two values."""
     n_high, n_low = high.sum(axis=0), (X.min(axis=0) == X).sum(axis=0)
     between = len(X) - n_high - n_low
-    return (between >= 0) & (between < np.minimum(n_high, n_low))
+    span = np.ptp(X, axis=0)  # In a dead column of an embedding, it is only a rounding error.
+    return (between >= 0) & (between < np.minimum(n_high, n_low)) & (span > 1e-6 * np.median(span))
 
 
 def _on_a_circle(X: np.ndarray) -> np.ndarray:

@@ -19,6 +19,7 @@ THIN = 0.7  # In many dimensions no cut of a cloud weighs less, in links of one 
 SLIGHT = 0.25  # and is also less than this share of a group's links to the outside.
 LOOSEST = 0.3  # A group that sends more of its links' weight outside is a slice of a cloud.
 NEARBY = 1.5  # In few dimensions, the larger group is cut to this many times the smaller.
+_RIVALS = 2  # A cluster's strength is tested against this many of its most linked neighbors.
 
 
 class Evidence:
@@ -59,13 +60,14 @@ class Evidence:
 
 
 def weakest_borders(graph: Graph, label: np.ndarray, count: int) -> np.ndarray:
-    """For each of `count` labels, the least evidence at any of its borders, in standard errors."""
+    """For each of `count` labels, the least evidence at its main borders, in standard errors."""
     present, label = np.unique(label, return_inverse=True)
     groups, evidence = groups_of(graph, label), Evidence(graph)
     # An empty gap beside n rows is a count of 0 against one of n.
     least = np.sqrt([2.0 * len(group.rows) for group in groups])
     borders = Borders(graph, label)
-    for at, (a, b) in enumerate(borders.ends.tolist()):
+    for at in borders.heaviest(_RIVALS):
+        a, b = borders.ends[at].tolist()
         sides = groups[a], groups[b], borders[at]
         found = _dip(*sides) * np.sqrt(graph.linked.shape[1]) / 2
         if found < max(least[a], least[b]):  # Otherwise the slower test could change nothing.

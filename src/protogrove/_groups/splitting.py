@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from .._geometry.components import Components
 from .evidence import FEW_DIMENSIONS, FEWEST_ROWS
 from .graph import Graph
 from .valley import valley_along_line
@@ -13,7 +12,7 @@ _STEPS = 6
 
 def with_straight_cuts(graph: Graph, label: np.ndarray) -> np.ndarray:
     """Halve each group by 2-means for as long as a valley and modularity both support it."""
-    label, spreading = label.copy(), graph.spreading()
+    label, spreading, total = label.copy(), graph.spreading(), graph.weights.sum()
     pending = list(range(label.max() + 1))
     while pending:
         rows = np.flatnonzero(label == (group := pending.pop()))
@@ -21,26 +20,35 @@ def with_straight_cuts(graph: Graph, label: np.ndarray) -> np.ndarray:
             continue
         X = graph.X[rows]
         second = _halves(X)
-        if second is None or valley_along_line(X[second], X[~second]) < STRAIGHT_VALLEY:
+        if second is None or not _raises_modularity(graph, rows, second, total):
             continue
-        if _raises_modularity(graph, rows, second):
+        if valley_along_line(X[second], X[~second]) >= STRAIGHT_VALLEY:
             label[rows[second]] = new = label.max() + 1
             pending += [group, new]
     return label
 
 
 def _halves(X: np.ndarray) -> np.ndarray | None:
-    second = Components.of(X, 1)(X)[:, 0] > 0
+    """2-means, from a cut across the longest axis."""
+    X = X - X.mean(axis=0)
+    scatter = X.T @ X
+    for _ in range(_STEPS):  # A high power has little but that axis left in its columns.
+        scatter /= scatter.trace() or 1
+        scatter = scatter @ scatter
+    second = X @ scatter[scatter.diagonal().argmax()] > 0
     for _ in range(_STEPS):
-        if not FEWEST_ROWS <= np.count_nonzero(second) <= len(X) - FEWEST_ROWS:
+        if not FEWEST_ROWS <= (size := np.count_nonzero(second)) <= len(X) - FEWEST_ROWS:
             return None
-        halves, (a, b) = second, (X[~second].mean(axis=0), X[second].mean(axis=0))
-        second = (X - (a + b) / 2) @ (b - a) > 0
+        # The rows are centered, so both means lie on the line of one half's sum.
+        halves, axis = second, second @ X
+        second = X @ axis > axis @ axis * (1 / size - 1 / (len(X) - size)) / 2
+        if np.array_equal(second, halves):
+            break
     return halves
 
 
-def _raises_modularity(graph: Graph, rows: np.ndarray, second: np.ndarray) -> bool:
-    side = np.full(len(graph.X), 2)
+def _raises_modularity(graph: Graph, rows: np.ndarray, second: np.ndarray, total: float) -> bool:
+    side, weights = np.full(len(graph.X), 2, np.int8), graph.weights[rows]
     side[rows] = second
-    share = np.bincount(side, graph.weights.sum(axis=1)) / graph.weights.sum()
-    return bool(graph.links_between(side, 3)[0, 1] < 2 * share[0] * share[1] * graph.weights.sum())
+    across = weights[side[graph.linked[rows]] + second[:, None] == 1].sum()
+    return bool(across * total < 2 * np.bincount(second, weights.sum(axis=1)).prod())

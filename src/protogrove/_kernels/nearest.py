@@ -66,6 +66,8 @@ def neighbors(X: np.ndarray, points: np.ndarray, count: int) -> Nearest:
 
 
 def _in_fours(points: np.ndarray) -> np.ndarray:
+    if len(points) % 4 == 0:
+        return np.require(points, np.float32, ["C", "A", "W"])
     filler = np.full((-len(points) % 4, points.shape[1]), np.inf, np.float32)
     return np.concatenate([points, filler], dtype=np.float32)
 

@@ -129,7 +129,7 @@ class PrototypeClassifier(Classifier):
 
     def _learn(self, rows: Rows, rng: np.random.Generator) -> None:
         teacher = Teacher(self.n_prototypes, len(self.classes_), rng, self.verbose)
-        lesson = learn(rows, self.n_features_in_, teacher)
+        lesson = learn(rows, self.n_features_in_, teacher, self.n_jobs)
         self.prototypes_, self.metric_ = lesson.prototypes, lesson.bells.metric
         self._sharpness, self._height, self._codes = lesson.bells[2:]
         self._center, self._low, self._high = lesson.center, *lesson.limits

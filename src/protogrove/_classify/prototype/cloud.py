@@ -7,10 +7,12 @@ from scipy.sparse import csr_array, diags_array
 
 from ..._geometry.components import narrowed
 from ..._geometry.neighbors import nearest_others
+from ..._kernels.flow import flow
 
 _NEIGHBORS = 10
 _DIMENSIONS = 200
 _MANY_COLUMNS = 150
+_THREADED_CELLS = 50_000  # On fewer, threads would only wait for the interpreter.
 
 
 class Cloud(NamedTuple):
@@ -19,9 +21,10 @@ class Cloud(NamedTuple):
     columns: np.ndarray  # the rows, with long tails drawn in
     points: np.ndarray  # the same, in a bounded number of dimensions
     graph: csr_array
+    n_jobs: int | None  # for the work on it
 
     @classmethod
-    def of(cls, X: np.ndarray) -> Self:
+    def of(cls, X: np.ndarray, n_jobs: int | None = None) -> Self:
         columns = _tamed(X)
         points = np.ascontiguousarray(narrowed(columns, _DIMENSIONS), np.float32)
         if X.shape[1] >= _MANY_COLUMNS:
@@ -29,17 +32,18 @@ class Cloud(NamedTuple):
             length = np.linalg.norm(points, axis=1, keepdims=True) + np.float32(1e-9)
             points = points * (length.mean() / length)
             points -= points.mean(axis=0)
-        return cls(columns, points, neighbor_graph(points))
+        n_jobs = n_jobs if X.size > _THREADED_CELLS else 1
+        return cls(columns, points, neighbor_graph(points, n_jobs), n_jobs)
 
 
-def neighbor_graph(X: np.ndarray) -> csr_array:
+def neighbor_graph(X: np.ndarray, n_jobs: int | None) -> csr_array:
     """Symmetric weights that fall with distance, on each row's own scale, normalized by degree.
 
     A copy of a row is linked to the first and to its neighbors, or copies would form islands.
     """
     keys = np.ascontiguousarray(X + 0).view(f"V{X.itemsize * X.shape[1]}").ravel()
     _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
-    near, squared = nearest_others(X[first], _NEIGHBORS)
+    near, squared = nearest_others(X[first], _NEIGHBORS, n_jobs)
     scale = np.sqrt(squared.max(axis=1, initial=0), dtype=np.float64) + 1e-9
     closeness = np.exp(-4 * squared / (scale[:, None] * scale[near])) + 1e-4
     is_copy = first[kind] != np.arange(len(X))
@@ -54,12 +58,8 @@ def neighbor_graph(X: np.ndarray) -> csr_array:
 
 def spread(graph: csr_array, sources: np.ndarray, reach: float) -> np.ndarray:
     """Zhou's spreading. A walk goes on with probability `reach`, for at most 60 steps."""
-    values = sources = sources.astype(np.float32)
-    damped = np.float32(reach) * graph
-    for _ in range(int(min(3 / (1 - reach), 60))):
-        values = damped @ values
-        values += sources
-    return values
+    steps = int(min(3 / (1 - reach), 60))
+    return flow(graph.indptr, graph.indices, reach * graph.data, sources, steps)
 
 
 def _tamed(X: np.ndarray) -> np.ndarray:

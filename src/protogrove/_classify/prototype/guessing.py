@@ -1,15 +1,18 @@
 """Guess the missing labels of a sample: the voters' opinions, pooled by how well each does."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from ..._rows.labels import folds
+from ..._rows.threads import in_threads
 from .cloud import Cloud, neighbor_graph, spread
 from .relevance import class_scatter, whitening
-from .voters import Gaussians, as_shares, by_forest, by_graph, by_kernel, one_hot, with_given
+from .voters import TREES, Gaussians, as_shares, by_forest, by_graph, by_kernel, one_hot, with_given
 
 _FOLDS = 5
 _FIRST_TRUST = np.array([0.2, 0.1, 0.2, 0.3])  # in the graph, the Gaussians, kernel and forest
@@ -22,7 +25,7 @@ _SETTLED = 0.99  # A graph that is this sure has fallen into one part for each c
 
 def guess(cloud: Cloud, y: np.ndarray, n_classes: int, rng: np.random.Generator) -> np.ndarray:
     """Each row's belief in each class. In `y`, -1 marks the rows with no label."""
-    columns, points, graph = cloud
+    columns, points, graph, n_jobs = cloud
     given = one_hot(y, n_classes)
     # To learn how far to trust the voters, labels are hidden from them in turn.
     hidden = folds(y, _FOLDS, rng) or [np.zeros(0, np.intp)]
@@ -32,13 +35,19 @@ def guess(cloud: Cloud, y: np.ndarray, n_classes: int, rng: np.random.Generator)
     def on_hidden(votes: Iterable[np.ndarray]) -> np.ndarray:
         return np.concatenate([vote[rows] for vote, rows in zip(votes, hidden)])
 
-    kernels = [by_kernel(columns, part) for part in shown]
-    forests = [by_forest(columns, part, rng) for part in shown]
+    def by_fold(voter: Callable[..., np.ndarray], *more: Iterable[np.ndarray]) -> list[np.ndarray]:
+        return list(in_threads(lambda given: voter(*given), list(zip(shown, *more)), n_jobs))
+
+    kernels = by_fold(partial(by_kernel, columns))
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # of many classes
+        forests = by_fold(
+            partial(by_forest, columns), rng.integers(2**32, size=(len(shown), TREES))
+        )
     kernel, forest = as_shares(sum(kernels)), as_shares(sum(forests))
     sizes = _sizes(given, kernel + as_shares(forest**2), on_hidden(kernels).argmax(1) != truth)
     gaussians = Gaussians(points, y >= 0)
-    flows = (by_graph(graph, part, sizes) for part in shown)
-    mixtures = list(map(gaussians.vote, shown, kernels))
+    flows = by_fold(partial(by_graph, graph, sizes=sizes))
+    mixtures = by_fold(gaussians.vote, kernels)
     trust = _trust(map(on_hidden, [flows, mixtures, kernels, forests]), truth)
 
     flow = by_graph(graph, given, sizes)
@@ -46,7 +55,7 @@ def guess(cloud: Cloud, y: np.ndarray, n_classes: int, rng: np.random.Generator)
     first = with_given(one_hot(first.argmax(axis=1), n_classes), given)
     # The first guesses show which columns and directions matter, and the voters look again.
     if flow.max(axis=1).mean() < _SETTLED:
-        graph = neighbor_graph(_reshaped(points, first))
+        graph = neighbor_graph(_reshaped(points, first), n_jobs)
         flow = by_graph(graph, given, sizes)
     votes = [flow, gaussians.vote(given, first, steps=3), by_kernel(columns, given, first), forest]
     belief = with_given(_pooled(votes, trust), given)

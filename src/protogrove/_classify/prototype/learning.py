@@ -35,7 +35,7 @@ class Lesson(NamedTuple):
     examples: Any  # a few of the rows
 
 
-def learn(rows: Rows, n_columns: int, teacher: Teacher) -> Lesson:
+def learn(rows: Rows, n_columns: int, teacher: Teacher, n_jobs: int | None) -> Lesson:
     rng = teacher.rng
     sample = rows.sample(min(_SAMPLE_ROWS, _SAMPLE_CELLS // _width(rows, n_columns)), rng)
     narrowing = Narrowing.of(sample.X, rng)
@@ -46,7 +46,7 @@ def learn(rows: Rows, n_columns: int, teacher: Teacher) -> Lesson:
     labelled = block.labels >= 0
     has_few = labelled.sum() < min(_ENOUGH_LABELS, 2 * len(labelled) / 3)
     some = with_labels(block.labels, max(_GUESSED_ROWS, 3 * labelled.sum() * has_few), rng)
-    cloud = Cloud.of(plain.enter(block.X[some]))
+    cloud = Cloud.of(plain.enter(block.X[some]), n_jobs)
     if narrowing.axes is None:
         limits, unit = np.array([plain.low, plain.high]), plain.unit
         seen = block.X[some].clip(*limits)
@@ -59,7 +59,7 @@ def learn(rows: Rows, n_columns: int, teacher: Teacher) -> Lesson:
         block = block.take(some if has_few else labelled)
     block = block._replace(X=scaling.enter(block.X))
     if has_few:
-        cloud = cloud if scaling is plain else Cloud.of(block.X)
+        cloud = cloud if scaling is plain else Cloud.of(block.X, n_jobs)
         bells, temperature = teacher.from_few_labels(block, cloud)
     else:
         start, temperature = teacher.from_many_labels(block)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._core.progress import track
+from ..._kernels.descent import Adam
 from ..._rows.sampling import draw
 from ..._rows.source import Block
 from ..published.hesitant import HesitantNeuralGas
@@ -78,17 +79,15 @@ def tune(
     metric, centers, height = bells.metric.copy(), bells.centers.copy(), bells.height + lift
     values = [metric, centers, log_sharpness := np.log(bells.sharpness), height]
     rates = [0.02 * start.span / np.sqrt(n_columns), 0.05 * start.span, 0.04, 0.04]
-    means, squares = ([np.zeros_like(value) for value in values] for _ in range(2))
+    adams = [Adam(value, _FLAT) for value in values]
     for step in track(range(n_steps), "Tuning the prototypes", verbose):
         X = block.X[order[step]] + noise[offsets[step] : offsets[step] + batch]
         rows = order[step]
         target = block.labels[rows, None] == classes if belief is None else belief[rows]
         slopes = gradient(bells, X, target)
         pace = min((step + 1) / 20, 1) * (1 - step / n_steps) * np.sqrt(1 - 0.99 ** (step + 1))
-        for value, slope, mean, square, rate in zip(values, slopes, means, squares, rates):
-            mean += 0.1 * (slope - mean)
-            square += 0.01 * (slope * slope - square)
-            value -= np.float32(rate * pace) * mean / (np.sqrt(square) + _FLAT)
+        for adam, slope, rate in zip(adams, slopes, rates):
+            adam.step(slope, rate * pace)
         centers += np.float32(_HOLD * pace) * (start.bells.centers - centers)
         bells = Bells(metric, centers, np.exp(log_sharpness.clip(-10, 10)), height, bells.codes)
     return bells._replace(height=height - lift)

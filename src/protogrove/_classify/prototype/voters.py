@@ -4,18 +4,19 @@
 A vote has that shape too, and holds shares.
 """
 
-import warnings
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import softmax
+from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier
 
 from .cloud import spread
 from .relevance import class_means, explained_share, whitening
 
-_TREES = 16
+TREES = 16
+_FEW_CLASSES = 10  # With more, the best cuts peel off one class at a time, which is slow.
 _RIDGE = 0.03
 _BALANCE = 0.5  # how far a vote is moved towards the classes' sizes
 
@@ -37,17 +38,18 @@ def by_kernel(X: np.ndarray, given: np.ndarray, guessed: np.ndarray | None = Non
     return softmax(10 * (similarity @ duals), axis=1)
 
 
-def by_forest(X: np.ndarray, given: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def by_forest(X: np.ndarray, given: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     """A few trees on the labelled rows, for classes that a rule on a few columns sets apart."""
     labelled = given.any(axis=1)
     known, y, vote = X[labelled], given[labelled].argmax(axis=1), np.zeros_like(given)
+    splitter = "best" if given.shape[1] <= _FEW_CLASSES else "random"
     # A forest's own checks and dispatch would cost more than trees this small do.
-    for seed in rng.integers(2**32, size=_TREES):
-        tree = DecisionTreeClassifier(max_features="sqrt", random_state=seed)
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # of many classes
+    for seed in seeds:
+        tree = DecisionTreeClassifier(splitter=splitter, max_features="sqrt", random_state=seed)
+        with config_context(skip_parameter_validation=True):
             leaf = tree.fit(known, y, check_input=False).apply(X, check_input=False)
         shares = np.zeros((tree.tree_.node_count, given.shape[1]), np.float32)
-        shares[:, tree.classes_] = tree.tree_.value[:, 0] / _TREES
+        shares[:, tree.classes_] = tree.tree_.value[:, 0] / len(seeds)
         vote += shares[leaf]
     return vote
 
