@@ -50,12 +50,20 @@ class Graph(NamedTuple):
 
     def patches(self) -> np.ndarray:
         """For each row, its community of about a dozen rows."""
+        links = self._both_ways(self.weights)
+        crowding = len(self.X) / PATCH_ROWS / links.sum()
+        return communities(links.indptr, links.indices, links.data, crowding, _SWEEPS)
+
+    def settled(self, group: np.ndarray) -> np.ndarray:
+        """Each row goes to the group that has most of its links, since patches straddle borders."""
+        links = self._both_ways(np.ones(self.linked.shape))
+        return communities(links.indptr, links.indices, links.data, 0.0, _SWEEPS, group)
+
+    def _both_ways(self, weights: np.ndarray) -> sparse.csr_array:
         n_rows, count = self.linked.shape
         starts = np.arange(0, self.linked.size + 1, count)
-        links = sparse.csr_array((self.weights.ravel(), self.linked.ravel(), starts), (n_rows,) * 2)
-        links = links + links.T
-        crowding = n_rows / PATCH_ROWS / links.sum()
-        return communities(links.indptr, links.indices, links.data, crowding, _SWEEPS)
+        links = sparse.csr_array((weights.ravel(), self.linked.ravel(), starts), (n_rows,) * 2)
+        return links + links.T
 
     def links_between(self, group: np.ndarray, count: int) -> np.ndarray:
         """The weight of the links between each two groups, above the diagonal."""

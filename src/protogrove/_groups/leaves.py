@@ -40,7 +40,7 @@ def leaves_within(
     They are first placed on a `sketch` of the rows, which may have fewer columns.
     """
     n_groups = group.max() + 1
-    leaf = nearest(sketch, fine_leaves(sketch, min(count, most or count), rng, 4)).prototype
+    leaf = nearest(sketch, fine_leaves(sketch, min(count, most or count), rng, 1)).prototype
     piece, owner, size = np.unique(leaf * n_groups + group, return_inverse=True, return_counts=True)
     means = Moments.of(X, None, owner, np.zeros((len(piece), X.shape[1]))).shift
     by_size = np.argsort(-size, kind="stable")

@@ -12,7 +12,7 @@ DENSE_FIRST = 6  # The power of the saddle's radius in the order, so that cores 
 
 def find_groups(graph: Graph) -> np.ndarray:
     """Each row's group."""
-    return with_straight_cuts(graph, _Merger(graph).run())
+    return graph.settled(with_straight_cuts(graph, _Merger(graph).run()))
 
 
 class _Merger:

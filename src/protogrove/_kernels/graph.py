@@ -27,16 +27,22 @@ def _count_shared(
 
 
 def communities(
-    starts: np.ndarray, others: np.ndarray, weight: np.ndarray, crowding: float, sweeps: int
+    starts: np.ndarray,
+    others: np.ndarray,
+    weight: np.ndarray,
+    crowding: float,
+    sweeps: int,
+    first: np.ndarray | None = None,
 ) -> np.ndarray:
     """Louvain's first stage, on a symmetric graph in CSR form with no empty row.
 
     Each row in turn moves to the community that it has most weight to, less `crowding` times the
-    product of their volumes.
+    product of their volumes. It starts alone, or in its `first` community.
     """
-    degree, community = np.add.reduceat(weight, starts[:-1]), np.arange(len(starts) - 1)
+    degree = np.add.reduceat(weight, starts[:-1])
+    community = np.arange(len(degree)) if first is None else first.astype(np.intp)
     graph = readonly(starts, np.intp), readonly(others, np.intp), readonly(weight)
-    volume, pull = degree.copy(), np.zeros(len(degree))
+    volume, pull = np.bincount(community, degree, len(degree)), np.zeros(len(degree))
     for _ in range(sweeps):
         if not _sweep(*graph, degree, crowding, community, volume, pull):
             break
