@@ -28,7 +28,7 @@ from protogrove._rows.source import Block
 OF_THE_GRAPH = {
     search: ["SAMPLE_ROWS", "SAMPLE_CELLS"],
     categories: ["RIDGE", "BLUR"],
-    cloud: ["COMPONENTS", "WILD", "COPY_GAP"],
+    cloud: ["COMPONENTS", "LEADING", "WILD", "COPY_GAP"],
     graph: ["SPARE_LINKS"],
 }
 OF_THE_GROUPS = {

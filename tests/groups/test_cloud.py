@@ -46,3 +46,13 @@ def test_a_category_keeps_only_what_other_columns_say_of_it(rng):
     told = as_foretold(X, [[1], [2]], rng)
     assert np.corrcoef(told[:, 1], X[:, 1])[0, 1] > 0.8
     assert abs(np.corrcoef(told[:, 2], X[:, 2])[0, 1]) < 0.15
+
+
+def test_wide_rows_keep_their_length_unless_one_axis_leads(rng):
+    X = rng.standard_normal((400, 120), np.float32)
+    cloud = Cloud.of(X, 1)
+    lengths = np.linalg.norm((X - X.mean(axis=0))[cloud.source], axis=1)
+    np.testing.assert_allclose(np.linalg.norm(cloud.graph.X, axis=1), lengths, rtol=1e-4)
+    X += rng.standard_normal((400, 1), np.float32)
+    along = Cloud.of(X, 1).graph.X[:, 0]
+    assert abs(np.corrcoef(along, X.mean(axis=1))[0, 1]) > 0.999

@@ -10,6 +10,7 @@ from .graph import Graph
 from .resolution import spread_over_steps, without_copies
 
 COMPONENTS = 50  # Wider rows are tested on this many.
+LEADING = 0.2  # A component with this share of their variance leads the others.
 WILD = 8  # A row is wild if it lies this many times farther from others than its neighbors do.
 COPY_GAP = 2  # Past a row's near copies, the next neighbor lies this many times farther.
 _FEWEST_ORIGINALS = 30
@@ -39,12 +40,21 @@ def _prepared(X: np.ndarray) -> np.ndarray:
     numbers = np.setdiff1d(np.arange(X.shape[1]), [j for own in categories for j in own])
     X = as_foretold(X, categories, rng) if categories else X.copy()
     X[:, numbers] = spread_over_steps(X[:, numbers], rng)
-    if X.shape[1] <= COMPONENTS:
-        return X
+    return X if X.shape[1] <= COMPONENTS else _narrowed(X)
+
+
+def _narrowed(X: np.ndarray) -> np.ndarray:
     # The first component left out shows the noise, and the others keep what they have beyond it.
     components = Components.of(X, COMPONENTS + 1)
-    variance = components.variance.clip(min=1e-30)
-    return (components(X) * np.sqrt(1 - variance[-1] / variance))[:, :-1]
+    variance, centered = components.variance.clip(min=1e-30), X - components.center
+    signal = (variance - variance[-1])[:-1]
+    inside = centered @ (components.axes[:, :-1] * np.sqrt(signal / variance[:-1]))
+    if signal[0] >= LEADING * signal.sum():
+        return inside
+    # Rows that the components miss, such as texts on rare topics, would all fall to the middle and
+    # bridge every group. So each keeps its length, unless that could tear a leading axis in two.
+    whole, kept = (np.einsum("ij,ij->i", rows, rows) for rows in (centered, inside))
+    return inside * np.sqrt(whole / kept.clip(min=1e-30))[:, None]
 
 
 def _originals(graph: Graph) -> np.ndarray:
