@@ -1,6 +1,8 @@
 # Each target sets up what it needs, in an environment inside this folder.
 PYTHON ?= python3
 DATA ?= ../shared/data
+# The tests already take every core, and idle BLAS threads would spin.
+TEST_ENV = OPENBLAS_NUM_THREADS=1 OMP_WAIT_POLICY=passive
 
 .PHONY: demo app test test-oldest bench
 
@@ -16,10 +18,10 @@ test: .venv/ready
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
-	.venv/bin/pytest --numprocesses auto --dist worksteal
+	$(TEST_ENV) .venv/bin/pytest --numprocesses auto --dist worksteal
 
 test-oldest: .venv-oldest/ready
-	NUMBA_CACHE_DIR=$(CURDIR)/.venv-oldest/kernels .venv-oldest/bin/pytest --numprocesses auto --dist worksteal
+	$(TEST_ENV) NUMBA_CACHE_DIR=$(CURDIR)/.venv-oldest/kernels .venv-oldest/bin/pytest --numprocesses auto --dist worksteal
 
 bench: .venv-bench/ready
 	.venv-bench/bin/python benchmarks/speed.py --data $(DATA)

@@ -6,14 +6,14 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import file_peers
 import numpy as np
 import pandas as pd
 import pyarrow.csv
 from common import names_in, show, timed
 from measure import measured
-from sklearn.cluster import MiniBatchKMeans
 from sklearn.metrics import adjusted_rand_score
-from sklearn.preprocessing import normalize, scale
+from sklearn.preprocessing import normalize
 from sklearn.semi_supervised import LabelSpreading
 from streaming import ROWS, timed_command, write_rows
 
@@ -73,19 +73,6 @@ def sentence_vectors(args):
         show(pd.DataFrame(table).T)
 
 
-def copy_with_pyarrow(file, out):
-    reader = pyarrow.csv.open_csv(file)
-    with pyarrow.csv.CSVWriter(out, reader.schema) as writer:
-        for batch in reader:
-            writer.write_batch(batch)
-
-
-def segment_with_pandas(file, out):
-    table = pd.read_csv(file, na_values=" ")
-    features = pd.get_dummies(table.drop(columns="customerID")).fillna(0).to_numpy(np.float32)
-    table.assign(cluster=MiniBatchKMeans(8).fit_predict(scale(features))).to_csv(out, index=False)
-
-
 def files(args):
     """`protogrove cluster` from file to file, start-up included on both sides"""
     with tempfile.TemporaryDirectory() as scratch:
@@ -96,7 +83,7 @@ def files(args):
                 f"{ROWS:,} x 16",
                 partial(write_rows, file, pyarrow.csv.CSVWriter, ROWS),
                 [],
-                copy_with_pyarrow,
+                file_peers.copy_with_pyarrow,
             ),
             (
                 "1M rows of telco",
@@ -104,12 +91,12 @@ def files(args):
                     telco.sample(10**6, replace=True, random_state=0).to_csv, file, index=False
                 ),
                 ["--use", "all"],
-                segment_with_pandas,
+                file_peers.segment_with_pandas,
             ),
         ]:
             write()
             seconds, peak = timed_command("cluster", file, *options, "--out", out, "--force")
-            call = [sys.executable, __file__, peer.__name__, file, out / "labels.csv"]
+            call = [sys.executable, file_peers.__file__, peer.__name__, file, out / "labels.csv"]
             theirs = timed(partial(subprocess.run, call, check=True))[0]
             (out / "labels.csv").unlink()
             table[title] = {
@@ -119,7 +106,3 @@ def files(args):
                 "ratio": seconds / theirs,
             }
         show(pd.DataFrame(table).T, 1)
-
-
-if __name__ == "__main__":
-    globals()[sys.argv[1]](*sys.argv[2:])

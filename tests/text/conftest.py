@@ -30,7 +30,7 @@ def subjects():
 @pytest.fixture
 def tickets(subjects):
     """Three subjects that take turns, in words of their own among words that all share."""
-    rng, teams = np.random.default_rng(1), list(subjects) * 60
+    rng, teams = np.random.default_rng(0), list(subjects) * 60
     words = (
         [*rng.choice(subjects[team], 4, False), *rng.choice(FILLER.split(), 4)] for team in teams
     )

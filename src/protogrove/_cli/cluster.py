@@ -7,11 +7,11 @@ from .._workflows.choosing import repeated_options
 from .._workflows.cluster import Clustered, cluster
 from .._workflows.request import Request
 from .._workflows.settings import Settings
+from .onward import next_round
 from .outline import show_outline
 from .printing import summarize
 from .quoting import command_lines
 from .session import in_terminal
-from .suggest import next_round
 
 
 def run(

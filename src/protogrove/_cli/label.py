@@ -7,10 +7,10 @@ from .._describe.trust import Trust
 from .._workflows.job import TO_LABEL
 from .._workflows.label import Labelled, label
 from .._workflows.settings import Settings
+from .onward import next_round, same_features
 from .printing import Printer, summarize
 from .quoting import command_lines
 from .session import in_terminal
-from .suggest import next_round, same_features
 
 _MOST_CLASSES, _MOST_SUSPECTS = 20, 10  # that are printed
 _AUDIT_ROWS = 100  # They give an interval of under 20 points.

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import isqrt
+from tempfile import TemporaryFile
 from typing import Any
 
 from sklearn.pipeline import make_pipeline
@@ -68,9 +69,10 @@ class Clustered(Result):
 def cluster(source: Source, settings: Settings, request: Request) -> Clustered:
     with start("cluster", source, settings, [LABELS, REPORT, MODEL, PROFILE]) as job:
         features, encoder = features_of(job)
-        rows = features.rows()
-        model = _estimator(request, rows.n_rows).set_params(random_state=settings.seed)
-        learn(model, rows, Schema(len(features.names)))
+        with TemporaryFile(dir=job.drafts) as scratch:
+            rows = features.rows(scratch)
+            model = _estimator(request, rows.n_rows).set_params(random_state=settings.seed)
+            learn(model, rows, Schema(len(features.names)))
         del rows
         outcome = write_clusters(job, features, grouping := grouping_of(model))
         outline = Outline(grouping, outcome.sizes, _sample(features, grouping))

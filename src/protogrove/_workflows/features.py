@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import IO, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from .._columns.encoder import Reader
 from .._core.progress import track
 from .._rows.array import ArrayRows
 from .._rows.source import Block, Rows
+from .._rows.spill import Spill
 from .._rows.streamed import Spread, StreamedRows
 from .._rows.threads import ahead
 from .._tables.survey import Survey
@@ -80,10 +81,13 @@ class Features:
         for result in (self.spread or map)(unless_empty, blocks()):
             yield waiting.popleft(), result
 
-    def rows(self) -> Rows:
-        """In memory if that is small, and otherwise read again whenever they are needed."""
+    def rows(self, scratch: IO[bytes] | None = None) -> Rows:
+        """In memory if that is small, and otherwise read again whenever they are needed.
+
+        Unlabelled rows are kept in `scratch`, unless they would take much more room than the table.
+        """
         if self.spread or self.survey.n_rows * len(self.names) > IN_MEMORY_CELLS:
-            return self._streamed()
+            return self._streamed(scratch if len(self.names) <= 2 * len(self.table.names) else None)
         X, y = np.empty((self.survey.n_rows, len(self.names))), np.empty(self.survey.n_rows, int)
         filled = 0
         for _, _, block in self.batches("Loading"):
@@ -91,10 +95,11 @@ class Features:
             X[part], y[part], filled = block.X, -1 if block.y is None else block.y, part.stop
         return ArrayRows(Block(X[:filled], None, y[:filled] if self.target else None), None)
 
-    def _streamed(self) -> StreamedRows:
+    def _streamed(self, scratch: IO[bytes] | None) -> StreamedRows:
         def blocks() -> Iterator[Block]:
             return (batch.block for batch in self.batches("Refining"))
 
         reservoir = self.of(self.survey.rows).block
         unusable = len(self.survey.rows) - len(reservoir.X)
-        return StreamedRows(reservoir, self.survey.n_rows - unusable, blocks, self.spread or map)
+        again = Spill(blocks, scratch).blocks if scratch and not self.target else blocks
+        return StreamedRows(reservoir, self.survey.n_rows - unusable, again, self.spread or map)

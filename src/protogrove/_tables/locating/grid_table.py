@@ -9,13 +9,13 @@ import pyarrow.compute as pc
 
 from .. import cells
 from ..decimals import decimal_marks
-from ..fields import unguarded
+from ..fields import packed, unguarded
 from ..formats.grid import Grid, Piece, ReadOptions
 from ..formats.separator import SPACES
 from ..table import Table, Tally
 from .footer import footer
 from .layout import locate
-from .lines import COMMENT
+from .lines import COMMENT, COMMENT_STARTS
 from .numbering import Numbering
 
 _FOOTER_ROWS = 40
@@ -122,7 +122,7 @@ class GridTable(Table):
 
     def _comments(self, piece: Piece) -> np.ndarray:
         first, *others = piece.columns
-        if self._grid.names:
+        if self._grid.names or not np.isin(packed(first)[1], list(COMMENT_STARTS)).any():
             return np.zeros(len(first), bool)
         comment = cells.matches(first, COMMENT)
         if others and (marked := cells.matches(first, "^#[A-Za-z]")).any():

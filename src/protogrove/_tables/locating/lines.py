@@ -7,6 +7,7 @@ import numpy as np
 
 TOP_ROWS = 60  # The header is looked for among this many rows.
 COMMENT = r"^((# |##|// ).*|#|```\w*)$"  # in a row's first cell
+COMMENT_STARTS = b"#/`"
 
 Lines = dict[int, list[str]]  # rows by their line
 
