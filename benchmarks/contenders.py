@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from common import read
 from measure import blobs
-from sklearn.cluster import BisectingKMeans, KMeans
+from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, pairwise_distances_argmin_min
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import scale
@@ -43,12 +43,18 @@ def by_faiss(X, k):
     return model.assign(X)[1]
 
 
+def with_stability(X, _=None):
+    model = pg.TreeClustering(random_state=0).fit(X)
+    assert len(model.cluster_stability_)
+    return model.labels_
+
+
 CLUSTERERS = {
     "TreeClustering": lambda X, _: pg.TreeClustering(random_state=0).fit_predict(X),
+    "and its stability": with_stability,
     "betula-cluster": by_betula,
     "faiss, told k": by_faiss,
     "KMeans, told k": lambda X, k: KMeans(k, random_state=0).fit_predict(X),
-    "BisectingKMeans, told k": lambda X, k: BisectingKMeans(k, random_state=0).fit_predict(X),
 }
 
 
@@ -158,11 +164,11 @@ SOURCES = {
     "shuttle": partial(large, "shuttle"),
     "Fashion-MNIST": partial(large, "fashion_mnist_14x14"),
 }
+CLUSTERINGS = {
+    title: {name: clustering(how, source) for name, how in CLUSTERERS.items()}
+    for title, source in SOURCES.items()
+}
 WORKS = {
-    **{
-        f"Cluster {title}": {name: clustering(how, source) for name, how in CLUSTERERS.items()}
-        for title, source in SOURCES.items()
-    },
     "Nearest of 256, 1M rows": {"predict": searching(our_search), "faiss": searching(faiss_search)},
     "Online gas, 100 x 16": {
         "WTANeuralGas": ours("WTANeuralGas", 100, n_epochs=1),

@@ -18,7 +18,7 @@ def blobs(rows=1_000_000, columns=16):
     return X.astype(np.float32), y
 
 
-def measured(contender, data, repeats=5):
+def measured(contender, data, repeats=3):
     """`contender(data)` gives the work, as a function, and a judge of its result."""
     with ProcessPoolExecutor(1) as pool:
         return pool.submit(_measure, contender, data, repeats).result()
@@ -27,9 +27,10 @@ def measured(contender, data, repeats=5):
 def _measure(contender, data, repeats):
     with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
         work, judge = contender(data)
-        seconds, peak, quality = _once(work, judge)
-        if seconds < 10:  # That was a warm-up. Longer work gains nothing from one.
-            runs = [_once(work, judge) for _ in range(repeats)]
+        seconds, peak, quality = _once(work, judge)  # A warm-up, which may compile.
+        if seconds < 100:  # Longer work is not repeated, and middling work only once.
+            first = _once(work, judge)
+            runs = [first, *(_once(work, judge) for _ in range((repeats - 1) * (first[0] < 10)))]
             seconds, peak, quality = (float(np.median(column)) for column in zip(*runs))
     return {"seconds": seconds, "MB": round(peak), "quality": quality}
 

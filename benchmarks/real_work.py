@@ -67,7 +67,7 @@ def sentence_vectors(args):
     ]:
         table = {}
         for name, source in sets.items():
-            ours, theirs = (measured(partial(work, one, source), args.data, 1) for one in pair)
+            ours, theirs = (measured(partial(work, one, source), args.data) for one in pair)
             table[name] = ours | {f"{peer}: {key}": value for key, value in theirs.items()}
             table[name]["ratio"] = ours["seconds"] / theirs["seconds"]
         show(pd.DataFrame(table).T)

@@ -11,18 +11,27 @@ import contenders
 import numpy as np
 import pandas as pd
 from common import run, show, timed
+from growth import recall, tenfold
 from measure import blobs, measured
 from real_work import files, sentence_vectors
 from threadpoolctl import threadpool_limits
 
 import protogrove
-from protogrove import NeuralGas, PrototypeClassifier, TreeClustering
 from protogrove._kernels import nearest, online
 
 
+def clusterers(args):
+    """Clustering with no k"""
+    compare(contenders.CLUSTERINGS, args)
+
+
 def pairs(args):
-    """Each work beside its peers"""
-    for work, entries in contenders.WORKS.items():
+    """Each other work beside its peers"""
+    compare(contenders.WORKS, args)
+
+
+def compare(works, args):
+    for work, entries in works.items():
         table = pd.DataFrame(
             {name: measured(entry, args.data) for name, entry in entries.items()}
         ).T
@@ -68,36 +77,6 @@ def kernel_rate(args):
         )
 
 
-def shapes(args):
-    """Seconds as one of rows, columns and prototypes moves from 100,000, 16 and 100"""
-    sweeps = {
-        "rows": (10_000, 100_000, 1_000_000, 10_000_000),
-        "columns": (2, 16, 128, 784),
-        "prototypes": (8, 100, 500, 2_500),
-    }
-    for moving, values in sweeps.items():
-        usual = {"rows": 100_000, "columns": 16, "prototypes": 100}
-        columns = {
-            f"{value:,}": on_shape(**usual | {moving: value}) for value in values[:1] + values
-        }
-        show(pd.DataFrame(columns).rename_axis(moving), 2)
-
-
-def on_shape(rows, columns, prototypes):
-    X, y = blobs(rows, columns)
-    gas = NeuralGas(prototypes, n_epochs=1, relocate=False, random_state=0)
-    times = {
-        "NeuralGas.fit, one epoch": timed(gas.fit, X)[0],
-        "NeuralGas.predict": timed(gas.predict, X)[0],
-    }
-    tree = TreeClustering(None if prototypes == 100 else prototypes // 2, random_state=0)
-    classifier = PrototypeClassifier(max(prototypes, 50), random_state=0)
-    return times | {
-        "TreeClustering.fit": timed(tree.fit, X)[0],
-        "PrototypeClassifier.fit": timed(classifier.fit, X, y)[0],
-    }
-
-
 def memory(args):
     """Peak memory of `fit` beyond a float32 array of 4M x 16 (256 MB), results included"""
     table = {name: measured(entry, args.data, 1) for name, entry in contenders.FITS.items()}
@@ -105,4 +84,5 @@ def memory(args):
 
 
 if __name__ == "__main__":
-    run(__doc__, pairs, sentence_vectors, files, start_up, kernel_rate, shapes, memory)
+    works = clusterers, sentence_vectors, files, pairs
+    run(__doc__, *works, recall, start_up, kernel_rate, tenfold, memory)

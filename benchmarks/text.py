@@ -5,13 +5,13 @@ size of the file for `memory`.
 """
 
 import os
-import random
 import tempfile
 import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from clustering import leiden
 from common import names_in, run, show, timed
 from families import held_out
 from sklearn.cluster import HDBSCAN, KMeans
@@ -19,7 +19,6 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import adjusted_rand_score, pairwise_distances_argmin
-from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
 from streaming import timed_command
 
@@ -145,14 +144,6 @@ def collections(args):
 
 def stored_vectors(args, name):
     return np.load(args.data / "text" / f"{name}.npy").astype(np.float32)
-
-
-def leiden(X):
-    import igraph
-
-    graph = igraph.Graph(len(X), np.column_stack(kneighbors_graph(X, 15).nonzero()).tolist())
-    random.seed(0)
-    return graph.simplify().community_leiden("modularity", n_iterations=-1).membership
 
 
 def umap_hdbscan(X, seed=0):

@@ -199,7 +199,7 @@ class TreeClustering(Clusterer):
         self.prototypes_, self.tree_, self.leaf_clusters_ = grown[:3]
         self.n_clusters_ = count = int(grown.leaf_clusters.max()) + 1
         self.cluster_strength_, self._stability = grown.strength, grown.stability
-        vars(self).pop("cluster_stability_", None)
+        self.__dict__.pop("cluster_stability_", None)
         bounds = wish if wish.is_range else Wish(least=wish.least)
         self.levels_ = levels(grown.tree, count, bounds.fewest, bounds.most, bounds.least)
         self._usual, self._noise_limit = self._remoteness().usual(grown.typical), None
