@@ -21,7 +21,7 @@ def fitting(name, rows, columns, categories, classes, _):
     X, y = make_blobs(rows, columns, centers=classes, cluster_std=2.5, random_state=0)
     rng = np.random.default_rng(0)
     table = pd.DataFrame(X).add_prefix("x")
-    table["kind"] = pd.Series((y + rng.integers(categories, size=rows)) % categories).map(
+    table["kind"] = [f"k{k}" for k in (y + rng.integers(categories, size=rows)) % categories]
         "k{}".format
     )
     few = np.where(pd.Series(y).groupby(y).cumcount() < 5, y, -1)

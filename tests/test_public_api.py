@@ -5,6 +5,7 @@ it allows still works. `python -m tests.test_public_api` prints the lines of tod
 """
 
 import inspect
+from functools import cached_property
 from pathlib import Path
 
 import click
@@ -16,6 +17,7 @@ import protogrove
 from protogrove._cli import main
 
 MODULES = [protogrove, protogrove.metrics, protogrove.plots, protogrove.distributed]
+READ = property | cached_property
 
 
 def signature(function):
@@ -26,10 +28,10 @@ def signature(function):
 
 def members(kind):
     """Its own methods and properties, and for an estimator what `fit` adds."""
-    for name, member in inspect.getmembers(kind, lambda m: callable(m) or isinstance(m, property)):
-        function = getattr(member, "fget", member)
+    for name, member in inspect.getmembers(kind, lambda m: callable(m) or isinstance(m, READ)):
+        function = getattr(member, "fget", getattr(member, "func", member))
         if not name.startswith("_") and function.__module__.startswith("protogrove"):
-            yield name if isinstance(member, property) else name + signature(member)
+            yield name if isinstance(member, READ) else name + signature(member)
     if issubclass(kind, BaseEstimator):
         X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=["a", "b"])
         fitted = vars(kind().fit(X, np.arange(200) % 2))
