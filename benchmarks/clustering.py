@@ -2,6 +2,7 @@
 
 import random
 import warnings
+from itertools import repeat
 
 import igraph
 import numpy as np
@@ -66,6 +67,10 @@ PEERS = {
     "k-means, best silhouette": lambda X, k: kmeans_by_silhouette(X),
     "k-means, told k": lambda X, k: KMeans(k, n_init=10, random_state=0).fit_predict(X),
 }
+ONLY_ON = {  # On wide or long tables these take hours.
+    "Gaussian mixture, best BIC": ["40 sets"],
+    "HDBSCAN": ["shapes", "real", "mixed", "40 sets"],
+}
 
 
 def fit(X, seed=0, **parameters):
@@ -76,21 +81,22 @@ def ari(y, labels):
     return adjusted_rand_score(y[y >= 0], labels[y >= 0])
 
 
-def our_scores(case):
+def our_scores(case, _):
     return {"TreeClustering": ari(case.y, fit(case.X).labels_)}
 
 
-def peer_scores(case):
+def peer_scores(case, family):
+    peers = {name: peer for name, peer in PEERS.items() if family in ONLY_ON.get(name, FAMILIES)}
     with warnings.catch_warnings(action="ignore"):
         X, k = np.ascontiguousarray(case.for_peers), len(set(case.y) - {-1})
-        return {name: ari(case.y, peer(X, k)) for name, peer in PEERS.items()}
+        return {name: ari(case.y, peer(X, k)) for name, peer in peers.items()}
 
 
 def compare(args, scores):
     means = {}
     for family in FAMILIES:
         cases = load(args.data, family)
-        table = pd.DataFrame(on_all_cores(scores, zip(cases.values())), list(cases))
+        table = pd.DataFrame(on_all_cores(scores, zip(cases.values(), repeat(family))), list(cases))
         aside = held_out(cases)
         for method, column in table.items():
             parts = {"tuning": column.drop(aside), "held out": column[aside], "all": column}

@@ -37,3 +37,12 @@ def browser():
         pytest.skip("There is no chromium on PATH to open the report in.")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def hurried():
+    """A classifier that learns briefly, for tests of what surrounds it. The others use defaults."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("protogrove._classify.prototype.teaching.STEPS", 60)
+        patch.setattr("protogrove._classify.prototype.guessing.TREES", 4)
+        yield

@@ -41,7 +41,10 @@ def having(method):
 
 TREES = [estimator for estimator in CLUSTERERS if takes(estimator, "max_leaves")]
 every_estimator, every_classifier = for_each(ESTIMATORS), for_each(CLASSIFIERS)
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:.*distinct rows")
+pytestmark = [
+    pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:.*distinct rows"),
+    pytest.mark.usefixtures("hurried"),
+]
 
 
 def fit(estimator, X=IRIS, y=SPECIES, sample_weight=None, **wishes):
@@ -356,7 +359,7 @@ def test_the_global_random_state_is_left_alone(estimator):
     assert pickle.dumps(np.random.get_state()) == before  # noqa: NPY002
 
 
-@for_each([one for one in having("partial_fit") if one not in having("max_leaves")])
+@for_each([one for one in having("partial_fit") if one not in TREES])
 def test_the_schedule_goes_on_through_partial_fit(estimator):
     X, _ = make_blobs(20_000, centers=5, random_state=0)
     model, progress, prototypes = make(estimator, grid=(3, 3)), [], []

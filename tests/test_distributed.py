@@ -31,6 +31,8 @@ from protogrove._rows.partitions import Partitions
 from protogrove._rows.source import Block
 from protogrove._rows.workers import client_for, on_workers
 
+pytestmark = pytest.mark.usefixtures("hurried")
+
 X, Y = make_blobs(30_000, 4, centers=5, shuffle=False, random_state=3)
 UNEVEN = ((0, 17, 20_000, 0, 1, 9_982), (4,))
 

@@ -7,6 +7,8 @@ from sklearn.datasets import make_blobs
 from protogrove import NeuralGas
 from tests.estimators import ESTIMATORS, make
 
+pytestmark = pytest.mark.usefixtures("hurried")
+
 X, Y = make_blobs(60, 3, random_state=0)
 
 

@@ -12,6 +12,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from protogrove import NeuralGas, SelfOrganizingMap
 from tests.estimators import CLASSIFIERS, ESTIMATORS
 
+pytestmark = pytest.mark.usefixtures("hurried")
+
 CHECKED = [
     *(estimator() for estimator in ESTIMATORS),
     NeuralGas(algorithm="batch"),

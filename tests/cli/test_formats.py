@@ -11,6 +11,8 @@ from protogrove._tables import sheet
 from protogrove._tables.formats import text_file
 from protogrove._workflows import cluster
 
+pytestmark = pytest.mark.usefixtures("hurried")
+
 TEXTS = ["=1+1", "http://example.org", "<r>&</r>", "1/2", "1.10", "{=A1}"]
 
 

@@ -8,6 +8,8 @@ import pytest
 
 import protogrove
 
+pytestmark = pytest.mark.usefixtures("hurried")
+
 
 def save_with_labels(trees, labels, every=4):
     given = pd.Series(labels, dtype=object).where(trees.index % every == 0)

@@ -11,6 +11,8 @@ from protogrove import load, save
 from protogrove._tables import survey
 from protogrove._workflows import features
 
+pytestmark = pytest.mark.usefixtures("hurried")
+
 GROUP = np.arange(300) % 3
 
 

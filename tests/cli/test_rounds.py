@@ -9,6 +9,8 @@ import pytest
 
 from protogrove._cli.quoting import command_lines
 
+pytestmark = pytest.mark.usefixtures("hurried")
+
 FEATURES = ["height", "mass", "bark"]
 NUMBERS = {"ash": "1", "elm": "2", "oak": "3"}
 

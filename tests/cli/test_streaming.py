@@ -11,6 +11,8 @@ from protogrove._tables import survey
 from protogrove._tables.formats import text_file
 from protogrove._workflows import features
 
+pytestmark = pytest.mark.usefixtures("hurried")
+
 ROWS = 6_000
 GROUP = np.arange(ROWS) * 4 // ROWS
 

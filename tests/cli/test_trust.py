@@ -11,6 +11,8 @@ import pytest
 from protogrove._tables import survey
 from protogrove._tables.formats import text_file
 
+pytestmark = pytest.mark.usefixtures("hurried")
+
 ROWS = 600
 
 

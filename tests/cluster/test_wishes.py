@@ -1,5 +1,7 @@
 """TreeClustering's ranges, sizes, noise, levels, stability and sparse input."""
 
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -117,3 +119,12 @@ def test_wide_sparse_rows_stay_sparse(rng, monkeypatch):
     assert_array_equal(model.predict(X), model.labels_)
     assert_allclose(model.outlier_score(X[:20]), model.outlier_score(dense), rtol=1e-4)
     assert 0.8 < np.median(model.outlier_score(X)) < 1.2
+
+
+def test_stability_belongs_to_the_last_fit_and_no_rows_go_into_a_pickle(rng):
+    X = make_blobs(3_000, 20, random_state=0)[0]
+    model = fit(X)
+    assert len(pickle.dumps(model)) < X.nbytes / 2
+    assert len(pickle.loads(pickle.dumps(model)).cluster_stability_) == 3
+    assert len(model.fit(rng.normal(size=(200, 3))).cluster_stability_) == 1
+    assert not hasattr(TreeClustering(), "cluster_stability_")

@@ -13,6 +13,8 @@ from protogrove._model_file.steps import ESTIMATORS
 from tests.report.pages import profiled, texts
 from tests.report.tables import few_labels, fit_and_report, report, trees
 
+pytestmark = pytest.mark.usefixtures("hurried")
+
 CHOSEN = "[role=treeitem][aria-selected=true]"
 
 

@@ -25,7 +25,7 @@ from protogrove._report.page import write_page
 from protogrove._report.study import Study
 from tests.report.tables import Report, few_labels, fit_and_report, report, trees
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.usefixtures("hurried")]
 FEATURES = ["height", "girth", "age"]
 
 

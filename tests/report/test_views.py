@@ -12,6 +12,8 @@ from protogrove import LVQ, NeuralGas, TableEncoder, TreeClustering
 from tests.report.pages import cut_into, profiled, sizes_in_the_tree, texts
 from tests.report.tables import report, visits
 
+pytestmark = pytest.mark.usefixtures("hurried")
+
 USED = list(visits().columns[:6])
 
 

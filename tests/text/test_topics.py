@@ -10,6 +10,8 @@ from sklearn.pipeline import make_pipeline
 import protogrove
 from protogrove._describe.keywords import Keywords
 
+pytestmark = pytest.mark.usefixtures("hurried")
+
 
 def keywords(own, others):
     inside = np.arange(len(own) + len(others)) < len(own)

@@ -121,7 +121,7 @@ class TreeClustering(Clusterer):
             raise AttributeError("This model has no cluster_stability_. Fit it first.")
         with serial_blas():
             found = measure()
-        self._stability = None
+        self.__dict__.pop("_stability", None)
         return found
 
     def cut(self, k: int, X: ArrayLike | None = None) -> np.ndarray:

@@ -16,6 +16,7 @@ from .guessing import guess
 from .tuning import Start, place, tune
 from .voters import as_shares
 
+STEPS = 600  # of tuning, for a table of usual size
 _LARGE = 20_000
 _MANY, _FEW = 4.0, 0.3  # prototypes, as multiples of the root of the rows
 _JUDGES = 500  # hidden labels that are enough to calibrate on
@@ -87,7 +88,7 @@ class Teacher:
         n_rows = len(block.X)
         count = self.count or int(min(density * np.sqrt(n_rows), n_rows / 4, 400))
         start = place(block, self.count or max(count, self.n_classes), self.n_classes, self.rng)
-        steps = int(effort * np.clip(n_rows / 16, min(100 + 4 * n_rows, 600), 3_000))
+        steps = int(effort * np.clip(n_rows / 16, min(100 + 4 * n_rows, STEPS), 5 * STEPS))
         return start._replace(bells=tune(start, block, steps, self.rng, self.verbose, belief))
 
     def refined(self, start: Start, block: Block, rows: Rows, enter: Enter) -> Start:
@@ -102,7 +103,7 @@ class Teacher:
         )
         mixed = joined([right, *found])
         gentle = start._replace(span=start.span / 3)
-        return start._replace(bells=tune(gentle, mixed, 600, self.rng, self.verbose))
+        return start._replace(bells=tune(gentle, mixed, STEPS, self.rng, self.verbose))
 
 
 def _is_wrong(bells: Bells, n_classes: int, block: Block) -> np.ndarray:
