@@ -18,6 +18,7 @@ test: .venv/ready
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/python -m compileall -q src  # for the tests that start the command
 	$(TEST_ENV) .venv/bin/pytest --numprocesses auto --dist worksteal
 
 test-oldest: .venv-oldest/ready

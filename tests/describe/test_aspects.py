@@ -21,7 +21,7 @@ def told(cells, group=GROUP):
 def test_a_category_is_told_by_what_the_group_has_or_lacks():
     cells = np.where(np.arange(400) < 90, "Monthly", np.array(list("abc"))[np.arange(400) % 3])
     assert told(cells) == "c is Monthly (90% vs 0%)"
-    assert told(cells, ~GROUP) == "c is not Monthly (0% vs 90%)"
+    assert told(cells, ~GROUP) == "c is never Monthly (0% vs 90%)"
 
 
 def test_hours_wrap_around_midnight():

@@ -163,7 +163,7 @@ def _verb(share: float, level: str) -> str:
     """For a category that so many of a group's rows have, more than the others' or fewer."""
     if level == "is":
         return "is" if share > 0.5 else "is often"
-    return "is not" if share < 0.05 else "is rarely" if share < 0.2 else "is less often"
+    return "is never" if share == 0 else "is rarely" if share < 0.2 else "is less often"
 
 
 def _quantile_bins(values: np.ndarray) -> np.ndarray:
