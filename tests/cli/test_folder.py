@@ -92,8 +92,6 @@ import sys
 from pathlib import Path
 from protogrove._workflows.folder import staged
 
-pytestmark = pytest.mark.usefixtures("hurried")
-
 with staged(Path("out"), ["labels.csv"], [], False) as stage:
     (stage.drafts / "labels.csv").write_text("half")
     print(flush=True)
