@@ -31,6 +31,13 @@ def test_rows_between_the_classes_are_preferred():
     assert np.mean(np.abs(doubtful) < 0.25) > np.mean(np.abs(covering) < 0.25)
 
 
+@pytest.mark.filterwarnings("error")
+def test_one_label_a_class_brings_no_warning():
+    X = make_blobs(200, random_state=0)[0]
+    y = np.where(np.arange(200) < 30, np.arange(200), np.nan)
+    assert suggest_rows(X, 3, y, random_state=0).min() >= 30
+
+
 def test_too_many_are_refused():
     with pytest.raises(ValueError, match="n is 3, but only 2 rows have no label"):
         suggest_rows([[0], [1], [2]], 3, ["a", None, None])

@@ -88,7 +88,8 @@ def encode(y: np.ndarray, marker: Any) -> tuple[np.ndarray, np.ndarray]:
             raise ValueError("Unknown label type: y mixes strings and numbers. Use one kind.")
         labels = pd.Series(labels).infer_objects().to_numpy()
     if labels.dtype.kind in "fc":
-        check_classification_targets(labels)
+        with warnings.catch_warnings(action="ignore"):  # of many classes for so few labels
+            check_classification_targets(labels)
     codes = np.full(len(y), -1, np.intp)
     codes[given], classes = pd.factorize(labels, sort=True)
     return np.asarray(classes), codes
