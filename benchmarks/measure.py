@@ -27,11 +27,10 @@ def measured(contender, data, repeats=3):
 def _measure(contender, data, repeats):
     with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
         work, judge = contender(data)
-        seconds, peak, quality = _once(work, judge)  # A warm-up, which may compile.
-        if seconds < 100:  # Longer work is not repeated, and middling work only once.
-            first = _once(work, judge)
-            runs = [first, *(_once(work, judge) for _ in range((repeats - 1) * (first[0] < 10)))]
-            seconds, peak, quality = (float(np.median(column)) for column in zip(*runs))
+        work()  # A warm-up, which may compile.
+        first = _once(work, judge)
+        runs = [first, *(_once(work, judge) for _ in range((repeats - 1) * (first[0] < 10)))]
+    seconds, peak, quality = (float(np.median(column)) for column in zip(*runs))
     return {"seconds": seconds, "MB": round(peak), "quality": quality}
 
 

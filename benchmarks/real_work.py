@@ -13,6 +13,7 @@ import pyarrow.csv
 from common import names_in, show, timed
 from measure import measured
 from sklearn.metrics import adjusted_rand_score
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import normalize
 from sklearn.semi_supervised import LabelSpreading
 from streaming import ROWS, timed_command, write_rows
@@ -42,8 +43,14 @@ def by_evoc(X):
 
 
 def clustering(cluster, source, data):
+    """Quality is the ARI on the first 5,000 rows. Noise joins the nearest clustered row."""
     X, y = source(data)
-    return partial(cluster, X), partial(adjusted_rand_score, y)
+
+    def judge(found):
+        nearest = KNeighborsClassifier(1).fit(X[found >= 0], found[found >= 0])
+        return adjusted_rand_score(y[:5_000], nearest.predict(X[:5_000]))
+
+    return partial(cluster, X), judge
 
 
 def few_labels(make, source, data):
@@ -54,7 +61,7 @@ def few_labels(make, source, data):
 
 
 def sentence_vectors(args):
-    """Seconds and quality on sentence vectors. EVoC's noise counts as one cluster"""
+    """Seconds and quality on sentence vectors"""
     sources = {name: partial(vectors, name) for name in names_in(args.data, "text")}
     clusterers = pg.TreeClustering(random_state=0).fit_predict, by_evoc
     learners = (

@@ -7,7 +7,7 @@ import numpy as np
 from .._geometry.components import Components
 from .categories import as_foretold, categories_in
 from .graph import Graph
-from .resolution import spread_over_steps, without_copies
+from .resolution import maybe_rounded, spread_over_steps, without_copies
 
 COMPONENTS = 50  # Wider rows are tested on this many.
 LEADING = 0.2  # A component with this share of their variance leads the others.
@@ -37,9 +37,9 @@ class Cloud(NamedTuple):
 def _prepared(X: np.ndarray) -> np.ndarray:
     rng = np.random.default_rng(0)  # The same rows then give the same groups, whatever the seed.
     categories = categories_in(X)
-    numbers = np.setdiff1d(np.arange(X.shape[1]), [j for own in categories for j in own])
+    rounded = np.setdiff1d(maybe_rounded(X), [j for own in categories for j in own])
     X = as_foretold(X, categories, rng) if categories else X.copy()
-    X[:, numbers] = spread_over_steps(X[:, numbers], rng)
+    X[:, rounded] = spread_over_steps(X[:, rounded], rng)
     return X if X.shape[1] <= COMPONENTS else _narrowed(X)
 
 

@@ -24,6 +24,12 @@ def without_copies(X: np.ndarray) -> np.ndarray:
     return np.arange(len(X))
 
 
+def maybe_rounded(X: np.ndarray) -> np.ndarray:
+    """The places of the columns, less those whose first rows already show too fine a scale."""
+    first = np.sort(X[: _MOST_STEPS * 5 // 4].T, axis=1)
+    return np.flatnonzero(np.count_nonzero(np.diff(first), axis=1) < _MOST_STEPS)
+
+
 def spread_over_steps(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Spread each repeated value over the interval that was rounded to it.
 
