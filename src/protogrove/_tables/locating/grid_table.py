@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..._rows.threads import ahead
 from .. import cells
 from ..decimals import decimal_marks
 from ..fields import packed, unguarded
@@ -56,7 +57,7 @@ class GridTable(Table):
     def chunks(self) -> Iterator[pd.DataFrame]:
         self.left_out, self.short_rows = {}, Tally()
         held, whole = None, True
-        for piece in self._grid.pieces():
+        for piece in ahead(self._grid.pieces()):
             chunk = self._data_rows(piece, self._leave_out)
             if held is not None and len(chunk) > _FOOTER_ROWS:
                 self._settle_decimals(held)
