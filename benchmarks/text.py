@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 from clustering import leiden
 from common import names_in, run, show, timed
-from families import held_out
 from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
@@ -161,7 +160,7 @@ def umap_hdbscan(X, seed=0):
 
 
 def with_means(by_set, title):
-    table = pd.DataFrame(by_set).T.rename(index={n: f"{n} (held out)" for n in held_out(by_set)})
+    table = pd.DataFrame(by_set).T
     table.loc["mean"] = table.mean()
     return table.rename_axis(title)
 
