@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,7 +64,7 @@ def tokens_of(texts: Any) -> Tokens:
     # The slow steps see each stretch between spaces once, however often it stands in the texts.
     stretches = pc.utf8_split_whitespace(without_markup(texts))
     distinct, stretch = _encoded(stretches)
-    folded = pc.replace_substring(pc.utf8_lower(pc.utf8_normalize(distinct, "NFKC")), "\u2019", "'")
+    folded = pc.replace_substring(pc.utf8_lower(_composed(distinct)), "\u2019", "'")
     marked = pc.replace_substring_regex(folded, rf"(?s){_WORD}|.", r"\1 ")
     split = pc.split_pattern(marked, " ")
     words, word = _encoded(split)
@@ -75,6 +76,13 @@ def tokens_of(texts: Any) -> Tokens:
     places = np.repeat(first[stretch] - ends[:-1], lengths) + np.arange(ends[-1])
     starts = ends[stretches.offsets.to_numpy()]
     return Tokens(words.filter(is_word).to_pylist(), word[places], starts)
+
+
+def _composed(texts: Any) -> Any:
+    """In the form NFKC. Arrow's own function leaves accents apart in its older versions."""
+    foreign = pc.invert(pc.string_is_ascii(texts))
+    composed = [unicodedata.normalize("NFKC", text) for text in texts.filter(foreign).to_pylist()]
+    return pc.replace_with_mask(texts, foreign, pa.array(composed, texts.type))
 
 
 def _encoded(lists: Any) -> tuple[Any, np.ndarray]:
