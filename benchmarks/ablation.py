@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from common import run, show
 from families import FAMILIES, held_out, load
-from generated import beside_unrelated, structureless
+from generated import beside_unrelated, overlapping, structureless
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
@@ -36,7 +36,7 @@ OF_THE_GROUPS = {
     merging: ["DENSE_FIRST"],
     evidence: [
         *("FEWEST_ROWS", "FEW_DIMENSIONS", "DIP", "VALLEY", "SADDLE", "NEARBY", "ROD"),
-        *("LEAST_DIP", "LOOSEST", "THIN", "SLIGHT"),
+        *("LEAST_DIP", "LOOSEST", "ROWS_A_COLUMN", "THIN", "SLIGHT"),
     ],
     valley: ["SHRINKAGE", "WINDOW", "BALL_SHARE"],
     splitting: ["STRAIGHT_VALLEY"],
@@ -51,7 +51,11 @@ def tuning_sets(data):
         for family, cases in families.items()
     }
     whole = [(X, np.zeros(len(X), int)) for X in structureless(1).values()]
-    return sets | {"no groups": whole, "unrelated columns": list(beside_unrelated(1).values())}
+    return sets | {
+        "no groups": whole,
+        "unrelated columns": list(beside_unrelated(1).values()),
+        "overlapping": list(overlapping(0).values()),
+    }
 
 
 def surveyed(X, y):

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from scipy.stats import ortho_group
-from sklearn.datasets import make_circles, make_moons
+from sklearn.datasets import make_blobs, make_circles, make_moons
 
 from protogrove import TableEncoder
 
@@ -131,6 +131,15 @@ def three_blobs(seed, count=200):
         y, columns = np.arange(rng.choice([60, 90, 150, 300])) % 3, rng.choice([2, 3, 5, 10])
         sets[f"blobs {i}"] = 10 * np.eye(3, columns)[y] + rng.normal(size=(len(y), columns)), y
     return sets
+
+
+def overlapping(seed):
+    """Many round groups, some of which touch."""
+    shapes = [(60_000, 8, 50, 2.5), (5_000, 6, 20, 2), (3_000, 5, 30, 1.5), (20_000, 10, 100, 2.5)]
+    return {
+        f"{k} in {columns}": make_blobs(n, columns, centers=k, cluster_std=std, random_state=seed)
+        for n, columns, k, std in shapes
+    }
 
 
 def beside_unrelated(seed, count=20):

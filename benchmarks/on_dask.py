@@ -76,7 +76,10 @@ def traffic(args):
             table[name] = {
                 "passes": len(passes),
                 "kB of a partition in a pass": passes["bytes"].mean() / count / 1e3,
-                "MB of samples": rounds[rounds["kind"] == "_pick"]["bytes"].sum() / 1e6,
+                "MB of samples": rounds[rounds["kind"].isin(["_take", "_candidates"])][
+                    "bytes"
+                ].sum()
+                / 1e6,
                 "client's own seconds": seconds - waiting,
                 "worker seconds a partition": waiting * WORKERS / count,
             }

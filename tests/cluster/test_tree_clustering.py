@@ -66,6 +66,14 @@ def test_no_groups_is_an_answer_and_the_tree_remains(draw):
     assert len(set(model.cut(5))) == 5
 
 
+def test_two_groups_that_touch_stay_apart_among_many():
+    rng, y = np.random.default_rng(0), np.arange(6_000) % 80
+    centers = 20 * rng.normal(size=(40, 8)).repeat(2, axis=0)
+    centers[::2, 0] += 5
+    X = centers[y] + rng.normal(size=(len(y), 8))
+    assert TreeClustering(random_state=0).fit(X).n_clusters_ >= 78
+
+
 def test_groups_in_rounded_columns_are_found():
     X, y = make_blobs(
         900, centers=[[1.5, 2, 20], [4.5, 2, 24], [3, 6, 22]], cluster_std=0.7, random_state=0

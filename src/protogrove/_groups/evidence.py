@@ -14,6 +14,7 @@ LEAST_DIP = 0.1  # A valley that the neighbors' distances hardly show counts hal
 VALLEY = 1.1  # in standard errors, times the root of the log of the places where one could be
 SADDLE = 1.2  # in standard errors
 FEW_DIMENSIONS = 3.3  # Up to here, distances to neighbors measure density well.
+ROWS_A_COLUMN = 5  # With fewer, some line parts any two groups, so modularity must agree.
 ROD = 1.5  # Groups with this many times their share of variance along the line form a rod.
 THIN = 0.7  # In many dimensions no cut of a cloud weighs less, in links of one row,
 SLIGHT = 0.25  # and is also less than this share of a group's links to the outside.
@@ -33,8 +34,8 @@ class Evidence:
             return False
         is_loose = max(a.outside / a.volume, b.outside / b.volume) > LOOSEST
         if dimension > FEW_DIMENSIONS:
-            # Here some line parts any two small groups, so modularity must agree.
-            if border.weight * self.volume > a.volume * b.volume:
+            is_small = smaller <= ROWS_A_COLUMN * self.X.shape[1]
+            if is_small and border.weight * self.volume > a.volume * b.volume:
                 return False
             if border.weight < min(self.thin, SLIGHT * max(a.outside, b.outside)) and not is_loose:
                 return True

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 ROWS_A_CLASS = 20  # The first rows of a class, which a sample gets if the lot gives it fewer.
+_ROWS_AT_ONCE = 2**16
 
 
 def subset(n_rows: int, size: int, rng: np.random.Generator) -> np.ndarray:
@@ -62,7 +63,13 @@ def with_labels(y: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarra
 
 def among_the_first(y: np.ndarray, before: np.ndarray) -> np.ndarray:
     """Which rows are among the first of their class, of which `before[class]` came earlier."""
-    return turns(y) + before[y] < ROWS_A_CLASS
+    first, seen = np.zeros(len(y), bool), before.copy()
+    for start in range(0, len(y), _ROWS_AT_ONCE):
+        part = y[start : start + _ROWS_AT_ONCE]
+        wanted = np.flatnonzero(seen[part] < ROWS_A_CLASS)
+        first[start + wanted] = turns(part[wanted]) + seen[part[wanted]] < ROWS_A_CLASS
+        seen += np.bincount(part, minlength=len(seen))
+    return first
 
 
 def turns(group: np.ndarray) -> np.ndarray:
