@@ -68,7 +68,7 @@ def among_the_first(y: np.ndarray, before: np.ndarray) -> np.ndarray:
         part = y[start : start + _ROWS_AT_ONCE]
         wanted = np.flatnonzero(seen[part] < ROWS_A_CLASS)
         first[start + wanted] = turns(part[wanted]) + seen[part[wanted]] < ROWS_A_CLASS
-        seen += np.bincount(part, minlength=len(seen))
+        np.add.at(seen, part[wanted], 1)
     return first
 
 
