@@ -7,7 +7,7 @@ from itertools import repeat
 import igraph
 import numpy as np
 import pandas as pd
-from common import clustering_sets, on_all_cores, read, run, show
+from common import clustering_sets, on_all_cores, read, run, show, without_noise
 from families import FAMILIES, held_out, load
 from generated import beside_unrelated, rounded, skewed, structureless, three_blobs
 from scipy.cluster.hierarchy import ward
@@ -16,7 +16,7 @@ from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.mixture import GaussianMixture
-from sklearn.neighbors import KNeighborsClassifier, kneighbors_graph
+from sklearn.neighbors import kneighbors_graph
 
 from protogrove import TableEncoder, TreeClustering
 from protogrove.metrics import dendrogram_purity
@@ -47,11 +47,8 @@ def kmeans_by_silhouette(X):
 
 
 def hdbscan(X):
-    """Noise takes the cluster of the nearest clustered row."""
     labels = HDBSCAN(15, copy=True).fit_predict(X)
-    if (labels < 0).all():
-        return labels
-    return KNeighborsClassifier(1).fit(X[labels >= 0], labels[labels >= 0]).predict(X)
+    return labels if (labels < 0).all() else without_noise(X, labels)
 
 
 def leiden(X):

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.model_selection import StratifiedShuffleSplit
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler, scale
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -92,6 +93,12 @@ def save(figure, args, name):
 
 def on_all_cores(function, jobs):
     return Parallel(n_jobs=-1)(delayed(function)(*job) for job in jobs)
+
+
+def without_noise(X, labels, rows=slice(None)):
+    """The labels of `rows`, where noise takes the cluster of the nearest clustered row."""
+    kept = labels >= 0
+    return KNeighborsClassifier(1).fit(X[kept], labels[kept]).predict(X[rows])
 
 
 def timed(function, *args):

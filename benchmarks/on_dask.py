@@ -72,14 +72,12 @@ def traffic(args):
             distributed.fit(clone(model), X[:10_000], y[:10_000], client=client)  # It compiles.
             seconds, rounds = timed(watched_fit, model, X, y, client)
             passes = rounds[rounds["kind"] == "_apply"]
+            samples = rounds[rounds["kind"].isin(["_take", "_candidates"])]
             waiting = rounds["seconds"].sum()
             table[name] = {
                 "passes": len(passes),
                 "kB of a partition in a pass": passes["bytes"].mean() / count / 1e3,
-                "MB of samples": rounds[rounds["kind"].isin(["_take", "_candidates"])][
-                    "bytes"
-                ].sum()
-                / 1e6,
+                "MB of samples": samples["bytes"].sum() / 1e6,
                 "client's own seconds": seconds - waiting,
                 "worker seconds a partition": waiting * WORKERS / count,
             }

@@ -10,10 +10,9 @@ import file_peers
 import numpy as np
 import pandas as pd
 import pyarrow.csv
-from common import names_in, show, timed
+from common import names_in, show, timed, without_noise
 from measure import measured
 from sklearn.metrics import adjusted_rand_score
-from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import normalize
 from sklearn.semi_supervised import LabelSpreading
 from streaming import ROWS, timed_command, write_rows
@@ -44,11 +43,10 @@ def by_evoc(X):
 
 def clustering(cluster, source, data):
     """Quality is the ARI on the first 5,000 rows. Noise joins the nearest clustered row."""
-    X, y = source(data)
+    (X, y), rows = source(data), slice(5_000)
 
     def judge(found):
-        nearest = KNeighborsClassifier(1).fit(X[found >= 0], found[found >= 0])
-        return adjusted_rand_score(y[:5_000], nearest.predict(X[:5_000]))
+        return adjusted_rand_score(y[rows], without_noise(X, found, rows))
 
     return partial(cluster, X), judge
 

@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from clustering import leiden
-from common import names_in, run, show, timed
+from common import names_in, run, show, timed, without_noise
 from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import adjusted_rand_score, pairwise_distances_argmin
+from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import normalize
 from streaming import timed_command
 
@@ -146,7 +146,6 @@ def stored_vectors(args, name):
 
 
 def umap_hdbscan(X, seed=0):
-    """Noise rows take the cluster of the nearest row that has one."""
     from umap import UMAP
 
     with warnings.catch_warnings(action="ignore"):
@@ -155,8 +154,7 @@ def umap_hdbscan(X, seed=0):
         )
         points = np.nan_to_num(points)  # It leaves out a text that has no known word.
         labels = HDBSCAN(min_cluster_size=15).fit_predict(points)
-    kept = labels >= 0
-    return labels[kept][pairwise_distances_argmin(points, points[kept])]
+    return without_noise(points, labels)
 
 
 def with_means(by_set, title):
