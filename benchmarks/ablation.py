@@ -22,8 +22,7 @@ from protogrove._groups import (
     splitting,
     valley,
 )
-from protogrove._rows.array import ArrayRows
-from protogrove._rows.source import Block
+from protogrove._rows.source import ArrayRows, Block
 
 OF_THE_GRAPH = {
     search: ["SAMPLE_ROWS", "SAMPLE_CELLS"],

@@ -27,7 +27,7 @@ PRESS = """async (key) => {
     seen();
   }).observe(document.querySelector(".row"), { childList: true }));
   const [before, start] = [title(), performance.now()];
-  const busy = ["learn", "weigh"].some((name) => state.table.errands[name]?.status === "running");
+  const busy = ["learn", "weigh"].some((name) => state.table.jobs[name]?.status === "running");
   document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
   while (title() === before) await change();
   await new Promise(requestAnimationFrame);

@@ -1,39 +1,23 @@
 """How often `protogrove predict` warns of drift, on fresh rows and on changed ones."""
 
-import tempfile
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 from common import names_in, run, show
 
-from protogrove._tables.formats.grid import ReadOptions
-from protogrove._tables.opening import open_table
-from protogrove._workflows.cluster import cluster
-from protogrove._workflows.predict import predict
-from protogrove._workflows.request import Request
-from protogrove._workflows.settings import Settings, Source
+import protogrove as pg
 
 
 def drifts(old, news):
     """A model of the old rows, and its verdict on each table of new ones."""
-    with tempfile.TemporaryDirectory() as scratch:
-        source, model = Source.of(Path(scratch, "rows.parquet")), Path(scratch, "model")
-        old.to_parquet(source.path, index=False)
-        cluster(source, Settings(out=model, use="all"), Request(clusters=(4, 8)))
-        for new in news:
-            new.to_parquet(source.path, index=False)
-            settings = Settings(out=Path(scratch, "new"), force=True)
-            yield predict(source, settings, model / "model.npz").drift
+    model = pg.cluster(old, use="all", n_clusters=(4, 8)).model
+    return (pg.predict(model, new).drift for new in news)
 
 
 def real(args):
     """The five tables: two models of half of each, and five draws of 100 other rows for each"""
     rng, found = np.random.default_rng(0), {}
     for name in names_in(args.data, "segments"):
-        table = pd.concat(
-            open_table(args.data / "segments" / f"{name}.csv", ReadOptions()).chunks()
-        )
+        table = pd.read_csv(args.data / "segments" / f"{name}.csv")
         numbers = table.apply(pd.to_numeric, errors="coerce").drop(columns="ID", errors="ignore")
         column, verdicts = numbers.nunique().idxmax(), []
         for _ in range(2):

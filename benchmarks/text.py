@@ -21,10 +21,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import normalize
 from streaming import timed_command
 
-from protogrove import PrototypeClassifier, TableEncoder, TreeClustering
-from protogrove._workflows.cluster import cluster
-from protogrove._workflows.request import Request
-from protogrove._workflows.settings import Settings, Source
+from protogrove import PrototypeClassifier, TableEncoder, TreeClustering, cluster
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
 ROWS = int(os.environ.get("ROWS", 1_000_000))
@@ -90,13 +87,13 @@ def speed(args):
         file, out = Path(scratch, "texts.parquet"), Path(scratch, "out")
 
         def ours(**options):
-            return cluster(Source.of(file), Settings(out, force=True, **options), Request())
+            return cluster(file, **options).save(out, force=True)
 
         for name, texts, _ in collections(args):
             texts.assign(vector=list(stored_vectors(args, name))).to_parquet(file)
             work = {
                 "UMAP, HDBSCAN, keywords": lambda: usual_steps(file),
-                "protogrove": lambda: ours(scale="auto"),
+                "protogrove": lambda: ours(scale="auto", show="text"),
                 "protogrove by words": lambda: ours(text=("text",), ignore=("vector",)),
             }
             for task in () if table else work.values():

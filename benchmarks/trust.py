@@ -6,9 +6,8 @@ from common import on_all_cores, run, show
 from families import held_out, load
 
 from protogrove import PrototypeClassifier
-from protogrove._classify.trust.acceptance import accept
-from protogrove._classify.trust.accuracy import Accuracy
-from protogrove._classify.trust.hiding import cross_validated, guessed
+from protogrove._labelling.acceptance import accept
+from protogrove._labelling.evaluation import Accuracy, cross_validated, guessed
 from protogrove._workflows.suggest import choose
 
 FAMILIES = ("real", "mixed", "words", "sentence vectors")

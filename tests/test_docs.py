@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import doctest
 import re
 import shlex
 from pathlib import Path
@@ -12,6 +13,12 @@ from tests.test_public_api import MODULES
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page.stem: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PUBLIC = {
+    name: thing
+    for module in MODULES
+    for name in module.__all__
+    if callable(thing := getattr(module, name))
+}
 # What the text around the examples claims of them.
 CLAIMS = {
     "README": lambda seen: seen["model"].n_clusters_ == 3 and seen["accuracy"] > 0.85,
@@ -57,6 +64,15 @@ def test_the_examples_run(name, tmp_path, monkeypatch):
             result = CliRunner().invoke(main, example, catch_exceptions=False)
             assert result.exit_code == 0, result.stderr
     assert CLAIMS[name](seen)
+
+
+@pytest.mark.parametrize("thing", PUBLIC.values(), ids=PUBLIC)
+def test_every_public_name_has_an_example_that_runs(thing, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    example = doctest.DocTestParser().get_doctest(thing.__doc__, {}, thing.__name__, None, None)
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
+    failed, attempted = runner.run(example)
+    assert attempted > failed == 0
 
 
 @pytest.mark.parametrize("page", PAGES.values(), ids=PAGES)

@@ -90,6 +90,6 @@ def reached(tree):
 
 
 def test_workflows_neither_parse_options_nor_print():
-    for path in SOURCE.glob("_workflows/*.py"):
+    for path in [*SOURCE.glob("_workflows/*.py"), *SOURCE.glob("_labelling/*.py")]:
         assert not {name for _, name in imports(path)} & {"click", "rich"}, path.name
         assert "print(" not in path.read_text(encoding="utf-8"), path.name

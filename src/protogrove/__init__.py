@@ -19,8 +19,12 @@ if TYPE_CHECKING:
     from ._model_file.models import load, save
     from ._report.from_python import write_report
     from ._tree.tree import Tree
+    from ._workflows.cluster import cluster
     from ._workflows.explain import explain
-    from ._workflows.from_python import suggest_rows
+    from ._workflows.label import label
+    from ._workflows.predict import predict
+    from ._workflows.suggest import suggest
+    from ._workflows.suggest_rows import suggest_rows
 
 __version__ = "0.1.0"
 
@@ -38,10 +42,14 @@ __all__ = [
     "Tree",
     "TreeClustering",
     "WTANeuralGas",
+    "cluster",
     "explain",
+    "label",
     "load",
     "metrics",
+    "predict",
     "save",
+    "suggest",
     "suggest_rows",
     "write_report",
 ]
@@ -61,10 +69,14 @@ _HOMES = {
     "Tree": "._tree.tree",
     "TreeClustering": "._cluster.tree_clustering",
     "WTANeuralGas": "._classify.published.wta",
+    "cluster": "._workflows.cluster",
+    "label": "._workflows.label",
+    "predict": "._workflows.predict",
+    "suggest": "._workflows.suggest",
     "explain": "._workflows.explain",
     "load": "._model_file.models",
     "save": "._model_file.models",
-    "suggest_rows": "._workflows.from_python",
+    "suggest_rows": "._workflows.suggest_rows",
     "write_report": "._report.from_python",
 }
 

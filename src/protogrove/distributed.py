@@ -10,12 +10,11 @@ from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from ._core.estimator import PrototypeEstimator, Schema, check_divisible, learn
-from ._core.state import lean_copy
-from ._rows.labels import encode, settle_marker
+from ._core.estimator import PrototypeEstimator, Schema, check_divisible, lean_copy, learn
+from ._rows.labels import encode, resolve_marker
 from ._rows.workers import distributed
 from ._tables.cells import TEXT
-from ._tables.survey import SAMPLE_CELLS
+from ._tables.sampling import SAMPLE_CELLS
 
 # isort: split
 # Only now, since `_workers` says what to install if Dask is missing.
@@ -73,7 +72,7 @@ def fit(estimator: _Estimator, data: Any, y: Any = None, *, client: Any = None) 
         counts = rows.label_counts()
         # The marker is judged by the labels' proportions, so a miniature of y serves.
         miniature = counts.index.to_numpy().repeat(counts * 1_000 // rows.n_rows + 1)
-        marker = settle_marker(miniature, last.get_params()["unlabeled"])
+        marker = resolve_marker(miniature, last.get_params()["unlabeled"])
         rows.set_classes(classes := encode(miniature, marker)[0])
         schema = schema._replace(classes=classes, unlabeled=marker)
     learn(last, rows, schema)

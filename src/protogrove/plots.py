@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._cluster.base import Clusterer, grouping_of
+from ._cluster.base import Clusterer, clusterer_view
 from ._describe.colors import COLORS
 from ._geometry.projection import Projection
 from ._rows.labels import as_labels, is_labelled
@@ -43,7 +43,7 @@ def plot_prototypes(
     ax, project, color_of = _draw_rows(model, X, y, ax)
     points = project(model.prototypes_)
     labels = model.prototype_labels_ if is_classifier(model) else [None] * len(points)
-    if not is_classifier(model) and (grid := grouping_of(model).grid):
+    if not is_classifier(model) and (grid := clusterer_view(model).grid):
         ax.add_collection(LineCollection(list(points[grid.adjacent]), colors=_INK, linewidths=0.6))
     _scatter(
         ax,
@@ -93,8 +93,8 @@ def plot_dendrogram(model: Any, *, ax: Axes | None = None) -> Axes:
     """The tree by height. `model` is a `Tree` or an estimator that has one."""
     tree, ax = _tree_of(model), ax or _new_axes()
     cluster = np.full(tree.n_nodes, -1)
-    if model is not tree and (grouping := grouping_of(model)).findings:
-        cluster[: tree.n_leaves] = grouping.unit_groups
+    if model is not tree and (grouping := clusterer_view(model)).evidence:
+        cluster[: tree.n_leaves] = grouping.leaf_groups
     children, order, pending = tree.children(), [], [tree.root]
     while pending:
         node = pending.pop()
@@ -142,7 +142,7 @@ def _tree_of(model: Any) -> Tree:
     if isinstance(model, Tree):
         return model
     check_is_fitted(model)
-    tree = grouping_of(model).tree if isinstance(model, Clusterer) else None
+    tree = clusterer_view(model).tree if isinstance(model, Clusterer) else None
     if tree is None:
         raise TypeError(f"{type(model).__name__} has no tree. Use TreeClustering, SCENT or CENT.")
     return tree

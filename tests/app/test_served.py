@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import protogrove
-from protogrove._app.shelf import UPLOAD_BYTES
+from protogrove._app.uploads import UPLOAD_BYTES
 from tests.app.conftest import orchard
 from tests.app.serving import PATIENCE, Server, wait_for
 from tests.cli.conftest import Shell

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from protogrove._workflows.session.store import VERSION, Store
+from protogrove._app.store import VERSION, Store
 
 
 def run(path, script):
@@ -40,19 +40,20 @@ def test_a_store_of_version_1_keeps_its_labels_with_their_rows(bench):
     run(bench.store.path, Path(__file__).with_name("version_1.sql").read_text())
     bench.store = Store(bench.store.path)
     bench.file.write_text("code,height,mass\nb,2.5,\na,1,7\nb,2.5,\nç,-3e2,9\n", encoding="utf-8")
-    desk = bench.open(columns=("height", "mass"))
+    labeller = bench.open(columns=("height", "mass"))
     labels = {
-        number: desk.book.labels.get(key) for number, key in zip(desk.pool.numbers, desk.pool.keys)
+        number: labeller.state.labels.get(key)
+        for number, key in zip(labeller.pool.numbers, labeller.pool.keys)
     }
     assert labels == {"1": None, "2": "ash", "3": "elm", "4": "elm"}
 
 
 def test_on_a_full_disk_a_label_does_not_count_until_there_is_room(bench):
-    desk, db = bench.open(), bench.store._db
+    labeller, db = bench.open(), bench.store._db
     db.execute("PRAGMA max_page_count = 1")  # no more pages than it has
     saved = {}
     with pytest.raises(ValueError, match=r"not saved.*disk is full"):
-        for code in desk.pool.cells["code"]:
+        for code in labeller.pool.cells["code"]:
             bench.label(code, code.ljust(99, "x"))
             saved[code] = code.ljust(99, "x")
     assert saved and bench.labels() == saved

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from protogrove._workflows.session.exports import export_to_label
+from protogrove._app.tasks import export_to_label
 from tests.cli.conftest import Shell
 
 
@@ -24,21 +24,29 @@ def test_the_app_goes_on_with_a_round_of_suggest(bench):
     table = Shell().cells(bench.file)
     table.loc[[0, 3], "kind"] = "ash"
     bench.write(table)
-    desk = bench.open()
-    assert (desk.target, desk.book.counts, desk.homework().audit.sum()) == ("kind", {"ash": 2}, 1)
-    offers = [(desk.pool.numbers[at], audit) for at, audit in desk.next_rows("tab", 3, None)]
+    labeller = bench.open()
+    assert (
+        labeller.target,
+        labeller.state.counts,
+        (labeller.pool_labels().marks == "audit").sum(),
+    ) == ("kind", {"ash": 2}, 1)
+    offers = [
+        (labeller.pool.numbers[at], audit) for at, audit in labeller.next_rows("tab", 3, None)
+    ]
     assert offers == list(zip(table["row"][[1, 2, 4]], [False, False, True]))
 
 
 @pytest.mark.parametrize("format", ["csv", "xlsx"])
 def test_the_commands_and_the_app_go_on_with_an_export(bench, format):
-    desk, before = bench.open(), bench.file.read_bytes()
+    labeller, before = bench.open(), bench.file.read_bytes()
     given = {"ash-0": "=ash", "elm-1": "elm", "oak-2": "oak"}
     for code, label in given.items():
         bench.label(code, label, audit=label == "oak")
     bench.label("ash-3", None)
     bench.label("elm-4", None, audit=True)
-    (path,) = export_to_label(desk.pool.recipe, desk.book.steps, bench.folder / "out", format)
+    (path,) = export_to_label(
+        labeller.pool.spec, labeller.state.steps, bench.folder / "out", format
+    )
     assert bench.file.read_bytes() == before
     table = pd.read_csv(path) if format == "csv" else pd.read_excel(path, engine="openpyxl")
     assert table.set_index("code")["suggested"][["oak-2", "ash-3", "elm-4"]].tolist() == [

@@ -3,8 +3,8 @@ import threading
 import time
 from functools import partial
 
+from protogrove._app.worker import Worker
 from protogrove._core.progress import track
-from protogrove._workflows.session.worker import Worker
 from tests.app.serving import wait_for
 
 
@@ -12,9 +12,9 @@ def test_work_shows_progress_and_ends_by_a_cancel_a_failure_or_a_crash():
     worker, results = Worker(threading.RLock()), []
 
     def run(task):
-        errand = worker.start(task, results.append)
-        wait_for(lambda: errand.status != "running")
-        return errand
+        job = worker.start(task, results.append)
+        wait_for(lambda: job.status != "running")
+        return job
 
     run(os.getpid)
     source = "[sleep(0.01) for _ in track(range(10**6), 'Counting')]"

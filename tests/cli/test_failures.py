@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from protogrove._workflows import keeping
+from protogrove._workflows import cluster
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def fill_disk(*_):
     raise OSError(errno.ENOSPC, "No space left on device")
 
 
-@pytest.mark.parametrize("step", [(keeping, "save"), (os, "fsync")])
+@pytest.mark.parametrize("step", [(cluster, "save"), (os, "fsync")])
 def test_a_full_disk_leaves_earlier_results_whole(shell, trees, monkeypatch, step):
     shell.text("cluster", "trees.csv")
     monkeypatch.setattr(*step, fill_disk)
@@ -77,7 +77,7 @@ def test_a_full_disk_leaves_earlier_results_whole(shell, trees, monkeypatch, ste
 def test_so_does_an_interrupt(shell, trees, monkeypatch, stop):
     shell.text("cluster", "trees.csv")
     before = shell.files()
-    monkeypatch.setattr(keeping, "save", lambda *_: signal.raise_signal(stop))
+    monkeypatch.setattr(cluster, "save", lambda *_: signal.raise_signal(stop))
     # A test run in the background starts with Ctrl-C ignored.
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
@@ -105,5 +105,5 @@ def test_waiting_for_the_compiler_is_said_once(shell, trees, monkeypatch):
     def compile_twice(*_):
         assert numba.njit(lambda: 1)() == numba.njit(lambda: 2 - 1)()
 
-    monkeypatch.setattr(keeping, "save", compile_twice)
+    monkeypatch.setattr(cluster, "save", compile_twice)
     assert shell.run("cluster", "trees.csv").stderr.count("Compiling") == 1

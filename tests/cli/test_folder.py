@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from protogrove._workflows import keeping
+from protogrove._tables.output import write_csv
+from protogrove._workflows import cluster
 
 TO_LABEL = Path("trees-suggest/to-label.csv")
 
@@ -80,9 +81,14 @@ def test_any_edited_table_is_kept(shell, trees, ledger):
     assert len(shell.cells("out/labels.csv")) == 150
 
 
+def write_and_edit(chunks, path):
+    write_csv(chunks, path)
+    Path("out/labels.csv").write_text("late")
+
+
 def test_an_edit_during_the_run_is_kept_too(shell, trees, monkeypatch):
     shell.text("cluster", "trees.csv", "--out", "out")
-    monkeypatch.setattr(keeping, "save", lambda *_: Path("out/labels.csv").write_text("late"))
+    monkeypatch.setattr(cluster, "write_csv", write_and_edit)
     shell.text("cluster", "trees.csv", "--out", "out", "--force")
     assert Path("out/labels-kept-1.csv").read_text() == "late"
 
@@ -90,10 +96,10 @@ def test_an_edit_during_the_run_is_kept_too(shell, trees, monkeypatch):
 HOLD_THE_FOLDER = """
 import sys
 from pathlib import Path
-from protogrove._workflows.folder import staged
+from protogrove._results.folder import open_folder
 
-with staged(Path("out"), ["labels.csv"], [], False) as stage:
-    (stage.drafts / "labels.csv").write_text("half")
+with open_folder(Path("out"), ["labels.csv"], [], False) as folder:
+    (folder.drafts / "labels.csv").write_text("half")
     print(flush=True)
     sys.stdin.read()
 """
@@ -142,7 +148,7 @@ def disguised(*_):
 
 @pytest.mark.parametrize("step", [lambda *_: Destructor(), disguised])
 def test_an_interrupt_that_a_library_swallows_still_stops(shell, trees, monkeypatch, step):
-    monkeypatch.setattr(keeping, "save", step)
+    monkeypatch.setattr(cluster, "save", step)
     result = shell.run("cluster", "trees.csv")
     assert (result.exit_code, result.stderr.splitlines()[-1]) == (130, "Interrupted.")
     assert not Path("trees-cluster").exists()
@@ -151,7 +157,9 @@ def test_an_interrupt_that_a_library_swallows_still_stops(shell, trees, monkeypa
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no umask")
 def test_results_get_the_usual_permissions(shell, trees, monkeypatch):
     drafts, before = [], os.umask(0o002)
-    monkeypatch.setattr(keeping, "save", lambda _, path: drafts.append(path.parent.stat().st_mode))
+    monkeypatch.setattr(
+        cluster, "save", lambda _, path: drafts.append(path.parent.stat().st_mode) or path.touch()
+    )
     try:
         shell.text("cluster", "trees.csv", "--format", "xlsx", "--out", "out")
     finally:

@@ -7,8 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from protogrove._tables import sheet
-from protogrove._tables.formats import text_file
+from protogrove._tables import sheet, text_file
 from protogrove._workflows import cluster
 
 pytestmark = pytest.mark.usefixtures("hurried")

@@ -65,7 +65,7 @@ def test_few_labels_get_a_notice(shell, trees, every, notice):
 
 def test_no_label_at_all(shell, trees):
     save_with_labels(trees, [None] * 150)
-    assert "protogrove suggest" in shell.error("label", "some.csv", "--target", "kind")
+    assert "`suggest` says which" in shell.error("label", "some.csv", "--target", "kind")
 
 
 def test_a_label_stands_in_a_row_with_no_feature(shell, trees):

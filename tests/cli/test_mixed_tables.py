@@ -8,8 +8,8 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from protogrove import load, save
-from protogrove._tables import survey
-from protogrove._workflows import features
+from protogrove._tables import sampling
+from protogrove._workflows import dataset
 
 pytestmark = pytest.mark.usefixtures("hurried")
 
@@ -38,7 +38,7 @@ def score(path, column="cluster"):
 
 
 def test_the_default_says_what_all_would_add(shell, shop):
-    assert "--use all would add plan, device, joined" in shell.text("cluster", "shop.csv")
+    assert "joined could be used; --use all adds" in shell.text("cluster", "shop.csv")
 
 
 def test_all_columns_in_the_users_words(shell, shop):
@@ -52,8 +52,8 @@ def test_all_columns_in_the_users_words(shell, shop):
 
 
 def test_so_it_goes_on_a_streamed_file(shell, shop, monkeypatch):
-    monkeypatch.setattr(survey, "SAMPLE_CELLS", 1)
-    monkeypatch.setattr(features, "IN_MEMORY_CELLS", 0)
+    monkeypatch.setattr(sampling, "SAMPLE_CELLS", 1)
+    monkeypatch.setattr(dataset, "IN_MEMORY_CELLS", 0)
     pd.concat([shop] * 4).assign(age=lambda t: t["age"] + np.arange(1_200) / 1e3).to_csv("big.csv")
     shell.text("cluster", "big.csv", "--use", "all", "--clusters", 3)
     labels = pd.read_csv("big-cluster/labels.csv")["cluster"]
@@ -136,7 +136,7 @@ def test_a_range_and_a_least_size(shell, cloud):
         "cluster", "cloud.csv", "--clusters=4-8", "--min-size=200", "--force"
     )
     assert "only with --method tree" in shell.error(
-        "cluster", "cloud.csv", "--noise", "--method=gas"
+        "cluster", "cloud.csv", "--noise", "--method=gas", "--force"
     )
     assert shell.run("cluster", "cloud.csv", "--clusters", "8-4").exit_code == 2
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from protogrove._cli.quoting import command_lines
+from protogrove._cli.next_steps import command_lines
 
 pytestmark = pytest.mark.usefixtures("hurried")
 

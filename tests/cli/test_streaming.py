@@ -7,9 +7,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from protogrove._tables import survey
-from protogrove._tables.formats import text_file
-from protogrove._workflows import features
+from protogrove._tables import sampling, text_file
+from protogrove._workflows import dataset
 
 pytestmark = pytest.mark.usefixtures("hurried")
 
@@ -21,8 +20,8 @@ GROUP = np.arange(ROWS) * 4 // ROWS
 def table(shell, monkeypatch):
     """Four groups, sorted, with twelve labels; saved as big.csv."""
     monkeypatch.setattr(text_file, "_BLOCK", 20_000)
-    monkeypatch.setattr(survey, "SAMPLE_CELLS", 4_000)
-    monkeypatch.setattr(features, "IN_MEMORY_CELLS", 0)
+    monkeypatch.setattr(sampling, "SAMPLE_CELLS", 4_000)
+    monkeypatch.setattr(dataset, "IN_MEMORY_CELLS", 0)
     X = 12 * np.eye(4)[GROUP] + np.random.default_rng(0).normal(size=(ROWS, 4))
     table = pd.DataFrame(X.round(2), columns=list("abcd"), dtype=object)
     table["label"] = np.where(np.arange(ROWS) % 500 == 7, np.array(list("wxyz"))[GROUP], "")
@@ -45,8 +44,8 @@ def test_cluster_and_predict(shell, table):
 
 
 def test_a_table_larger_than_the_sample_may_still_fit_in_memory(shell, table, monkeypatch):
-    monkeypatch.setattr(features, "IN_MEMORY_CELLS", 4 * ROWS)
-    monkeypatch.delattr(features, "StreamedRows")
+    monkeypatch.setattr(dataset, "IN_MEMORY_CELLS", 4 * ROWS)
+    monkeypatch.delattr(dataset, "StreamedRows")
     shell.text("label", "big.csv", "--target", "label")
     assert score("big-label/labels.csv", "predicted") == 1
 

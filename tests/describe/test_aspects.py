@@ -2,11 +2,10 @@ import numpy as np
 import pandas as pd
 
 from protogrove import TableEncoder
-from protogrove._cluster.grouping import Grouping
-from protogrove._columns.aspect import plain_aspects
+from protogrove._cluster.view import ClustererView
+from protogrove._columns.codec import numeric_variables
 from protogrove._columns.encoder import reader_of
-from protogrove._describe.outline import Node, Outline
-from protogrove._describe.sample import Sample
+from protogrove._describe.outline import GroupDescriber, Node, Outline
 from protogrove._describe.traits import Profiler
 
 GROUP = np.arange(400) < 100
@@ -15,7 +14,9 @@ GROUP = np.arange(400) < 100
 def told(cells, group=GROUP):
     frame = pd.DataFrame({"c": cells})
     reader = reader_of(TableEncoder(use="all").fit(frame))
-    return str(Profiler(reader.read(frame).values, reader.encoding.layout.aspects).traits(group)[0])
+    return str(
+        Profiler(reader.read(frame).values, reader.encoding.layout.variables).traits(group)[0]
+    )
 
 
 def test_a_category_is_told_by_what_the_group_has_or_lacks():
@@ -40,8 +41,8 @@ def test_dates_durations_and_years_read_as_such():
 def outline_of(sampled, sizes):
     leaf = np.repeat(np.arange(3), sampled)
     values = np.column_stack([leaf == 2, leaf == 1]) * 10.0
-    sample = Sample(pd.DataFrame(values), values, plain_aspects(["far", "crumb"]), leaf)
-    return Outline(Grouping("", np.eye(3), np.arange(3), len), np.array(sizes), sample)
+    sample = GroupDescriber(pd.DataFrame(values), values, numeric_variables(["far", "crumb"]), leaf)
+    return Outline(ClustererView("", np.eye(3), np.arange(3), len), np.array(sizes), sample)
 
 
 def test_a_sibling_of_a_few_rows_gives_way_to_the_whole_table():

@@ -24,7 +24,7 @@ def customers(count, seed):
 def changes(old, new):
     reader = reader_of(TableEncoder(use="all").fit(old))
     encoding = reader.encoding
-    return changed_columns(encoding.baseline, reader.read(new).values, encoding.layout.aspects)
+    return changed_columns(encoding.baseline, reader.read(new).values, encoding.layout.variables)
 
 
 @pytest.mark.parametrize(("old", "new"), [(100, 100), (100, 20_000), (3_000, 100)])

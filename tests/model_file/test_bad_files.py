@@ -83,8 +83,8 @@ def test_an_edit_that_leaves_a_valid_archive(path):
 
 
 def test_a_newer_version(path):
-    archive.write(path, archive.Contents({"version": 3, "anything": "else"}, {}))
-    assert "newer format version 3" in refusal(path)
+    archive.write(path, archive.Contents({"version": 4, "anything": "else"}, {}))
+    assert "newer format version 4" in refusal(path)
 
 
 def test_pickled_objects_are_never_read(path):

@@ -13,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 
 import protogrove
 from protogrove import LVQ, SCENT, NeuralGas, TableEncoder, Tree, load, save
+from protogrove._core.estimator import state_of
 from protogrove._core.records import Record, to_stored
-from protogrove._core.state import state_of
 from protogrove._model_file import archive
 from protogrove._model_file.steps import ESTIMATORS
 from tests.model_file.examples import (
@@ -109,7 +109,7 @@ def test_numpy_reads_the_file_and_equal_models_give_equal_bytes(path):
     save(fitted("SCENT"), path)
     first = path.read_bytes()
     with np.load(path, allow_pickle=False) as file:
-        assert json.loads(file["header"].tobytes())["version"] == 2
+        assert json.loads(file["header"].tobytes())["version"] == 3
         assert (file["0.prototypes"] == fitted("SCENT").prototypes_).all()
     save(load(path), path)
     assert path.read_bytes() == first

@@ -50,7 +50,8 @@ def report(model, X, folder, **options) -> Report:
 
 
 def fit_and_report(estimator, frame, folder, y=None) -> Report:
-    return report(make_pipeline(TableEncoder(), estimator).fit(frame, y), frame, folder, y=y)
+    model = make_pipeline(TableEncoder(), estimator).fit(frame, y)
+    return report(model, frame, folder, y=y, show=list(model[0].ignored_))
 
 
 QUESTION = (

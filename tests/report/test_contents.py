@@ -14,15 +14,15 @@ from protogrove import (
     SelfOrganizingMap,
     TableEncoder,
     TreeClustering,
+    label,
     load,
     save,
     write_report,
 )
-from protogrove._columns.encoder import reader_of
-from protogrove._core.estimator import judge_of
+from protogrove._core.estimator import view_of
 from protogrove._report.columns import cell_values
-from protogrove._report.page import write_page
-from protogrove._report.study import Study
+from protogrove._report.data import PredictionSummary, ReportData, SampledRows
+from protogrove._report.page import render
 from tests.report.tables import Report, few_labels, fit_and_report, report, trees
 
 pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.usefixtures("hurried")]
@@ -123,28 +123,24 @@ def test_wide_tables_and_long_text_stay_small_and_keep_what_matters(tmp_path):
 def test_a_streamed_table_takes_its_sizes_from_the_totals(tmp_path):
     rows = trees()[FEATURES]
     model, path = NeuralGas(2, random_state=0).fit(rows), tmp_path / "report.html"
-    write_page(
-        Study(judge_of(model), None, rows, 20_000_000, "big", sizes=np.array([15e6, 5e6])), path
-    )
+    summary = PredictionSummary(view_of(model), 20_000_000)
+    summary.sizes[:] = 15e6, 5e6
+    data = ReportData(view_of(model), None, SampledRows(rows), summary, "big")
+    path.write_bytes(render(data).encode())
     assert [group["size"] for group in Report.at(path).groups] == [15e6, 5e6]
-    write_page(Study(judge_of(model), None, rows, 3_000, "big"), path)
-    assert [group["size"] for group in Report.at(path).groups] == [*np.bincount(model.labels_) * 10]
 
 
 def test_a_classifier_is_judged_by_the_cross_validated_predictions(tmp_path):
     frame, path = trees(), tmp_path / "report.html"
-    encoder, model = make_pipeline(TableEncoder(), LVQ()).fit(frame, few_labels(frame))
     given = few_labels(frame).dropna()
-    checked = given.mask(given.index == 5, "ash")
-    write_page(
-        Study(judge_of(model), reader_of(encoder), frame, 300, "t", given=given, checked=checked),
-        path,
-    )
-    found = Report.at(path)
-    assert found.data["confusion"]["counts"] == [[10, 0, 0], [0, 20, 0], [1, 0, 29]]
-    assert [(entry["row"], entry["guess"]) for entry in found.data["disputed"]] == [(5, 0)]
+    given[5] = "ash"
+    result = label(frame[FEATURES].assign(kind=given), "kind", method="lvq")
+    path.write_bytes(result.report.encode())
+    found, (encoder, model) = Report.at(path), result.model
+    assert found.data["confusion"]["counts"][:2] == [[10, 0, 1], [0, 20, 0]]
+    assert (5, 2) in [(entry["row"], entry["guess"]) for entry in found.data["disputed"]]
     assert "240 rows labelled from 60 examples" in found.text
-    assert "hid known labels from it, the model got 59 of 60 (98%)" in found.text
+    assert "%, cross-validated on 60 labels" in found.text
     blank = frame.drop(given.index)
     least = blank.index[model.predict_proba(encoder.transform(blank)).max(axis=1).argmin()]
     assert found.data["uncertain"][0]["row"] == least

@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from protogrove import NeuralGas, TreeClustering
 from protogrove._cli import main
-from protogrove._report import explorer, from_python
+from protogrove._report import data, explorer
 from tests.report.pages import cut_into, downloaded, sizes_in_the_tree, texts
 from tests.report.tables import FORMULAS, fit_and_report, trees, visits
 
@@ -49,7 +49,7 @@ def test_a_small_table_comes_with_its_cells_and_no_formula(visit, tmp_path):
 
 
 def test_a_table_too_long_to_list_goes_by_leaf(visit, tmp_path, monkeypatch):
-    monkeypatch.setattr(from_python, "LISTED_ROWS", 299)
+    monkeypatch.setattr(data, "LISTED_ROWS", 299)
     page = visit(fit_and_report(model := NeuralGas(3), trees(), tmp_path).path)
     assert texts(page, ".downloads button") == ["by leaf"]
     assert [*downloaded(page, "by leaf")["rows"].astype(int)] == [*np.bincount(model.labels_)]

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from protogrove._columns.aspect import plain_aspects
-from protogrove._core.wording import number, told_apart
+from protogrove._columns.codec import numeric_variables
+from protogrove._core.wording import distinct_texts, number
 from protogrove._describe import traits
 
 
 def profiler_of(values, names):
-    return traits.Profiler(values, plain_aspects(names))
+    return traits.Profiler(values, numeric_variables(names))
 
 
 def describe(found):
@@ -63,7 +63,7 @@ def test_no_rows_a_random_half_and_all_rows_have_no_traits(size):
 def test_numbers_read_as_people_write_them():
     values = [0, -0.0, 5076.4, 47.512, 0.003123, -1.5, 100, 2e20]
     assert " ".join(map(number, values)) == "0 0 5,076 47.5 0.00312 -1.5 100 2e+20"
-    assert told_apart(0.99612, 0.99648) == ("0.9961", "0.9965")
+    assert distinct_texts(0.99612, 0.99648) == ("0.9961", "0.9965")
 
 
 def test_a_group_of_gaps_is_called_so():

@@ -7,8 +7,7 @@ from scipy import sparse
 
 from protogrove import NeuralGas
 from protogrove._core.estimator import PrototypeEstimator
-from protogrove._rows.array import ArrayRows
-from protogrove._rows.source import Block, gather, joined
+from protogrove._rows.source import ArrayRows, Block, gather, joined
 
 X = sparse.random(300, 50_000, density=1e-4, format="csr", random_state=np.random.default_rng(0))
 

@@ -3,8 +3,7 @@ import tempfile
 import numpy as np
 from numpy.testing import assert_array_equal
 
-from protogrove._rows.source import Block
-from protogrove._rows.spill import Spill
+from protogrove._rows.source import Block, Spill
 
 
 def test_the_source_is_read_until_one_pass_is_whole():

@@ -5,7 +5,7 @@ import pytest
 
 from protogrove import TableEncoder
 from protogrove._columns.encoder import reader_of
-from protogrove._tables.formats.grid import ReadOptions
+from protogrove._tables.grid import ReadOptions
 from protogrove._tables.opening import open_table
 from protogrove._tables.table import Table
 

@@ -64,7 +64,7 @@ def test_gaps_and_words_take_the_median_and_bounds_their_number():
     encoder = TableEncoder(scale="none", na_values=[-200])
     with pytest.warns(UserWarning, match="cells such as 'high' are not numbers"):
         assert_array_equal(encoder.fit_transform(frame)[:, 0], [1, 0.5, 2, 2, 3, 2, 2, 8])
-    assert reader_of(encoder).read(frame).odd["x"].to_dict() == {1: "<0.5", 3: "high", 6: "inf"}
+    assert reader_of(encoder).read(frame).invalid["x"].to_dict() == {1: "<0.5", 3: "high", 6: "inf"}
 
 
 def test_chosen_text_is_one_hot_and_unscaled():

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from protogrove._tables.formats import text_file
+from protogrove._tables import text_file
 
 X = np.random.default_rng(0).normal(5, 2, (90, 3)).round(2)
 BODY = "".join(f"{a},{b},{c}\n" for a, b, c in X)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from protogrove._tables.formats import text_file
+from protogrove._tables import text_file
 
 VALUES = [[1.5, 20], [2.25, 45], [4.5, 10], [0.5, 35], [3.5, 70]]
 HEADER = "name,size,mass\n"

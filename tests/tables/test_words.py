@@ -74,7 +74,7 @@ def test_a_first_row_like_the_others_is_no_header(read, name):
     assert (found.table.names[1], len(found.cells)) == ("column_2", 40)
 
 
-def test_a_blank_line_among_the_first_rows_makes_no_header(read):
+def test_a_blank_line_first_of_class_rows_makes_no_header(read):
     rows = rows_of(TABLES["numbers in sentences"])
     for at in 1, 2, 3:
         assert len(read(as_csv([*rows[:at], [], *rows[at:]])).cells) == 40

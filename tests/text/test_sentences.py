@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 
 import protogrove
 from protogrove import TableEncoder
-from protogrove._columns.text import embedder, vector_cache
+from protogrove._columns.text import embedder, sentences
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
 
@@ -80,8 +80,8 @@ def test_another_model_gets_no_kept_vector(toy):
 
 
 def test_the_cache_keeps_to_its_bound(cache, monkeypatch):
-    monkeypatch.setattr(vector_cache, "MOST_BYTES", 100_000)
-    store, block = vector_cache.VectorCache("00"), np.ones((50, 384), np.float16)
+    monkeypatch.setattr(sentences, "MOST_BYTES", 100_000)
+    store, block = sentences.VectorCache("00"), np.ones((50, 384), np.float16)
     texts = [str(number) for number in range(500)]
     for start in range(0, 500, 50):
         store.keep(texts[start : start + 50], block)

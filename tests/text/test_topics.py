@@ -8,7 +8,7 @@ import pytest
 from sklearn.pipeline import make_pipeline
 
 import protogrove
-from protogrove._describe.keywords import Keywords
+from protogrove._describe.topics import Keywords
 
 pytestmark = pytest.mark.usefixtures("hurried")
 

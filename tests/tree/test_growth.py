@@ -36,7 +36,7 @@ def sapling(X=FOUR, at=(-10, 10), tolerance=5.0, **changes):
     return grower
 
 
-def places(nodes):
+def line_numbers(nodes):
     return sorted(round(node.position[0]) for node in nodes)
 
 
@@ -75,8 +75,8 @@ def test_every_node_of_the_winning_branch_moves_and_no_other():
     winner, loser = (near.adopt(np.array([place]), 1) for place in (8.0, -20.0))
     grower.root.position = np.array([0.0])
     grower.learn(grower.rate)
-    assert places([grower.root, near, winner]) == [10, 10, 10]
-    assert places([far, loser]) == [-50, -20]
+    assert line_numbers([grower.root, near, winner]) == [10, 10, 10]
+    assert line_numbers([far, loser]) == [-50, -20]
 
 
 def test_a_busy_inner_node_holds_still():
@@ -108,12 +108,12 @@ def test_a_leaf_grows_only_once_it_has_lived_an_epoch():
 @pytest.mark.parametrize(("threshold", "growing"), [(0.2, [-10, 10]), (0.3, [10]), (0.8, [])])
 def test_a_leaf_grows_only_above_a_share_of_its_parents_wins(threshold, growing):
     grower = sapling(blobs(-10, 10, 10, 10), growth_threshold=threshold)
-    assert places(trial.grower for trial in grower.attempt_growth()) == growing
+    assert line_numbers(trial.grower for trial in grower.attempt_growth()) == growing
 
 
 def test_a_leaf_of_few_rows_does_not_grow():
     grower = sapling(blobs(-10, *[10] * 9, rows=20))
-    assert places(trial.grower for trial in grower.attempt_growth()) == [10]
+    assert line_numbers(trial.grower for trial in grower.attempt_growth()) == [10]
 
 
 @pytest.mark.parametrize("limit", [1, 3])
@@ -125,14 +125,14 @@ def test_attempts_at_growth_are_limited(limit):
 def test_a_dense_leaf_grows_two_children_with_a_tolerance_from_its_error():
     grower = sapling(tolerance=5.0, tolerance_ratio=0.5)
     one_trial(grower)
-    assert [places(node.children) for node in grower.root.children] == [[-11, -9], [9, 11]]
+    assert [line_numbers(node.children) for node in grower.root.children] == [[-11, -9], [9, 11]]
     assert_allclose([leaf.tolerance for leaf in grower.root.leaves()], 0.5, rtol=0.1)
 
 
 def test_a_sparse_leaf_grows_a_sibling_with_its_own_tolerance():
     grower = sapling(blobs(-10, 9, 11), tolerance=0.5)
     one_trial(grower)
-    assert places(grower.root.children) == [-10, 9, 11]
+    assert line_numbers(grower.root.children) == [-10, 9, 11]
     assert {node.tolerance for node in grower.root.children} == {0.5}
 
 
@@ -145,7 +145,7 @@ def test_a_root_that_is_left_alone_grows_again():
     grower = sapling(blobs(-10, 10), at=())
     grower.root.tolerance = 0.1
     one_trial(grower)
-    assert places(grower.root.children) == [-10, 10]
+    assert line_numbers(grower.root.children) == [-10, 10]
 
 
 # Pruning
@@ -162,7 +162,7 @@ def test_a_root_that_is_left_alone_grows_again():
 def test_growth_that_does_not_lower_the_error_enough_is_undone(asked, leaves):
     grower = sapling(blobs(-12, -8, 10), **asked)
     one_trial(grower)
-    assert places(grower.root.leaves()) == leaves
+    assert line_numbers(grower.root.leaves()) == leaves
 
 
 def test_more_is_asked_of_growth_in_a_small_table():
@@ -187,12 +187,12 @@ def test_a_leaf_that_is_idle_is_pruned():
         grower = sapling(X, at=(-10, 10, 50), min_activity=min_activity)
         grower.learn(grower.rate)
         grower.prune_idle()
-        assert places(grower.root.leaves()) == leaves
+        assert line_numbers(grower.root.leaves()) == leaves
 
 
 def test_both_kinds_of_pruning_are_part_of_growing():
     grower = sapling(blobs(-10, 10), at=(-10, 10, 99), min_gain=1)
-    assert places(grower.grow(range(20)).leaves()) == [-10, 10]
+    assert line_numbers(grower.grow(range(20)).leaves()) == [-10, 10]
 
 
 def test_an_only_child_is_removed_and_its_children_move_up():
@@ -202,7 +202,7 @@ def test_an_only_child_is_removed_and_its_children_move_up():
     left.children[0].remove()
     assert left.children == []
     left.remove()
-    assert places(grower.root.children) == [9, 11]
+    assert line_numbers(grower.root.children) == [9, 11]
     assert right not in grower.root.walk()
     assert all(node.parent is grower.root for node in grower.root.children)
 

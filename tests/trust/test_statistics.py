@@ -6,10 +6,9 @@ from scipy.stats import binomtest
 from sklearn.base import BaseEstimator
 from sklearn.neighbors import KNeighborsClassifier
 
-from protogrove._classify.trust.acceptance import accept
-from protogrove._classify.trust.accuracy import Accuracy
-from protogrove._classify.trust.assessment import assess
-from protogrove._classify.trust.slips import slips
+from protogrove._labelling.acceptance import accept
+from protogrove._labelling.advice import typos
+from protogrove._labelling.evaluation import Accuracy, evaluate
 
 
 class Memory(BaseEstimator):
@@ -85,10 +84,10 @@ def test_audit_labels_teach_without_flattering():
     y = np.where(place < 300, rng.integers(2, size=1_000), -1)
     X[:100] = 50 + 10 * y[:100, None]  # Chosen rows that are easy, and so no fair sample.
     audit = (place >= 100) & (place < 300)
-    found = assess(Memory(), X, y, audit, place < 0, 0)
+    found = evaluate(Memory(), X, y, audit, place < 0, 0)
     assert (found.audited, found.accuracy.tried, found.recall[1].sum()) == (True, 200, 200)
     assert found.accuracy.low < 0.5 < found.accuracy.high
-    assert assess(Memory(), X, y, place < 0, place < 0, 0).accuracy.low > 0.5
+    assert evaluate(Memory(), X, y, place < 0, place < 0, 0).accuracy.low > 0.5
 
 
 @pytest.mark.parametrize(("stripes", "advice"), [(2, "You can stop"), (60, "Go on")])
@@ -96,7 +95,7 @@ def test_the_advice_follows_the_learning_curve(stripes, advice):
     X, place = np.random.default_rng(0).random((2_000, 1)), np.arange(2_000)
     truth = (X[:, 0] * stripes).astype(int) % 2
     y = np.where(place < 240, truth, -1)
-    found = assess(Memory(), X, y, place >= 40, place < 40, 0)
+    found = evaluate(Memory(), X, y, place >= 40, place < 40, 0)
     assert [count for count, _ in found.curve] == [60, 120, 240]
     assert found.advice("ab").startswith(advice)
     before, now = (
@@ -122,5 +121,5 @@ def test_the_advice_follows_the_learning_curve(stripes, advice):
     ],
 )
 def test_typing_slips(rare, common, is_slip):
-    assert slips([rare, "other", common], np.array([1, 30, 9])) == ({0: 2} if is_slip else {})
-    assert slips([rare, common], np.array([8, 9])) == {}
+    assert typos([rare, "other", common], np.array([1, 30, 9])) == ({0: 2} if is_slip else {})
+    assert typos([rare, common], np.array([8, 9])) == {}

@@ -5,33 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from .._workflows.session.desk import Reply
-from .._workflows.session.groups import Group, Naming
-from .._workflows.session.offers import Offer
-from .._workflows.session.session import Session
-from .cards import cards
-from .columns import columns_of
-from .state import state_of
-from .studio import Studio
+from .groups import Group, Naming
+from .labeller import Offer, Reply
+from .session import Session, Workspace
+from .state import cards, columns_of, state_of
 
 _MOST_ROWS = 50
 _ACTIONS: dict[str, Callable[..., Any]] = {}
 
 
-def perform(studio: Studio, name: str, given: Any) -> dict[str, Any]:
+def perform(workspace: Workspace, name: str, given: Any) -> dict[str, Any]:
     """The action's result, and the state after it."""
-    with studio.lock:
+    with workspace.lock:
         try:
-            edition, session, result = given.pop("edition", None), studio.session, None
+            edition, session, result = given.pop("edition", None), workspace.session, None
             if name == "open":
-                studio.open(studio.shelf.take(**given))
+                workspace.open(workspace.uploads.take(**given))
             elif session and session.edition == edition:
                 result = _ACTIONS[name](session, **given)
             else:
                 raise ValueError("That was not done: another tab has read a table anew.")
         except (TypeError, LookupError, AttributeError) as error:
             raise ValueError(f"The app does not understand that request ({error!r}).") from error
-        return {"result": result, "state": state_of(studio)}
+        return {"result": result, "state": state_of(workspace)}
 
 
 def _action(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -47,26 +43,26 @@ def columns(session: Session) -> Any:
 @_action
 def read(session: Session, reset: bool = False) -> None:
     if reset:
-        session.choices.reset()
+        session.settings.reset()
     session.read()
 
 
 @_action
 def set_option(session: Session, name: str, value: Any) -> None:
-    session.choices.change(name, value)
+    session.settings.change(name, value)
     session.read()
 
 
 @_action
 def set_role(session: Session, column: str, role: str) -> None:
-    session.choices.give_role(column, role)
+    session.settings.give_role(column, role)
     session.read()
 
 
 @_action
-def cancel(session: Session, errand: str) -> None:
-    if errand in session.errands:
-        session.errands[errand].cancel()
+def cancel(session: Session, job: str) -> None:
+    if job in session.jobs:
+        session.jobs[job].cancel()
 
 
 @_action
@@ -100,19 +96,19 @@ def next_rows(session: Session, tab: str, count: int, only: Any = None) -> Any:
     """`only` is "audit", or the leaves of a group."""
     if isinstance(only, list):
         only = np.isin(_naming(session).explored.leaves, only)
-    desk = session.ready
-    return cards(desk, desk.next_rows(tab, min(max(count, 1), _MOST_ROWS), only))
+    labeller = session.ready
+    return cards(labeller, labeller.next_rows(tab, min(max(count, 1), _MOST_ROWS), only))
 
 
 @_action
 def rows(session: Session, keys: list[str], audit: Sequence[str] = ()) -> Any:
-    """`audit` has the keys that were offered as audit rows, which the book knows only later."""
-    desk = session.ready
+    """`audit` has the keys that were offered as audit rows, which the state knows only later."""
+    labeller = session.ready
     offers = [
-        Offer(desk.places[int(key)], key in audit or desk.book.is_audit(int(key)))
+        Offer(labeller.indices[int(key)], key in audit or labeller.state.is_audit(int(key)))
         for key in keys[:_MOST_ROWS]
     ]
-    return cards(desk, offers)
+    return cards(labeller, offers)
 
 
 @_action
@@ -139,10 +135,10 @@ def rename_class(session: Session, old: str, new: str) -> Any:
 @_action
 def undo(session: Session, step: int) -> Any:
     """Returns the rows of that step, as they were offered."""
-    desk = session.ready
-    answers = [answer for answer in desk.undo(step).answers if answer.key in desk.places]
-    offers = [Offer(desk.places[answer.key], bool(answer.audit)) for answer in answers]
-    return _then_learn(session, cards(desk, offers))
+    labeller = session.ready
+    answers = [answer for answer in labeller.undo(step).answers if answer.key in labeller.indices]
+    offers = [Offer(labeller.indices[answer.key], bool(answer.audit)) for answer in answers]
+    return _then_learn(session, cards(labeller, offers))
 
 
 def _then_learn(session: Session, result: Any) -> Any:

@@ -17,14 +17,14 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Mount, Route
 
-from .._workflows.failures import FAILURES, cause
-from .._workflows.job import REPORT
-from .._workflows.session.desk import Overtaken
+from .._core.errors import USER_ERRORS, cause
 from .actions import perform
 from .guard import Guard
-from .shelf import TOO_LARGE, UPLOAD_BYTES
+from .labeller import Conflict
+from .session import Workspace
+from .settings import as_control
 from .state import state_of
-from .studio import Studio
+from .uploads import TOO_LARGE, UPLOAD_BYTES
 
 _ADDRESS = "127.0.0.1"
 _ACTION_BYTES = 2**20
@@ -50,11 +50,11 @@ def listen(port: int) -> socket.socket:
     return listener
 
 
-def serve(studio: Studio, listener: socket.socket, announce: Callable[[str], None]) -> None:
+def serve(workspace: Workspace, listener: socket.socket, announce: Callable[[str], None]) -> None:
     """Until a signal stops it. `announce` gets the address."""
     token = secrets.token_hex(16)
     config = uvicorn.Config(
-        application(studio, token),
+        application(workspace, token),
         log_level="warning",
         lifespan="off",
         ws="none",
@@ -65,7 +65,7 @@ def serve(studio: Studio, listener: socket.socket, announce: Callable[[str], Non
     uvicorn.Server(config).run([listener])
 
 
-def application(studio: Studio, token: str) -> Guard:
+def application(workspace: Workspace, token: str) -> Guard:
     """A name in a path is only ever looked up among those that the app has itself listed."""
     routes = [
         Route("/", _asset),
@@ -76,9 +76,9 @@ def application(studio: Studio, token: str) -> Guard:
         Route("/report", _report),
         Route("/exports/{kind}/{name}", _export),
     ]
-    refusals: dict[Any, Any] = dict.fromkeys([*FAILURES, ClientDisconnect], _refusal)
+    refusals: dict[Any, Any] = dict.fromkeys([*USER_ERRORS, ClientDisconnect], _refusal)
     app = Starlette(routes=[Mount(f"/{token}", routes=routes)], exception_handlers=refusals)
-    app.state.studio = studio
+    app.state.workspace = workspace
     return Guard(app, token)
 
 
@@ -88,7 +88,7 @@ def _json(content: Any, status: int = 200) -> Response:
 
 
 def _refusal(_: Request, error: Exception) -> Response:
-    return _json({"error": cause(error)}, 409 if isinstance(error, Overtaken) else 400)
+    return _json({"error": cause(error, as_control)}, 409 if isinstance(error, Conflict) else 400)
 
 
 def _asset(request: Request) -> Response:
@@ -98,41 +98,39 @@ def _asset(request: Request) -> Response:
 
 
 def _state(request: Request) -> Response:
-    with (studio := request.app.state.studio).lock:
-        return _json(state_of(studio))
+    with (workspace := request.app.state.workspace).lock:
+        return _json(state_of(workspace))
 
 
 async def _action(request: Request) -> Response:
     if not 0 < int(request.headers.get("content-length", 0)) <= _ACTION_BYTES:
         raise ValueError("The request is empty or too long.")
-    studio, name = request.app.state.studio, request.path_params["action"]
-    return _json(await run_in_threadpool(perform, studio, name, await request.json()))
+    workspace, name = request.app.state.workspace, request.path_params["action"]
+    return _json(await run_in_threadpool(perform, workspace, name, await request.json()))
 
 
 async def _upload(request: Request) -> Response:
     if int(request.headers.get("content-length", 0)) > UPLOAD_BYTES:
         return _json({"error": TOO_LARGE}, 413)
-    studio = request.app.state.studio
-    table = await studio.shelf.add(request.query_params.get("name", ""), request.stream())
-    await run_in_threadpool(studio.open, table)
+    workspace = request.app.state.workspace
+    table = await workspace.uploads.add(request.query_params.get("name", ""), request.stream())
+    await run_in_threadpool(workspace.open, table)
     return await run_in_threadpool(_state, request)
 
 
 def _report(request: Request) -> Response:
-    session = request.app.state.studio.session
-    path = session.naming.explored.folder / REPORT if session and session.naming else None
+    session = request.app.state.workspace.session
+    if not (session and session.naming):
+        raise HTTPException(404, "The groups have not been found yet.")
     # It has a policy of its own, which allows no request at all.
-    return _file(path, headers={"Content-Security-Policy": "frame-ancestors 'self'"})
+    headers = {"Content-Security-Policy": "frame-ancestors 'self'"}
+    return Response(session.naming.explored.report, headers=headers, media_type="text/html")
 
 
 def _export(request: Request) -> Response:
-    session, wanted = request.app.state.studio.session, request.path_params
+    session, wanted = request.app.state.workspace.session, request.path_params
     _, paths = session.exports.get(wanted["kind"], (0, [])) if session else (0, [])
     path = next((path for path in paths if path.name == wanted["name"]), None)
-    return _file(path, filename=wanted["name"])
-
-
-def _file(path: Path | None, **options: Any) -> Response:
     if not (path and path.is_file()):
         raise HTTPException(404, "That file is not there now. Make it again in the app.")
-    return FileResponse(path, **options)
+    return FileResponse(path, filename=path.name)

@@ -9,12 +9,11 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.estimator import PrototypeEstimator, PrototypeState, Schema, checked_weight
-from .._core.fields import Integers, Labels, Value, is_scalar
-from .._rows.array import ArrayRows
-from .._rows.labels import as_labels, check_pairing, encode, is_labelled, settle_marker
-from .._rows.source import Block, gather
+from .._core.records import Integers, Labels, Value, is_scalar
+from .._rows.labels import as_labels, check_pairing, encode, is_labelled, resolve_marker
+from .._rows.source import ArrayRows, Block, gather
 from .._rows.threads import serial_blas
-from .labelling import Labelling
+from .view import ClassifierView
 
 
 class ClassifierState(PrototypeState):
@@ -41,8 +40,8 @@ class Classifier(ClassifierMixin, PrototypeEstimator):
         super()._expect(schema)
         self.classes_, self.unlabeled_ = schema.classes, schema.unlabeled
 
-    def _judge(self) -> Labelling:
-        return Labelling(
+    def _view(self) -> ClassifierView:
+        return ClassifierView(
             type(self).__name__,
             self.prototypes_,
             self._codes,
@@ -56,7 +55,7 @@ class Classifier(ClassifierMixin, PrototypeEstimator):
         block = self._training_block(X, sample_weight)
         labels = as_labels(y, block.n_rows)
         check_pairing(X, y)
-        self.unlabeled_ = settle_marker(labels, self.unlabeled)
+        self.unlabeled_ = resolve_marker(labels, self.unlabeled)
         self.classes_, codes = encode(labels, self.unlabeled_)
         if block.weight is not None and not block.weight[codes >= 0].any():
             raise ValueError("sample_weight is zero for every labelled row.")
@@ -100,6 +99,6 @@ class Classifier(ClassifierMixin, PrototypeEstimator):
         return float(np.average(right, weights=None if weight is None else weight[given]))
 
 
-def labelling_of(model: Classifier) -> Labelling:
+def classifier_view(model: Classifier) -> ClassifierView:
     check_is_fitted(model)
-    return model._judge()
+    return model._view()

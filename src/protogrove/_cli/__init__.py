@@ -1,7 +1,7 @@
 """The `protogrove` command.
 
 This module and `options` only declare the commands, so that `--help` loads no numerical library.
-Each command's work is in the module of its name.
+Their work is in `commands`.
 """
 
 from pathlib import Path
@@ -10,13 +10,9 @@ from typing import Any
 import click
 
 from .. import __version__
-from .._workflows.request import Request
-from .._workflows.settings import Settings
-from .options import cluster_count, cluster_size, with_settings
+from .._workflows.options import CLASSIFIERS, CLUSTERERS
+from .options import Settings, accuracy, cluster_count, cluster_size, with_settings
 from .running import Commands, command
-
-CLUSTERERS = ("tree", "scent", "cent", "gas", "som")
-CLASSIFIERS = ("prototype", "hesitant", "class", "fuzzy", "wta", "lvq")
 
 _file = click.argument("file", type=click.Path(path_type=Path, allow_dash=True, readable=False))
 
@@ -75,12 +71,14 @@ def _app(
 @_file
 @click.option(
     "--clusters",
+    "n_clusters",
     type=cluster_count,
     metavar="K|A-B",
     help="Make exactly K clusters, or the best number from A to B, such as 4-8.",
 )
 @click.option(
     "--min-size",
+    "min_cluster_size",
     type=cluster_size,
     metavar="ROWS|N%",
     help="Let no cluster have fewer rows than this, such as 50 or 3%.",
@@ -88,27 +86,26 @@ def _app(
 @click.option("--noise", is_flag=True, help="Give background rows the cluster -1.")
 @click.option(
     "--method",
-    type=click.Choice(CLUSTERERS),
+    type=click.Choice(list(CLUSTERERS)),
     default="tree",
     show_default=True,
     help="TreeClustering, SCENT, CENT, Neural Gas or a self-organizing map.",
 )
 @click.option("--leaves", is_flag=True, help="Print every cluster, with its leaves.")
 @with_settings("folder", "output", "features", "file", "workers")
-def _cluster(file: Path, leaves: bool, settings: Settings, **request: Any) -> None:
+def _cluster(file: Path, settings: Settings, **asked: Any) -> None:
     """Find the groups in a table, and how they nest.
 
     Writes labels.csv (the table with each row's cluster), report.html, model.npz and profile.csv
     (a row for each cluster).
     """
-    command("cluster")(file, settings, Request(**request), leaves)
+    command("cluster")(file, settings, **asked)
 
 
 @main.command("suggest")
 @_file
 @click.option(
     "-n",
-    "count",
     type=click.IntRange(min=0),
     default=20,
     show_default=True,
@@ -120,16 +117,23 @@ def _cluster(file: Path, leaves: bool, settings: Settings, **request: Any) -> No
     metavar="COLUMN",
     help="The column of labels, which is added if the table lacks it.  [default: label]",
 )
-@with_settings("audit", "folder", "output", "features", "file")
-def _suggest(file: Path, count: int, target: str | None, settings: Settings) -> None:
+@click.option(
+    "--audit",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Mark N more rows, drawn at random, on which `label` measures its accuracy.",
+)
+@with_settings("folder", "output", "features", "file")
+def _suggest(file: Path, settings: Settings, **asked: Any) -> None:
     """Pick the few rows that are most worth labelling.
 
     Writes to-label.csv: the table with those rows on top and a column to fill in. Give that file
     to `label`, or to `suggest` for another round.
     """
-    if not (count or settings.audit):
+    if not (asked["n"] or asked["audit"]):
         raise click.BadParameter("0 goes only with --audit.", param_hint="'-n'")
-    command("suggest")(file, settings, count, target)
+    command("suggest")(file, settings, **asked)
 
 
 @main.command("label")
@@ -139,18 +143,25 @@ def _suggest(file: Path, count: int, target: str | None, settings: Settings) -> 
 )
 @click.option(
     "--method",
-    type=click.Choice(CLASSIFIERS),
+    type=click.Choice(list(CLASSIFIERS)),
     default="prototype",
     show_default=True,
     help="PrototypeClassifier, one of the four neural gases, or LVQ.",
 )
-@with_settings("accept", "folder", "output", "features", "file", "workers")
-def _label(file: Path, target: str, method: str, settings: Settings) -> None:
+@click.option(
+    "--accept",
+    type=accuracy,
+    metavar="SHARE",
+    help="Mark the predictions that can be taken at this accuracy, such as 0.95. "
+    "It needs the labels of `suggest --audit`.",
+)
+@with_settings("folder", "output", "features", "file", "workers")
+def _label(file: Path, settings: Settings, **asked: Any) -> None:
     """Learn from the labelled rows of a table, and label the rest.
 
     Writes labels.csv (the table with each row's label and confidence), report.html and model.npz.
     """
-    command("label")(file, settings, target, method)
+    command("label")(file, settings, **asked)
 
 
 @main.command("predict")

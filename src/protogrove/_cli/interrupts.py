@@ -26,7 +26,7 @@ def interruptible() -> Iterator[None]:
                 if signal.getsignal(stop) not in (signal.SIG_IGN, None):  # as under `nohup`
                     stack.callback(signal.signal, stop, signal.signal(stop, _interrupt))
             stack.callback(setattr, sys, "unraisablehook", sys.unraisablehook)
-            sys.unraisablehook = _hushed(sys.unraisablehook)
+            sys.unraisablehook = _silenced(sys.unraisablehook)
         try:
             yield
         except Exception:
@@ -35,7 +35,7 @@ def interruptible() -> Iterator[None]:
         _stop_if_asked()
 
 
-def heeding(watcher: Watcher) -> Watcher:
+def checking_for_interrupts(watcher: Watcher) -> Watcher:
     def watch(items: Iterable[Any], what: str, total: int | None) -> Iterator[Any]:
         for item in watcher(items, what, total):
             _stop_if_asked()
@@ -54,5 +54,5 @@ def _stop_if_asked() -> None:
         raise KeyboardInterrupt
 
 
-def _hushed(hook: Callable[[Any], Any]) -> Callable[[Any], Any]:
+def _silenced(hook: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda lost: lost.exc_type is KeyboardInterrupt or hook(lost)

@@ -1,16 +1,63 @@
-"""The options that commands share."""
+"""The flags that commands share, and the flag for each option of the Python functions."""
 
 import codecs
+import shlex
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
-from .._workflows.settings import FORMATS, Settings
+from .._core.errors import Option
+from .._results.formats import FORMATS
+from .._workflows.options import Options
+
+# Those that are not the option's name with dashes.
+_FLAGS = {
+    "n_clusters": "--clusters",
+    "min_cluster_size": "--min-size",
+    "na_values": "--na",
+    "dayfirst": "--dates",
+    "random_state": "--seed",
+    "folder": "--out",
+    "n": "-n",
+}
+_VALUES: dict[str, dict[Any, str]] = {
+    "sep": {"\t": "tab", " ": "space"},
+    "decimal": {".": "point", ",": "comma"},
+    "header": {0: "none"},
+    "dayfirst": {True: "day-first", False: "month-first"},
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The `options` of a Python function, and what only the command has."""
+
+    options: Options
+    out: Path | None = None
+    format: str | None = None
+    force: bool = False
+    json: bool = False
+    workers: int | None = None
+    scheduler: str | None = None
+
+
+def flag_words(option: Option) -> list[str]:
+    name, value = option
+    flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
+    value = ",".join(map(str, value)) if isinstance(value, list | tuple) else value
+    value = _VALUES.get(name, {}).get(value, value)
+    if value is None or value is True:
+        return [flag]
+    return [flag, f"{value:g}" if isinstance(value, float) else str(value)]
+
+
+def as_flag(option: Option) -> str:
+    return shlex.join(flag_words(option))
 
 
 def _separator(text: str) -> str:
@@ -44,7 +91,7 @@ def _encoding(text: str) -> str:
     return codecs.lookup(text).name
 
 
-def _accuracy(text: str) -> float:
+def accuracy(text: str) -> float:
     number = text.removesuffix("%").replace(",", ".")
     share = (
         float(number) / (100 if "%" in text else 1) if number.replace(".", "").isdecimal() else 0
@@ -72,24 +119,6 @@ def cluster_size(text: str) -> float:
 
 
 _GROUPS = {
-    "audit": [
-        click.option(
-            "--audit",
-            type=click.IntRange(min=0),
-            default=0,
-            metavar="N",
-            help="Mark N more rows, drawn at random, on which `label` measures its accuracy.",
-        ),
-    ],
-    "accept": [
-        click.option(
-            "--accept",
-            type=_accuracy,
-            metavar="SHARE",
-            help="Mark the predictions that can be taken at this accuracy, such as 0.95. "
-            "It needs the labels of `suggest --audit`.",
-        ),
-    ],
     "folder": [
         click.option(
             "--out",
@@ -109,6 +138,7 @@ _GROUPS = {
         ),
         click.option(
             "--seed",
+            "random_state",
             type=click.IntRange(min=0),
             default=0,
             metavar="N",
@@ -122,7 +152,18 @@ _GROUPS = {
             metavar="A,B",
             help="Use only these columns. Text columns among them are one-hot encoded.",
         ),
-        click.option("--ignore", multiple=True, metavar="A,B", help="Leave these columns out."),
+        click.option(
+            "--ignore",
+            multiple=True,
+            metavar="A,B",
+            help="Leave these columns out, also of the report.",
+        ),
+        click.option(
+            "--show",
+            multiple=True,
+            metavar="A,B",
+            help="Let the report hold these columns, such as names, which are then no features.",
+        ),
         click.option(
             "--use",
             type=click.Choice(["numeric", "all"]),
@@ -173,13 +214,16 @@ _GROUPS = {
         click.option("--encoding", type=_encoding, metavar="NAME", help="The text's encoding."),
         click.option(
             "--na",
+            "na_values",
             multiple=True,
             metavar="CODE",
             help="A code that means 'missing', such as -200. Repeat it for more.",
         ),
         click.option(
             "--dates",
+            "dayfirst",
             type=click.Choice(["day-first", "month-first"]),
+            callback=lambda _, __, order: order and order == "day-first",
             help="How to read a date such as 01/02/2024.",
         ),
     ],
@@ -201,8 +245,11 @@ def with_settings(*groups: str) -> Callable[[Callable[..., None]], Callable[...,
     def decorate(function: Callable[..., None]) -> Callable[..., None]:
         @wraps(function)
         def gathering(**given: Any) -> None:
-            shared = {f.name: given.pop(f.name) for f in fields(Settings) if f.name in given}
-            function(settings=Settings(**shared), **given)
+            options, own = (
+                {f.name: given.pop(f.name) for f in fields(kind) if f.name in given}
+                for kind in (Options, Settings)
+            )
+            function(settings=Settings(Options(**options), **own), **given)
 
         decorated: Callable[..., None] = gathering
         for option in reversed([option for group in groups for option in _GROUPS[group]]):

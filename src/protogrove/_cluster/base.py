@@ -10,14 +10,12 @@ from sklearn.base import ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.estimator import PrototypeEstimator, PrototypeState
-from .._core.fields import ABOVE_ZERO, Floats, Integers, require
-from .._core.records import Parts
+from .._core.records import ABOVE_ZERO, Floats, Integers, Parts, require
 from .._kernels.moments import Moments
 from .._kernels.nearest import Codebook
-from .._rows.array import ArrayRows
-from .._rows.source import Block, Rows, total
+from .._rows.source import ArrayRows, Block, Rows, total
 from .._tree.tree import Tree
-from .grouping import Grouping
+from .view import ClustererView
 
 Assign = Callable[[np.ndarray], np.ndarray]
 
@@ -61,14 +59,14 @@ class Clusterer(ClusterMixin, PrototypeEstimator):
         """The function from checked rows to their labels."""
         raise NotImplementedError
 
-    def _judge(self) -> Grouping:
+    def _view(self) -> ClustererView:
         leaves, count = partial(self._in_chunks, self._assigner()), len(self.prototypes_)
-        return Grouping(type(self).__name__, self.prototypes_, np.arange(count), leaves)
+        return ClustererView(type(self).__name__, self.prototypes_, np.arange(count), leaves)
 
 
-def grouping_of(model: Clusterer) -> Grouping:
+def clusterer_view(model: Clusterer) -> ClustererView:
     check_is_fitted(model)
-    return model._judge()
+    return model._view()
 
 
 def nearest_of(prototypes: np.ndarray) -> Assign:

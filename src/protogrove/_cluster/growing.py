@@ -17,8 +17,7 @@ from .._groups.sizes import large_enough
 from .._groups.stability import stability
 from .._kernels.moments import Moments
 from .._kernels.nearest import Codebook
-from .._rows.array import ArrayRows
-from .._rows.source import Rows, gather
+from .._rows.source import ArrayRows, Rows, gather
 from .._tree.tree import Tree
 from .._tree.ward import ward_tree
 from .base import census, nearest_of

@@ -8,19 +8,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core import parameters
-from .._core.fields import Floats, Value, is_count
-from .._core.records import Inner, Record
+from .._core.records import Floats, Inner, Record, Value, is_count
 from .._kernels.branch import descend
 from .._kernels.frame import Frame
-from .._rows.array import ArrayRows
-from .._rows.source import Block, Rows
+from .._rows.source import ArrayRows, Block, Rows
 from .._rows.threads import serial_blas
 from .._tree.growth import EPOCH_ROWS, Grower, Rules
 from .._tree.sapling import flatten, revived, stand_ins, to_tree
 from .._tree.strays import without_strays
 from .._tree.tree import Tree
 from .base import Assign, Clusterer, TreeState, census
-from .grouping import Grouping
+from .view import ClustererView
 
 _SAMPLE_CELLS = 4_000_000
 _EPOCHS = 100
@@ -101,8 +99,8 @@ class NeuralTree(Clusterer):
         if labels is not None:
             self.labels_ = labels
 
-    def _judge(self) -> Grouping:
-        return replace(super()._judge(), tree=self.tree_)
+    def _view(self) -> ClustererView:
+        return replace(super()._view(), tree=self.tree_)
 
     def _assigner(self) -> Assign:
         return partial(descend, parent=self.tree_.parent, position=self.tree_.prototype)

@@ -10,13 +10,12 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from .._core import parameters
 from .._core.estimator import PrototypeState, checked_weight
-from .._core.fields import Value, between, is_count
+from .._core.records import Value, between, is_count
 from .._core.schedule import default_epochs, shuffled
 from .._kernels.frame import Frame
 from .._kernels.nearest import Codebook
 from .._kernels.online import Neurons
-from .._rows.array import ArrayRows
-from .._rows.source import Block, Rows, check_magnitude, gather
+from .._rows.source import ArrayRows, Block, Rows, check_magnitude, gather
 from .._rows.threads import serial_blas
 from .base import Assign, Clusterer, nearest_of
 

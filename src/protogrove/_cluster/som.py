@@ -7,14 +7,14 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from .._core.estimator import Seed
-from .._core.fields import Floats, require
+from .._core.records import Floats, require
 from .._core.schedule import annealed
 from .._geometry.components import Components
 from .._kernels.online import Neurons
 from .._rows.source import Rows
 from .base import moments_of, nearest_of
-from .grouping import Grid, Grouping
 from .quantizer import Quantizer, QuantizerState
+from .view import ClustererView, Grid
 
 _HEXAGONAL_ROW = np.sqrt(3) / 2
 
@@ -103,10 +103,10 @@ class SelfOrganizingMap(Quantizer):
         means = sums / np.bincount(pairs.ravel(), minlength=count).clip(min=1)
         return means.reshape(self._shape())
 
-    def _judge(self) -> Grouping:
+    def _view(self) -> ClustererView:
         gaps, hexagonal = self.u_matrix().ravel(), self.topology == "hexagonal"
         grid = Grid(self.positions_, self._adjacent(), gaps, hexagonal)
-        return replace(super()._judge(), grid=grid)
+        return replace(super()._view(), grid=grid)
 
     def _adjacent(self) -> np.ndarray:
         """The pairs of units that share a side."""

@@ -12,17 +12,16 @@ from sklearn.utils import Tags
 
 from .._core import parameters
 from .._core.estimator import Seed
-from .._core.fields import ABOVE_ZERO, Floats, Integers, Length, Value, between, require
-from .._core.records import Record
+from .._core.records import ABOVE_ZERO, Floats, Integers, Length, Record, Value, between, require
 from .._groups.choosing import Wish
 from .._groups.levels import levels
 from .._rows.source import Rows, gather, total
 from .._rows.threads import serial_blas
 from .base import Assign, Clusterer, TreeState
-from .grouping import Findings, Grouping
 from .growing import N_STEPS, Plan, grow
 from .outliers import Remoteness, noise_limit
 from .searching import LeafSearch
+from .view import ClustererView, ClusterEvidence
 
 
 class _ClusterState(TreeState):
@@ -173,9 +172,9 @@ class TreeClustering(Clusterer):
     def _why_not_on_workers(self) -> None:
         return None
 
-    def _judge(self) -> Grouping:
+    def _view(self) -> ClustererView:
         is_noise = self._noise_finder()
-        findings = Findings(
+        findings = ClusterEvidence(
             self.n_clusters is not None,
             self.cluster_strength_,
             partial(self._in_chunks, self._outlier_scorer()),
@@ -185,7 +184,7 @@ class TreeClustering(Clusterer):
         )
         leaves = partial(self._in_chunks, LeafSearch(self.prototypes_).leaf)
         name, units = type(self).__name__, self.leaf_clusters_
-        return Grouping(name, self.prototypes_, units, leaves, self.tree_, findings=findings)
+        return ClustererView(name, self.prototypes_, units, leaves, self.tree_, evidence=findings)
 
     def _check_parameters(self) -> None:
         parameters.check(**self.get_params() | {"noise": 0})  # SCENT's is an amount.

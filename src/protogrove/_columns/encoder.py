@@ -11,16 +11,14 @@ from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from .._core import parameters
-from .._core.state import Stateful
+from .._core.estimator import Stateful
 from .._rows.labels import check_pairing
 from .._tables import cells, names
-from .choosing import Choices
-from .codec import AsText, Spelling
-from .encoding import Encoding
-from .fitting import fit_encoding
-from .layout import Reading
-from .levels import Levels
-from .marks import respelled
+from .categorical import Levels
+from .codec import ParsedTable, ParseOptions, TextOptions
+from .encoding import Encoding, fit_encoding
+from .frames import respelled
+from .selection import EncoderOptions
 
 
 class TableEncoder(TransformerMixin, Stateful):
@@ -102,18 +100,18 @@ class TableEncoder(TransformerMixin, Stateful):
         parameters.check(**self.get_params())
         check_pairing(X, y)
         table, marks, _ = respelled(X)
-        encoding = fit_encoding(table, choices_of(self))
+        encoding = fit_encoding(table, options_of(self))
         self._adopt(encoding.with_decimals(marks))
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         """The features, as an array with no gaps. Cells that may be misread bring a warning."""
         reader = reader_of(self)
-        table, _, unsure = respelled(X, reader.encoding.decimals)
-        reading = reader.read(table)
-        for warning in _doubts(reader.encoding, reading, unsure):
+        table, _, ambiguous = respelled(X, reader.encoding.decimals)
+        parsed = reader.read(table)
+        for warning in _warnings(reader.encoding, parsed, ambiguous):
             warnings.warn(warning, stacklevel=3)
-        return reader.encoding.features(reading.values)
+        return reader.encoding.features(parsed.values)
 
     def inverse_transform(self, X: Any) -> np.ndarray:
         """Features, such as an estimator's `prototypes_`, in the table's own units.
@@ -150,41 +148,41 @@ class Reader(NamedTuple):
     """An encoding, with what the user said of one table's cells."""
 
     encoding: Encoding
-    spelling: Spelling
+    parsing: ParseOptions
 
-    def read(self, X: Any) -> Reading:
-        return self.encoding.read(X, self.spelling)
+    def read(self, X: Any) -> ParsedTable:
+        return self.encoding.read(X, self.parsing)
 
 
 def reader_of(encoder: TableEncoder) -> Reader:
     check_is_fitted(encoder, "medians_")
-    encoding, choices = encoder._encoding, choices_of(encoder)
-    if (named := choices.as_text.embedder) and named != encoding.embedder:
+    encoding, options = encoder._encoding, options_of(encoder)
+    if (named := options.text_options.embedder) and named != encoding.embedder:
         encoding = encoding.with_embedder(named)
-    return Reader(encoding, choices.spelling)
+    return Reader(encoding, options.parsing)
 
 
-def choices_of(encoder: TableEncoder) -> Choices:
+def options_of(encoder: TableEncoder) -> EncoderOptions:
     embedder, weight = encoder.embedder, encoder.text_weight
     if not isinstance(embedder, str | os.PathLike | None):
         raise ValueError(f"embedder must be a model's name, a folder or None, not {embedder!r}.")
     if not (isinstance(weight, Real) and 0 < float(weight) < np.inf):
         raise ValueError(f"text_weight must be a number above 0, not {weight!r}.")
-    return Choices(
+    return EncoderOptions(
         _listed(encoder.columns),
         _listed(encoder.ignore),
         encoder.scale,
-        Spelling(_listed(encoder.na_values), encoder.dayfirst),
+        ParseOptions(_listed(encoder.na_values), encoder.dayfirst),
         encoder.use,
         _listed(encoder.categorical),
         _listed(encoder.text),
-        AsText(None if embedder is None else os.fspath(embedder), float(weight)),
+        TextOptions(None if embedder is None else os.fspath(embedder), float(weight)),
     )
 
 
-def _doubts(encoding: Encoding, reading: Reading, unsure: dict[str, str]) -> Iterator[str]:
-    count = len(reading.values)
-    for name, cell in unsure.items():
+def _warnings(encoding: Encoding, parsed: ParsedTable, ambiguous: dict[str, str]) -> Iterator[str]:
+    count = len(parsed.values)
+    for name, cell in ambiguous.items():
         if names.lookup(name, encoding.columns):
             yield (
                 f"Column {name!r}: the comma in {cell!r} is taken to part thousands. If it marks "
@@ -192,14 +190,14 @@ def _doubts(encoding: Encoding, reading: Reading, unsure: dict[str, str]) -> Ite
             )
     outcome = "take the median" if encoding.centers is None else "count as gaps"
     for codec in encoding.codecs:
-        odd = reading.odd.get(codec.name)
-        if odd is not None and len(words := odd[~codec.is_bound(odd)]):
+        invalid = parsed.invalid.get(codec.name)
+        if invalid is not None and len(words := invalid[~codec.is_bound(invalid)]):
             yield (
                 f"Column {codec.name!r}: cells such as {words.iloc[0]!r} are not {codec.noun}s, "
                 f"and {outcome} ({len(words):,} of {count:,})."
             )
     texts = {codec.name for codec in encoding.texts}
-    for name, found in reading.new.items():
+    for name, found in parsed.new.items():
         if name in texts:  # Any collection has a few texts with no known word.
             continue
         values = names.listed(map(repr, cells.as_text(found).unique().to_pylist()), 5)

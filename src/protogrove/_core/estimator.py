@@ -1,32 +1,76 @@
-"""What all estimators share: checking input, and fitting from any source of rows."""
+"""What all estimators share: checking input, fitting from any source of rows, and fitted state."""
 
 import reprlib
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any, NamedTuple, Self, TypeVar
+from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from .._rows.array import ArrayRows
 from .._rows.labels import check_pairing
-from .._rows.source import FLOATS, Block, Rows, check_magnitude, gather
+from .._rows.source import FLOATS, ArrayRows, Block, Rows, check_magnitude, gather
 from .._rows.threads import serial_blas
 from . import parameters
-from .fields import Floats, Labels, Length
-from .judge import Judge
-from .notes import Notes
 from .progress import track
-from .records import Inner, Record
-from .state import Stateful
+from .records import Floats, Inner, Labels, Length, Record, slots
+from .view import ModelNotes, ModelView
 
+E = TypeVar("E", bound="Stateful")
 T = TypeVar("T")
 Seed = int | np.random.Generator | np.random.RandomState | None
+
+
+class Stateful(BaseEstimator):
+    """The field `size_` of its `_State` is the attribute `size_`, and `size` is `_size`.
+
+    Results for the training rows, such as `labels_`, are no part of the state.
+    """
+
+    _State: ClassVar[type[Record]]
+
+    def _state(self) -> Record:
+        held = vars(self)
+        names = (slot.name for slot in slots(self._State))
+        return self._State(**{n: held[_attribute(n)] for n in names if _attribute(n) in held})
+
+    def _adopt(self, state: Record) -> None:
+        for name, _, _, default in slots(self._State):
+            # A public attribute that a model lacks is absent, as scikit-learn has it.
+            if (value := getattr(state, name)) is None is default and name.endswith("_"):
+                self.__dict__.pop(name, None)
+            else:
+                setattr(self, _attribute(name), value)
+
+
+def state_kind(estimator: Stateful) -> type[Record]:
+    return estimator._State
+
+
+def state_of(estimator: Stateful) -> Record:
+    check_is_fitted(estimator)
+    return estimator._state()
+
+
+def with_state(estimator: E, state: Record) -> E:
+    """The estimator, now fitted."""
+    estimator._adopt(state)
+    return estimator
+
+
+def lean_copy(estimator: E) -> E:
+    """A fitted copy with no results for the training rows."""
+    return with_state(clone(estimator), state_of(estimator))
+
+
+def _attribute(name: str) -> str:
+    return name if name.endswith("_") else f"_{name}"
 
 
 class Schema(NamedTuple):
@@ -42,7 +86,7 @@ class PrototypeState(Record):
     n_features_in_: Annotated[int, Length("features", key="n_features")]
     feature_names_in_: Annotated[np.ndarray | None, Labels("features", key="feature_names")] = None
     prototypes_: Annotated[np.ndarray, Floats("prototypes", "features")]
-    notes: Annotated[Notes | None, Inner(Notes)] = None
+    notes: Annotated[ModelNotes | None, Inner(ModelNotes)] = None
 
 
 class PrototypeEstimator(Stateful):
@@ -51,9 +95,9 @@ class PrototypeEstimator(Stateful):
     verbose: bool
     n_features_in_: int
     prototypes_: np.ndarray
-    _notes: Notes | None = None
+    _notes: ModelNotes | None = None
 
-    def _judge(self) -> Judge:
+    def _view(self) -> ModelView:
         raise NotImplementedError
 
     def _why_not_on_workers(self) -> str | None:
@@ -127,16 +171,16 @@ def check_parameters(estimator: PrototypeEstimator) -> None:
     estimator._check_parameters()
 
 
-def judge_of(estimator: PrototypeEstimator) -> Judge:
+def view_of(estimator: PrototypeEstimator) -> ModelView:
     estimator._check_fitted()
-    return estimator._judge()
+    return estimator._view()
 
 
-def notes_of(estimator: PrototypeEstimator) -> Notes:
-    return estimator._notes or Notes()
+def notes_of(estimator: PrototypeEstimator) -> ModelNotes:
+    return estimator._notes or ModelNotes()
 
 
-def annotate(estimator: PrototypeEstimator, notes: Notes) -> None:
+def annotate(estimator: PrototypeEstimator, notes: ModelNotes) -> None:
     """They last until it is fitted again."""
     estimator._notes = notes
 

@@ -1,7 +1,16 @@
 """Small turns of phrase."""
 
+import re
 from collections.abc import Callable, Sequence
 from math import floor, log10
+
+# Control codes, and the marks that reverse the direction of text.
+_ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Text in which a user's escape codes and line breaks are shown, and not obeyed."""
+    return _ACTIVE.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 def counted(count: float, noun: str, plural: str | None = None) -> str:
@@ -14,7 +23,7 @@ def share(part: float, whole: float) -> str:
     return "<1%" if 0 < percent < 1 else ">99%" if 99 < percent < 100 else f"{int(percent + 0.5)}%"
 
 
-def places(place: str, first: Sequence[int], count: int) -> str:
+def line_numbers(place: str, first: Sequence[int], count: int) -> str:
     """Such as "line 5" or "lines 5, 9, 12, ..."."""
     listed = ", ".join(map(str, first)) + (", ..." if count > len(first) else "")
     return f"{place}{'' if count == 1 else 's'} {listed}"
@@ -32,7 +41,7 @@ def number(value: float, digits: int = 3) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
-def told_apart(
+def distinct_texts(
     first: float, second: float, *, describe: Callable[[float, int], str] = number
 ) -> tuple[str, str]:
     """Two values, with as many digits as it takes to show that they differ."""
@@ -40,10 +49,10 @@ def told_apart(
     return describe(first, digits), describe(second, digits)
 
 
-def clarity(strength: float) -> str:
+def strength_word(strength: float) -> str:
     return "clear" if strength > 0.9 else "weak" if strength < 0.5 else "likely"
 
 
-def steadiness(stability: float) -> str:
+def stability_word(stability: float) -> str:
     """By Hennig's bounds on the mean Jaccard share."""
     return "stable" if stability >= 0.85 else "fairly stable" if stability >= 0.6 else "unstable"

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.stats import hypergeom
 
-from .._columns.aspect import Aspect
-from .._columns.baseline import BINS, Baseline, binned
-from .._core.notes import Notes
+from .._columns.codec import Variable
+from .._columns.encoding import BINS, Baseline, binned
+from .._core.view import ModelNotes
 from .._kernels.nearest import Codebook
 
 _ALARM = 0.01  # the chance of a false one, for each of columns, groups and far rows
@@ -63,21 +63,23 @@ def reach_of(X: np.ndarray, prototypes: np.ndarray) -> tuple[float, float]:
 
 
 def changed_columns(
-    baseline: Baseline, values: np.ndarray, aspects: Sequence[Aspect]
+    baseline: Baseline, values: np.ndarray, variables: Sequence[Variable]
 ) -> list[Change]:
-    sides = baseline.counts, binned(values, aspects, baseline.marks)
+    sides = baseline.counts, binned(values, variables, baseline.edges)
     before, now = (_events(side) for side in sides)
     totals = [np.broadcast_to(side.sum(axis=1)[:, None], before.shape) for side in sides]
-    dated = {aspect.column for aspect in aspects if aspect.kind == "date"}
-    asked = np.array([_asked(aspect, aspect.column in dated) for aspect in aspects])
+    dated = {variable.column for variable in variables if variable.kind == "date"}
+    asked = np.array([_asked(variable, variable.column in dated) for variable in variables])
     sizes = np.zeros(asked.shape)
     sizes[asked] = _sure_changes(before[asked], totals[0][asked], now[asked], totals[1][asked])
     changes: dict[str, Change] = {}
     for at in np.argsort(-sizes.max(axis=1), kind="stable")[: np.count_nonzero(sizes.any(axis=1))]:
-        aspect, event = aspects[at], int(sizes[at].argmax())
+        variable, event = variables[at], int(sizes[at].argmax())
         shares = (side[at, event] / total[at, 0] for side, total in zip((before, now), totals))
-        what = _in_words(aspect, baseline.marks[at], event)
-        changes.setdefault(aspect.column, Change(aspect.column, next(shares), next(shares), what))
+        what = _in_words(variable, baseline.edges[at], event)
+        changes.setdefault(
+            variable.column, Change(variable.column, next(shares), next(shares), what)
+        )
     return list(changes.values())
 
 
@@ -87,7 +89,7 @@ def changed_groups(names: Sequence[str], before: np.ndarray, now: np.ndarray) ->
     return [Change(names[g], before[g] / before.sum(), now[g] / now.sum()) for g in order]
 
 
-def far_rows(notes: Notes, X: np.ndarray, prototypes: np.ndarray) -> Change | None:
+def far_rows(notes: ModelNotes, X: np.ndarray, prototypes: np.ndarray) -> Change | None:
     if notes.reach is None or notes.sizes is None:
         return None
     far = np.count_nonzero(Codebook(prototypes).nearest(X).squared ** 0.5 > notes.reach)
@@ -113,28 +115,28 @@ def _events(counts: np.ndarray) -> np.ndarray:
     return np.hstack([counts, counts[:, BINS - 1 : 0 : -1].cumsum(axis=1)[:, ::-1]])
 
 
-def _asked(aspect: Aspect, of_a_date: bool) -> np.ndarray:
-    """Which events bear on an aspect."""
+def _asked(variable: Variable, of_a_date: bool) -> np.ndarray:
+    """Which events bear on an variable."""
     asked = np.zeros(2 * BINS, bool)
     asked[BINS] = True
-    if aspect.kind == "element":  # Fitted rows spread more widely than fresh ones do.
+    if variable.kind == "element":  # Fitted rows spread more widely than fresh ones do.
         asked[BINS + BINS // 2] = True
-    elif aspect.kind == "category":  # Among many levels, luck chose those outside the last bin.
-        asked[: BINS - (len(aspect.levels) > BINS)] = True
+    elif variable.kind == "category":  # Among many levels, luck chose those outside the last bin.
+        asked[: BINS - (len(variable.levels) > BINS)] = True
     elif not of_a_date:  # That time has passed is no news.
         asked[:] = True
     return asked
 
 
-def _in_words(aspect: Aspect, marks: np.ndarray, event: int) -> str:
+def _in_words(variable: Variable, marks: np.ndarray, event: int) -> str:
     def value(place: int) -> str:
-        return aspect.describe(marks[place], 3)
+        return variable.describe(marks[place], 3)
 
     if event == BINS:
         return "missing"
-    if aspect.kind == "element":
-        return f"high in {aspect.name}"
-    if aspect.kind == "category":
+    if variable.kind == "element":
+        return f"high in {variable.name}"
+    if variable.kind == "category":
         return value(event) if event < BINS - 1 else "another value"
     if event >= BINS - 1:
         return f"above {value(-1 if event < BINS else event - BINS - 1)}"

@@ -1,18 +1,95 @@
-"""The clusters as a short tree: each node's size, and what sets it apart."""
+"""The clusters as a short tree and as a profile: their sizes, traits and default names."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
+import pandas as pd
 
-from .._cluster.grouping import Grouping
-from .naming import default_names
-from .sample import Sample
-from .traits import Trait
+from .._cluster.view import ClustererView
+from .._columns.codec import Variable
+from .._core.wording import shortened
+from .._rows.sampling import subset
+from .._tables.names import unused
+from .topics import Topics
+from .traits import Profiler, Trait, split_keywords
 
+_CELLS, _ROWS = 2_000_000, (1_000, 20_000)  # Of a larger sample, a part describes large groups.
+_AMPLE = 200  # A group with fewer rows in that part is described by all that the sample has.
 MOST_NESTED = 16  # More clusters than this are a list.
 _DEEPEST = 6  # So is a tree that would leave no room beside it.
 _FEW = 20  # Fewer rows than this say little of what a group is like.
+_CHARACTERS = 50  # of each trait
+
+
+class GroupDescriber:
+    """Describes groups by a random sample of rows. A group is a mask over them.
+
+    `leaf` is -1 for a row of noise.
+    """
+
+    def __init__(
+        self,
+        cells: pd.DataFrame,
+        values: np.ndarray,
+        variables: Sequence[Variable],
+        leaf: np.ndarray,
+        topics: Topics | None = None,
+    ) -> None:
+        self.topics = topics
+        if topics:  # Keywords speak for the elements of a text's vector.
+            values, variables = (
+                values[:, ~topics.is_vector],
+                list(compress(variables, ~topics.is_vector)),
+            )
+        self.cells, self.values, self.variables, self.leaf = cells, values, variables, leaf
+        size = int(np.clip(_CELLS // max(len(variables), 1), *_ROWS))
+        self._part = _some(np.arange(len(leaf)), size)
+
+    def traits(self, inside: np.ndarray, rest: np.ndarray) -> list[Trait]:
+        keywords = self.topics.keywords(inside, rest) if self.topics else []
+        return keywords + (self._of_columns(inside, rest) if self.variables else [])
+
+    def texts(self, inside: np.ndarray) -> list[str]:
+        """The group's most typical texts, if the table has any."""
+        return self.topics.typical(inside) if self.topics else []
+
+    def _of_columns(self, inside: np.ndarray, rest: np.ndarray) -> list[Trait]:
+        own, others = inside[self._part], rest[self._part]
+        if len(self._part) == len(inside) or min(own.sum(), others.sum()) >= _AMPLE:
+            return self._profiler.traits(own, None if (own | others).all() else others)
+        rows = np.concatenate([_some(np.flatnonzero(side), 5 * _AMPLE) for side in (inside, rest)])
+        return Profiler(self.values[rows], self.variables).traits(inside[rows])
+
+    def typical(self, inside: np.ndarray) -> dict[str, str | None]:
+        """For each column, the group's median number, or its commonest or middle value in words."""
+        rows = self.values[_some(np.flatnonzero(inside), len(self._part))]
+        firsts = {a.column: (a, x) for a, x in reversed([*zip(self.variables, rows.T)])}
+        return {
+            name: _typical(variable, column[~np.isnan(column)])
+            for name, (variable, column) in reversed(firsts.items())
+            if variable.kind != "element"
+        }
+
+    @cached_property
+    def _profiler(self) -> Profiler:
+        return Profiler(self.values[self._part], self.variables)
+
+
+def _some(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows[subset(len(rows), most, np.random.default_rng(0))]
+
+
+def _typical(variable: Variable, known: np.ndarray) -> str | None:
+    if not len(known):
+        return None
+    if variable.levels:
+        return variable.describe(int(np.bincount(known.astype(np.intp)).argmax()), 3)
+    middle = float(np.median(known))
+    return f"{middle:.10g}" if variable.kind == "number" else variable.describe(middle, 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +99,11 @@ class Node:
     strength: float | None = None
     stability: float | None = None
     children: list["Node"] = field(default_factory=list)
+    given_name: str | None = None
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}: {shortened(self.given_name, 24)}" if self.given_name else self.name
 
     @property
     def depth(self) -> int:
@@ -29,11 +111,18 @@ class Node:
 
 
 class Outline:
-    def __init__(self, model: Grouping, sizes: np.ndarray, sample: Sample) -> None:
-        """`sizes` are the leaves' in the whole table. Any further ones are those of noise."""
-        self.model, self.sample, self._sizes, self._owner = model, sample, sizes, model.unit_groups
-        self.noise = int(sizes[len(self._owner) :].sum())
-        found, present = model.findings, np.unique(self._owner[sizes[: len(self._owner)] > 0])
+    def __init__(
+        self,
+        model: ClustererView,
+        sizes: np.ndarray,
+        sample: GroupDescriber,
+        noise: int = 0,
+        given_names: Sequence[str] | None = None,
+    ) -> None:
+        """`sizes` are the leaves' rows in the whole table, without the rows of `noise`."""
+        self.model, self.sample, self._sizes, self._owner = model, sample, sizes, model.leaf_groups
+        self.noise, self._given_names = noise, given_names
+        found, present = model.evidence, np.unique(self._owner[sizes > 0])
         self.levels: list[int] = [] if not found or found.levels is None else found.levels.tolist()
         self.clusters = {
             cluster: Node(
@@ -41,6 +130,7 @@ class Outline:
                 np.flatnonzero(self._owner == cluster),
                 float(found.strength[cluster]) if found else None,
                 None if not found or found.stability is None else float(found.stability[cluster]),
+                given_name=given_names[cluster] if given_names else None,
             )
             for cluster in present.tolist()
         }
@@ -56,7 +146,7 @@ class Outline:
         """Against the rest of its parent; or of the table, if there is none or it adds few rows."""
         inside, size = self.holds(node), self.size(node)
         rivals = [(self.holds(parent), self.size(parent))] if parent else []
-        for around, total in [*rivals, (np.ones_like(inside), self._sizes.sum())]:
+        for around, total in [*rivals, (np.ones_like(inside), self._sizes.sum() + self.noise)]:
             sides = (inside, size), (around & ~inside, total - size)
             # A side may have few rows in the sample only if those are all that it has.
             well_sampled = all(0 < min(_FEW, whole) <= rows.sum() for rows, whole in sides)
@@ -74,6 +164,8 @@ class Outline:
 
     @cached_property
     def names(self) -> dict[int, str]:
+        if self._given_names:
+            return {cluster: self._given_names[cluster] for cluster in self.clusters}
         return default_names(self.cluster_traits)
 
     def root(self) -> Node:
@@ -113,3 +205,56 @@ class Outline:
     @cached_property
     def _paths(self) -> list[str]:
         return self.model.paths()
+
+
+def default_names(traits: dict[int, list[Trait]]) -> dict[int, str]:
+    """Two traits or three keywords, or more where that tells clusters apart. All names differ."""
+    if len(traits) == 1:
+        return dict.fromkeys(traits, "All rows")
+    brief = {cluster: _name(_leading(own, 2)) for cluster, own in traits.items()}
+    taken = Counter(brief.values())
+    names = {
+        c: name if taken[name] == 1 else _name(_leading(traits[c], 3)) for c, name in brief.items()
+    }
+    taken = Counter(names.values())
+    return {
+        cluster: name if name and taken[name] == 1 else f"{name or 'Cluster'} {cluster}"
+        for cluster, name in names.items()
+    }
+
+
+def _leading(traits: list[Trait], count: int) -> list[Trait]:
+    keywords, others = split_keywords(traits)
+    return keywords[: count + 1] + others[: count - 1 if keywords else count]
+
+
+def _name(traits: list[Trait]) -> str:
+    return ", ".join(_without_its_middle(trait.phrase) for trait in traits)
+
+
+def _without_its_middle(phrase: str) -> str:
+    """Long names often begin alike, and a category's value comes last."""
+    half = _CHARACTERS // 2
+    return phrase if len(phrase) <= _CHARACTERS + 3 else f"{phrase[:half]}...{phrase[-half:]}"
+
+
+def profile_of(outline: Outline) -> pd.DataFrame:
+    """For each cluster: its number, name, rows, stability, typical values, traits and topic."""
+    nodes = outline.clusters
+    front = {
+        "cluster": list(nodes),
+        "name": list(outline.names.values()),
+        "rows": list(map(outline.size, nodes.values())),
+        "stability": [node.stability and round(node.stability, 2) for node in nodes.values()],
+    }
+    typical = pd.DataFrame([outline.sample.typical(outline.holds(node)) for node in nodes.values()])
+    traits = list(outline.cluster_traits.values())
+    back = {"traits": ["; ".join(map(str, own)) for own in traits]}
+    if outline.sample.topics:
+        back["keywords"] = [
+            ", ".join(word.phrase for word in split_keywords(own)[0]) for own in traits
+        ]
+        texts = pd.DataFrame(list(map(outline.texts, nodes.values())))
+        back |= {f"typical_text_{place + 1}": list(column) for place, column in texts.items()}
+    table = pd.concat([pd.DataFrame(front), typical, pd.DataFrame(back)], axis=1)
+    return table.set_axis(unused(table.columns), axis=1)

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._columns.aspect import Aspect
-from .._core.wording import told_apart
-from .contrast import Contrast, best_arc, by_level, by_rank, luck
+from .._columns.codec import Variable
+from .._core.wording import distinct_texts
 
 KEYWORD = "keyword"
 _BINS = 64
@@ -19,10 +18,53 @@ _WORDS = {
 }
 
 
+class Contrast(NamedTuple):
+    """With an entry for each variable."""
+
+    strength: np.ndarray  # from 0, no difference, to 1, no overlap
+    level: np.ndarray
+
+
+def by_rank(inside: np.ndarray, outside: np.ndarray, fewest: np.ndarray) -> Contrast:
+    """From shares in ordered bins. `fewest` are the rows of the smaller side."""
+    below = outside.cumsum(axis=1) - outside / 2
+    # Cliff's delta: how much more often a row of the group is above another than below it.
+    delta = 2 * (inside * below).sum(axis=1) - 1
+    lead = (outside - inside).cumsum(axis=1)
+    rises_first = lead.argmax(axis=1) < lead.argmin(axis=1)
+    # A few rows always lie between others, so a middle place must beat that luck.
+    middle = 2 * np.minimum(lead.max(axis=1), -lead.min(axis=1)) * rises_first - chance_level(
+        fewest
+    )
+    level = np.where(middle > abs(delta), "mid", np.where(delta > 0, "high", "low"))
+    return Contrast(np.maximum(abs(delta), middle), level)
+
+
+def by_level(excess: np.ndarray) -> Contrast:
+    """From the group's shares less the others'. What it has says more than what it lacks."""
+    has, lacks = excess.max(axis=1), -excess.min(axis=1)
+    return Contrast(np.maximum(has, lacks), np.where(lacks > 1.5 * has, "not", "is"))
+
+
+def best_arc(excess: np.ndarray) -> np.ndarray:
+    """The shortest run of a cycle's steps that holds nearly all of the group's excess."""
+    count = len(excess)
+    sums = np.concatenate([[0], np.tile(excess, 2).cumsum()])
+    lengths, starts = np.arange(1, count)[:, None], np.arange(count)
+    held = sums[starts + lengths] - sums[starts]
+    length = int((held.max(axis=1) >= 0.95 * held.max()).argmax())
+    return (held[length].argmax() + np.arange(length + 1)) % count
+
+
+def chance_level(rows: np.ndarray | int) -> np.ndarray:
+    """A strength that so few rows may show by chance."""
+    return 1.5 / np.sqrt(np.maximum(rows, 1))
+
+
 class Trait(NamedTuple):
     """One way in which a group differs. `str` gives "high mass (5,000 vs 3,700)"."""
 
-    feature: int  # the place of its aspect
+    feature: int  # the place of its variable
     name: str
     # Of a number: "high", "low", or "mid" where the other rows lie on both sides. Of a category:
     # "is" or "not". Of a cycle: "mostly". Of a text: "keyword". Of any: "missing".
@@ -46,7 +88,7 @@ class Trait(NamedTuple):
         return f"{self.phrase} ({self.figures})"
 
 
-def parted(traits: list[Trait]) -> tuple[list[Trait], list[Trait]]:
+def split_keywords(traits: list[Trait]) -> tuple[list[Trait], list[Trait]]:
     """The keywords, and the others."""
     return [t for t in traits if t.level == KEYWORD], [t for t in traits if t.level != KEYWORD]
 
@@ -54,13 +96,13 @@ def parted(traits: list[Trait]) -> tuple[list[Trait], list[Trait]]:
 class Profiler:
     """Compares groups of the same rows by rank, so that neither units nor wild values decide.
 
-    `values` are those of the aspects, with NaN for a missing cell. A group is a mask over its rows.
+    `values` has a column for each variable, with NaN for a gap. A group is a mask over its rows.
     """
 
-    def __init__(self, values: np.ndarray, aspects: Sequence[Aspect]) -> None:
-        self.values, self.aspects = values, aspects
+    def __init__(self, values: np.ndarray, variables: Sequence[Variable]) -> None:
+        self.values, self.variables = values, variables
         self._is_flag = ((values == 0) | (values == 1) | np.isnan(values)).all(axis=0)
-        self._kinds = np.array([aspect.kind for aspect in aspects])
+        self._kinds = np.array([variable.kind for variable in variables])
         self._bins = _quantile_bins(values)
         self._levels: dict[int, np.ndarray] = {}  # for each category, the level in each bin
         for at in np.flatnonzero(np.isin(self._kinds, ("category", "cycle"))).tolist():
@@ -74,7 +116,7 @@ class Profiler:
         if against is not None:
             # Siblings may share one bin of the whole table, so they get bins of their own.
             both = group | against
-            local = Profiler(self.values[both], self.aspects)
+            local = Profiler(self.values[both], self.variables)
             local._is_flag = self._is_flag
             return local.traits(group[both], limit=limit)
         strength, level = self.strengths(group)
@@ -86,7 +128,7 @@ class Profiler:
         ]
 
     def strengths(self, group: np.ndarray) -> Contrast:
-        """For every aspect, how well it tells the group from the rest, and at which level."""
+        """For every variable, how well it tells the group from the rest, and at which level."""
         inside, outside, n_inside, n_outside = self._shares(group)
         fewest = np.minimum(n_inside, n_outside)
         strength, level = by_rank(inside, outside, fewest)
@@ -95,7 +137,10 @@ class Profiler:
         strength[named], level[named] = by_level(excess[named, :-1])
         for at in np.flatnonzero(self._kinds == "cycle").tolist():
             own = excess[at, : len(self._levels[at])]
-            strength[at], level[at] = own[best_arc(own)].sum() - luck(fewest[at]) / 2, "mostly"
+            strength[at], level[at] = (
+                own[best_arc(own)].sum() - chance_level(fewest[at]) / 2,
+                "mostly",
+            )
         strength *= fewest > 0
         # Gaps can make a group of their own, above all where they take the median.
         size, rest = np.count_nonzero(group), np.count_nonzero(~group)
@@ -104,14 +149,14 @@ class Profiler:
 
     def _bin_by_level(self, at: int) -> None:
         """A bin for each step of a cycle, or for each of a category's commonest levels."""
-        given, count = ~np.isnan(self.values[:, at]), len(self.aspects[at].levels)
+        given, count = ~np.isnan(self.values[:, at]), len(self.variables[at].levels)
         codes = self.values[given, at].astype(np.intp) % count
         order = np.argsort(-np.bincount(codes, minlength=count), kind="stable")
         self._levels[at] = order if self._kinds[at] == "category" else np.arange(count)
         self._bins[given, at] = np.minimum(np.argsort(self._levels[at]), _BINS - 1)[codes]
 
     def _histograms(self, rows: np.ndarray | slice) -> np.ndarray:
-        count = len(self.aspects)
+        count = len(self.variables)
         cells = self._bins[rows] + np.arange(count) * (_BINS + 1)
         return np.bincount(cells.ravel(), minlength=count * (_BINS + 1)).reshape(count, -1)[:, :-1]
 
@@ -122,41 +167,41 @@ class Profiler:
         return *(side / count.clip(1)[:, None] for side, count in zip(sides, counts)), *counts
 
     def _trait(self, at: int, group: np.ndarray, level: str, strength: float) -> Trait:
-        aspect, column = self.aspects[at], self.values[:, at]
+        variable, column = self.variables[at], self.values[:, at]
         if level in ("is", "not", "mostly"):
             return self._trait_of_levels(at, group, level, strength)
         given = ~np.isnan(column)
         inside, outside = column[group & given], column[~group & given]
         if level == "missing":
             own, other = (f"{np.mean(~given[side]):.0%}" for side in (group, ~group))
-        elif self._is_flag[at] and aspect.kind == "number":
+        elif self._is_flag[at] and variable.kind == "number":
             own, other = f"{inside.mean():.0%}", f"{outside.mean():.0%}"
         elif level == "mid":
-            ends = told_apart(*np.quantile(inside, [0.1, 0.9]), describe=aspect.describe)
+            ends = distinct_texts(*np.quantile(inside, [0.1, 0.9]), describe=variable.describe)
             own, other = " to ".join(dict.fromkeys(ends)), ""
         else:
             typical = np.median(inside), np.median(outside)
             if typical[0] == typical[1]:  # As in a column that is mostly zeros.
                 typical = inside.mean(), outside.mean()
-            own, other = told_apart(*typical, describe=aspect.describe)
-        word = _WORDS.get(aspect.kind, {}).get(level, level)
-        return Trait(at, aspect.name, level, f"{word} {aspect.name}", own, other, strength)
+            own, other = distinct_texts(*typical, describe=variable.describe)
+        word = _WORDS.get(variable.kind, {}).get(level, level)
+        return Trait(at, variable.name, level, f"{word} {variable.name}", own, other, strength)
 
     def _trait_of_levels(self, at: int, group: np.ndarray, level: str, strength: float) -> Trait:
-        aspect, (inside, outside) = self.aspects[at], (s[at] for s in self._shares(group)[:2])
-        excess = (inside - outside)[: min(len(aspect.levels), _BINS - 1)]
+        variable, (inside, outside) = self.variables[at], (s[at] for s in self._shares(group)[:2])
+        excess = (inside - outside)[: min(len(variable.levels), _BINS - 1)]
         if level == "mostly":
             bins = best_arc(excess)
             last = (bins[-1] + (len(excess) == 24)) % len(excess)  # An hour ends at the next.
-            value = " to ".join(dict.fromkeys(aspect.levels[step] for step in (bins[0], last)))
+            value = " to ".join(dict.fromkeys(variable.levels[step] for step in (bins[0], last)))
             verb = "mostly" if inside[bins].sum() > 0.5 else "often"
         else:
             bins = np.array([excess.argmax() if level == "is" else excess.argmin()])
-            value = aspect.levels[self._levels[at][bins[0]]]
+            value = variable.levels[self._levels[at][bins[0]]]
             verb = _verb(inside[bins[0]], level)
         own, other = (f"{side[bins].sum():.0%}" for side in (inside, outside))
-        phrase = f"{aspect.column} {verb} {value}"
-        return Trait(at, aspect.column, level, phrase, own, other, strength, value)
+        phrase = f"{variable.column} {verb} {value}"
+        return Trait(at, variable.column, level, phrase, own, other, strength, value)
 
 
 def _verb(share: float, level: str) -> str:

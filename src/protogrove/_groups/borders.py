@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._rows.sampling import turns
+from .._rows.sampling import rank_in_group
 from .graph import Graph
 
 
@@ -59,7 +59,9 @@ class Borders:
     def heaviest(self, count: int) -> np.ndarray:
         """The places of each label's `count` borders with the most weight."""
         by_weight = np.argsort(-self.weight, kind="stable")
-        return by_weight[(turns(self.ends[by_weight].ravel()) < count).reshape(-1, 2).any(axis=1)]
+        return by_weight[
+            (rank_in_group(self.ends[by_weight].ravel()) < count).reshape(-1, 2).any(axis=1)
+        ]
 
     def absorb(self, kept: np.ndarray, gone: np.ndarray) -> None:
         self.weight[kept] += self.weight[gone]

@@ -15,7 +15,7 @@ from numpy.lib import format as npy
 from .. import __version__
 
 FORMAT = "protogrove model"
-VERSION = 2
+VERSION = 3
 MOST_BYTES = 2**30
 MOST_HEADER_BYTES = 2**24
 

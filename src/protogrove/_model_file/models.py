@@ -7,9 +7,9 @@ from typing import Any
 from sklearn.pipeline import Pipeline
 
 from .._columns.encoder import TableEncoder
-from .._core.estimator import PrototypeEstimator, judge_of, notes_of
-from .._core.fields import Unfit, is_text, require
+from .._core.estimator import PrototypeEstimator, notes_of, view_of
 from .._core.files import replacing
+from .._core.records import InvalidState, is_text, require
 from . import archive, steps
 from .archive import BadFile, Contents, Damaged
 from .scalers import is_scaler
@@ -32,10 +32,10 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     named = model.steps if isinstance(model, Pipeline) else [(None, model)]
     entries = []
     arrays: steps.Arrays = {}
-    for place, (name, estimator) in enumerate(named):
+    for position, (name, estimator) in enumerate(named):
         entry, own = steps.pack(estimator)
         entries.append({"name": name, **entry})
-        arrays |= {f"{place}.{field}": array for field, array in own.items()}
+        arrays |= {f"{position}.{field}": array for field, array in own.items()}
     if isinstance(model, Pipeline) and not _is_encoder_and_estimator([step for _, step in named]):
         raise TypeError(
             "A saved Pipeline has two steps: a TableEncoder, then an estimator. A scaler may take "
@@ -77,7 +77,7 @@ def load(path: str | os.PathLike[str]) -> Any:
 def _restored(contents: Contents) -> Any:
     try:
         return _model_in(contents)
-    except Unfit as error:
+    except InvalidState as error:
         raise Damaged(str(error)) from None
 
 
@@ -91,8 +91,8 @@ def _model_in(contents: Contents) -> Any:
         "its header does not list one or two steps",
     )
     parts = [
-        steps.unpack(entry, _arrays_of(contents, f"{place}."), version)
-        for place, entry in enumerate(entries)
+        steps.unpack(entry, _arrays_of(contents, f"{position}."), version)
+        for position, entry in enumerate(entries)
     ]
     model = (
         parts[0] if len(parts) == 1 else _joined([entry.get("name") for entry in entries], parts)
@@ -107,7 +107,7 @@ def _check_notes(estimator: Any) -> None:
     if isinstance(estimator, PrototypeEstimator):
         notes = notes_of(estimator)
         if lengths := {len(notes.sizes or ()), len(notes.names or ())} - {0}:
-            count = judge_of(estimator).unit_groups.max() + 1
+            count = view_of(estimator).leaf_groups.max() + 1
             require(lengths == {count}, "its notes are not on its clusters or classes")
 
 

@@ -6,8 +6,7 @@ import numpy as np
 from sklearn import preprocessing
 from sklearn.utils.validation import check_is_fitted
 
-from .._core.fields import Floats, Labels, Length, Unfit
-from .._core.records import Record, slots
+from .._core.records import Floats, InvalidState, Labels, Length, Record, slots
 
 _Vector = Annotated[np.ndarray, Floats("features")]
 _IfFitted = Annotated[np.ndarray | None, Floats("features")]
@@ -76,7 +75,7 @@ def fitted_scaler(scaler: Any, state: Record) -> Any:
     try:
         scaler.transform(np.zeros((1, scaler.n_features_in_)))
     except (TypeError, ValueError, IndexError):
-        raise Unfit("its scaler's parameters do not go with its numbers") from None
+        raise InvalidState("its scaler's parameters do not go with its numbers") from None
     if names is not None:
         scaler.feature_names_in_ = names
     return scaler

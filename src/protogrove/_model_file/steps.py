@@ -8,13 +8,11 @@ from sklearn import preprocessing
 
 import protogrove
 
-from .._core.estimator import PrototypeEstimator, check_parameters
-from .._core.fields import Stored, is_scalar, plain, require
+from .._core.estimator import PrototypeEstimator, check_parameters, state_kind, state_of, with_state
 from .._core.parameters import check
-from .._core.records import from_stored, to_stored
-from .._core.state import state_kind, state_of, with_state
-from . import version_1
-from .archive import BadFile, Damaged
+from .._core.records import Stored, from_stored, is_scalar, plain, require, to_stored
+from . import migrate_classifier, migrate_clusterer, migrate_encoder
+from .archive import VERSION, BadFile, Damaged
 from .scalers import SCALERS, fitted_scaler, is_scaler, scaler_state
 
 Arrays = dict[str, np.ndarray]
@@ -25,8 +23,12 @@ ESTIMATORS = (
     "WTANeuralGas",
 )
 _PAIRS = ("grid", "n_clusters", "feature_range", "quantile_range")
-# For each older version: from an estimator's name, parameters and fields, to today's fields.
-_ADAPTERS: dict[int, Callable[[str, dict[str, Any], Stored], Stored]] = {1: version_1.upgraded}
+# From an older file's version, parameters and fields to today's fields. Each may set parameters.
+_MIGRATIONS: dict[str, Callable[[int, dict[str, Any], Stored], Stored]] = {
+    "TableEncoder": migrate_encoder.upgraded,
+    "TreeClustering": migrate_clusterer.upgraded,
+    "PrototypeClassifier": migrate_classifier.upgraded,
+}
 
 
 def pack(estimator: Any) -> tuple[dict[str, Any], Arrays]:
@@ -51,13 +53,14 @@ def unpack(entry: dict[str, Any], arrays: Arrays, version: int) -> Any:
     kind, parameters, values = (entry.get(key) for key in ("estimator", "parameters", "values"))
     if not (isinstance(kind, str) and isinstance(parameters, dict) and isinstance(values, dict)):
         raise Damaged("a step in its header is incomplete")
-    estimator, stored = _constructed(kind, parameters), values
+    stored = values
     for path, array in arrays.items():
         stored = _with_array(stored, path.split("."), array)
+    if version < VERSION and kind in _MIGRATIONS:
+        stored = _MIGRATIONS[kind](version, parameters, stored)
+    estimator = _constructed(kind, parameters)
     if kind in SCALERS:
         return fitted_scaler(estimator, from_stored(SCALERS[kind], stored))
-    if version in _ADAPTERS:
-        stored = _ADAPTERS[version](kind, parameters, stored)
     return with_state(estimator, from_stored(state_kind(estimator), stored))
 
 

@@ -1,1 +1,1 @@
-"""The HTML report: a `Study` goes in, and `page.write_page` writes one file."""
+"""The HTML report: `ReportData` goes in, and `page.render` gives one document."""

@@ -5,77 +5,73 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._classify.labelling import Labelling
-from .._describe.likeness import nearest_labelled
-from .._rows.sampling import subset, turns
-from . import wording
+from .._classify.view import ClassifierView
+from .._describe.topics import nearest_labelled
+from .._labelling.advice import Diagnostics
+from .._rows.sampling import rank_in_group, subset
+from . import headlines
 from .columns import computed_values, short, title
+from .data import PredictedRows, ReportData, highest, in_table_units, topics_of
 from .explorer import Explorer
+from .headlines import Opening
 from .hierarchy import Hierarchy
-from .mistakes import confusion, trust_data
-from .sample import Sample, highest, in_table_units, topics_of
-from .study import Study
-from .wording import Finding
 
 _PROTOTYPES = 300
 _IMPORTANCES = 15
 _NEAREST_CHARACTERS, _LABELLED_ROWS = 200, 20_000
+_CONFUSED_CLASSES = 20
 
 
-def of_classes(study: Study, model: Labelling) -> tuple[Finding, dict[str, Any]]:
-    sample = Sample.of_study(study)
-    truth, guess, held_out = _checked(study, model, sample)
-    judged = study.trust.assessment.judges if study.trust else slice(None)
-    given = _codes(model, study.given, sample)
+def of_classes(report: ReportData, model: ClassifierView) -> tuple[Opening, dict[str, Any]]:
+    sample = PredictedRows.of_report(report)
+    (truth, guess), held_out = _checked(report), report.diagnostics is not None
+    judged = report.diagnostics.evaluation.scored if report.diagnostics else slice(None)
+    given = _codes(model, report.given, sample)
     sample = sample._replace(leaf=np.where(given >= 0, given, sample.leaf))
-    hierarchy = Hierarchy.of_classes(_sizes(study, model, sample))
+    hierarchy = Hierarchy.of_classes(report.predicted.sizes.astype(float))
     wanted = np.concatenate(
-        [_least_certain(study, model, sample), _disputed(study, model, sample, guess)]
+        [_least_certain(report, model, sample), _disputed(report, model, sample, guess)]
     )
-    explorer = Explorer(study, sample, hierarchy, wanted)
+    explorer = Explorer(report, sample, hierarchy, wanted)
     sample = explorer.sample
     checked = _codes(model, guess, sample)
     uncertain, disputed = (
-        _least_certain(study, model, sample),
-        _disputed(study, model, sample, guess),
+        _least_certain(report, model, sample),
+        _disputed(report, model, sample, guess),
     )
     data = explorer.data() | {
         "noun": "class",
-        "target": title(study.target),
+        "target": title(report.labels.target if report.labels else "label"),
         "classes": [title(name) for name in model.classes],
-        "given": (_codes(model, study.given, sample) >= 0).astype(int).tolist(),
+        "given": (_codes(model, report.given, sample) >= 0).astype(int).tolist(),
         "confusion": confusion(pd.Index(model.classes), truth[judged], guess[judged])
         | {"heldOut": held_out},
-        "trust": study.trust and trust_data(study.trust),
+        "trust": report.diagnostics and _diagnostics_data(report.diagnostics),
         "importances": _importances(model, explorer),
-        "prototypes": _prototypes(study, model, explorer),
+        "prototypes": _prototypes(report, model, explorer),
         "uncertain": _uncertain(model, explorer, uncertain),
         "nearest": _nearest_texts(explorer, model, [*uncertain, *disputed]),
         "disputed": [
             {"row": row, "guess": int(checked[row]), "belief": belief}
             for row, belief in zip(disputed.tolist(), _belief(model, sample, disputed).tolist())
         ],
-        "result": _in_result(study, sample, np.concatenate([uncertain, disputed])),
+        "result": _in_result(report, sample, np.concatenate([uncertain, disputed])),
     }
     right = truth.to_numpy(object) == guess.to_numpy(object)
-    return wording.of_labels(study, model, right, held_out), data
+    return headlines.of_labels(report, model, right), data
 
 
-def _checked(study: Study, model: Labelling, sample: Sample) -> tuple[pd.Series, pd.Series, bool]:
-    """Given labels, the predictions for the same rows, and whether those rows were held out."""
-    if study.trust:
-        guesses = study.trust.guesses()
-        return guesses["given"], guesses["predicted"], True
-    given = pd.Series([], dtype=object) if study.given is None else study.given
-    if study.checked is not None:
-        guess, held_out = study.checked.dropna(), study.cross_validated
-    else:
-        guess, held_out = pd.Series(model.classes[sample.leaf], sample.rows.index), False
-    both = given.index.intersection(guess.index)
-    return given.loc[both], guess.loc[both], held_out
+def _checked(report: ReportData) -> tuple[pd.Series, pd.Series]:
+    """Given labels, and the predictions for the same rows: out of fold, if there are such."""
+    if report.diagnostics:
+        guesses = report.diagnostics.guesses()
+        return guesses["given"], guesses["predicted"]
+    if report.labels and report.labels.predicted is not None:
+        return report.labels.values, report.labels.predicted
+    return (pd.Series([], dtype=object),) * 2
 
 
-def _codes(model: Labelling, labels: pd.Series | None, sample: Sample) -> np.ndarray:
+def _codes(model: ClassifierView, labels: pd.Series | None, sample: PredictedRows) -> np.ndarray:
     """The class number that `labels` has for each row of the sample, or -1."""
     if labels is None:
         return np.full(len(sample.X), -1)
@@ -84,49 +80,46 @@ def _codes(model: Labelling, labels: pd.Series | None, sample: Sample) -> np.nda
     return codes.reindex(sample.rows.index, fill_value=-1).to_numpy()
 
 
-def _sizes(study: Study, model: Labelling, sample: Sample) -> np.ndarray:
-    if study.sizes is not None:
-        return np.asarray(study.sizes, np.float64)
-    counts = np.bincount(sample.leaf[sample.fair], minlength=len(model.classes))
-    return counts * study.n_rows / counts.sum()
-
-
-def _least_certain(study: Study, model: Labelling, sample: Sample) -> np.ndarray:
+def _least_certain(report: ReportData, model: ClassifierView, sample: PredictedRows) -> np.ndarray:
     """Among the rows with no label, if there are any."""
-    blank = _codes(model, study.given, sample) < 0
+    blank = _codes(model, report.given, sample) < 0
     among = np.flatnonzero(blank | ~blank.any())
-    return among[highest(sample.oddness[among])]
+    return among[highest(sample.score[among])]
 
 
-def _disputed(study: Study, model: Labelling, sample: Sample, guess: pd.Series) -> np.ndarray:
+def _disputed(
+    report: ReportData, model: ClassifierView, sample: PredictedRows, guess: pd.Series
+) -> np.ndarray:
     """Rows for which the check gave another class than their label."""
-    given, checked = _codes(model, study.given, sample), _codes(model, guess, sample)
+    given, checked = _codes(model, report.given, sample), _codes(model, guess, sample)
     rows = np.flatnonzero((given >= 0) & (checked >= 0) & (given != checked))
-    if study.trust:  # in the order of the printed summary
+    if report.diagnostics:  # in the order of the printed summary
         return rows[
-            highest(study.trust.guesses()["confidence"][sample.rows.index[rows]].to_numpy())
+            highest(report.diagnostics.guesses()["confidence"][sample.rows.index[rows]].to_numpy())
         ]
     return rows[highest(-_belief(model, sample, rows))]
 
 
-def _belief(model: Labelling, sample: Sample, rows: np.ndarray) -> np.ndarray:
+def _belief(model: ClassifierView, sample: PredictedRows, rows: np.ndarray) -> np.ndarray:
     """In the rows' own labels: the `confidence` of the written table."""
     if not len(rows):
         return np.empty(0)
     return model.probabilities(sample.X[rows])[np.arange(len(rows)), sample.leaf[rows]].round(4)
 
 
-def _in_result(study: Study, sample: Sample, rows: np.ndarray) -> dict[str, Any] | None:
+def _in_result(
+    report: ReportData, sample: PredictedRows, rows: np.ndarray
+) -> dict[str, Any] | None:
     """Titles, skipped lines and cells of several lines put a row elsewhere than in the input."""
-    if study.shifts is None:
+    if report.output is None:
         return None
-    places = sample.rows.index[rows]
-    found = places + study.shifts.to_numpy()[study.shifts.index.searchsorted(places, "right") - 1]
+    (file, shifts), lines = report.output, sample.rows.index[rows]
+    found = lines + shifts.to_numpy()[shifts.index.searchsorted(lines, "right") - 1]
     numbers = dict(zip(rows.tolist(), found.tolist()))
-    return {"file": study.shifts.name, "rows": numbers, "differ": bool(study.shifts.any())}
+    return {"file": file, "rows": numbers, "differ": bool(shifts.any())}
 
 
-def _uncertain(model: Labelling, explorer: Explorer, rows: np.ndarray) -> list[dict[str, Any]]:
+def _uncertain(model: ClassifierView, explorer: Explorer, rows: np.ndarray) -> list[dict[str, Any]]:
     """Each row's two likeliest classes and, if the model can say, the feature that tipped it."""
     X = explorer.sample.X[rows]
     found = [
@@ -134,25 +127,25 @@ def _uncertain(model: Labelling, explorer: Explorer, rows: np.ndarray) -> list[d
         for row, p in zip(rows.tolist(), model.probabilities(X))
     ]
     if model.reasons:
-        for entry, evidence in zip(found, map(explorer.by_aspect, model.reasons.evidence(X))):
+        for entry, evidence in zip(found, map(explorer.by_variable, model.reasons.evidence(X))):
             entry["why"] = explorer.names[evidence.argmax()] if evidence.max() > 0 else ""
     return found
 
 
 def _nearest_texts(
-    explorer: Explorer, model: Labelling, rows: list[int]
+    explorer: Explorer, model: ClassifierView, rows: list[int]
 ) -> dict[int, tuple[int, str]]:
     """By row, the class and the text of the nearest other row that has a label."""
-    study, sample = explorer.study, explorer.sample
-    if explorer.topics is None or study.labelled is None or study.labelled.empty:
+    report, sample = explorer.report, explorer.sample
+    if explorer.topics is None or report.labels is None or report.labels.rows.empty:
         return {}
-    some = subset(len(study.labelled), _LABELLED_ROWS, np.random.default_rng(0))
-    labelled = Sample.of(model, study.reader, study.labelled.iloc[some])
-    if (topics := topics_of(study, labelled)) is None:
+    some = subset(len(report.labels.rows), _LABELLED_ROWS, np.random.default_rng(0))
+    labelled = PredictedRows.of(model, report.reader, report.labels.rows.iloc[some])
+    if (topics := topics_of(report, labelled)) is None:
         return {}
     own = labelled.rows.index.get_indexer(sample.rows.index[rows])
     nearest = nearest_labelled(sample.X[rows], labelled.X, own).tolist()
-    classes = _codes(model, study.given, labelled).tolist()
+    classes = _codes(model, report.given, labelled).tolist()
     return {
         int(row): (classes[at], short(topics.text(at), _NEAREST_CHARACTERS))
         for row, at in zip(rows, nearest)
@@ -160,9 +153,9 @@ def _nearest_texts(
     }
 
 
-def _importances(model: Labelling, explorer: Explorer) -> dict[str, Any]:
+def _importances(model: ClassifierView, explorer: Explorer) -> dict[str, Any]:
     scores = (
-        explorer.by_aspect(model.reasons.importances)
+        explorer.by_variable(model.reasons.importances)
         if model.reasons
         else explorer.separation.mean(axis=0)
     )
@@ -172,16 +165,56 @@ def _importances(model: Labelling, explorer: Explorer) -> dict[str, Any]:
     return {"learned": model.reasons is not None, "shares": top}
 
 
-def _prototypes(study: Study, model: Labelling, explorer: Explorer) -> dict[str, Any]:
+def _prototypes(report: ReportData, model: ClassifierView, explorer: Explorer) -> dict[str, Any]:
     """Where there are too many to show, every class gets the same room."""
     codes = model.prototype_classes
-    shown = np.argsort(turns(codes), kind="stable")[:_PROTOTYPES]
+    shown = np.argsort(rank_in_group(codes), kind="stable")[:_PROTOTYPES]
     shown = shown[np.lexsort((shown, codes[shown]))]
-    values = in_table_units(study, model.prototypes[shown])
+    values = in_table_units(report, model.prototypes[shown])
     return {
         "count": len(codes),
         "numbers": shown.tolist(),
         "classes": codes[shown].tolist(),
         "overview": explorer.projected(model.prototypes[shown]),
-        "values": [computed_values(explorer.aspects[f], values[:, f]) for f in explorer.features],
+        "values": [computed_values(explorer.variables[f], values[:, f]) for f in explorer.features],
     }
+
+
+def _diagnostics_data(diagnostics: Diagnostics) -> dict[str, Any]:
+    accepted = [". ".join(diagnostics.on_acceptance())] if diagnostics.acceptance else []
+    return {
+        "audited": diagnostics.evaluation.audited,
+        "sentences": [*diagnostics.on_accuracy(), *accepted, *diagnostics.warnings()],
+        "curve": diagnostics.evaluation.curve,
+        "progress": [*diagnostics.on_last_round(), diagnostics.advice]
+        if diagnostics.n_blank
+        else [],
+    }
+
+
+def confusion(classes: pd.Index, truth: pd.Series, guess: pd.Series) -> dict[str, Any]:
+    """Counts by given and predicted class. The class -1 gathers the least confused and unknown."""
+    codes = [classes.get_indexer(labels) for labels in (truth, guess)]
+    both, wrong = np.concatenate(codes), np.tile(codes[0] != codes[1], 2)
+    mistakes = np.bincount(both[wrong & (both >= 0)], minlength=len(classes))
+    shown = np.sort(highest(mistakes, _CONFUSED_CLASSES))
+    places = [pd.Index(shown).get_indexer(own) for own in codes]
+    if any((own < 0).any() for own in places):
+        shown = np.append(shown, -1)
+    matrix = np.zeros((len(shown), len(shown)), np.int64)
+    np.add.at(matrix, tuple(places), 1)
+    return {"classes": shown.tolist(), "counts": matrix.tolist(), "recall": _recall(*codes)}
+
+
+def _recall(given: np.ndarray, guess: np.ndarray) -> list[dict[str, int]]:
+    """For each class, the worst first: its rows, those found, and what most others were called."""
+    found = []
+    for code, said in pd.Series(guess).groupby(given):
+        wrong = said[said != code]
+        rival = int(wrong.mode()[0]) if len(wrong) else -1
+        found += [
+            {"given": code, "rows": len(said), "right": len(said) - len(wrong), "rival": rival}
+        ]
+    return sorted(
+        (one for one in found if one["given"] >= 0), key=lambda one: one["right"] / one["rows"]
+    )

@@ -8,13 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._cluster.grouping import Grouping
-from .._columns.aspect import Aspect
+from .._columns.codec import Variable
 from .._columns.frames import as_frame
 from .._columns.text.tokens import without_markup
 from .._tables import cells
-from .sample import Sample
-from .study import Study
+from .data import PredictedRows, ReportData
 
 _FEATURES = 48
 _OTHER_COLUMNS = 16
@@ -62,34 +60,34 @@ def cell_values(values: np.ndarray) -> list[float | None]:
     return rounded(values, 10 if all(float(f"{v:.10g}") == v for v in given) else 5)
 
 
-def as_feature(aspect: Aspect, values: np.ndarray) -> dict[str, Any]:
-    is_number = aspect.kind in ("number", "element", "duration")
+def as_feature(variable: Variable, values: np.ndarray) -> dict[str, Any]:
+    is_number = variable.kind in ("number", "element", "duration")
     return {
-        "name": title(aspect.name),
-        "column": title(aspect.column),
-        "kind": _kind(aspect),
-        "levels": [short(level, _LEVEL_CHARACTERS) for level in aspect.levels],
-        "values": cell_values(values) if is_number else computed_values(aspect, values),
+        "name": title(variable.name),
+        "column": title(variable.column),
+        "kind": _kind(variable),
+        "levels": [short(level, _LEVEL_CHARACTERS) for level in variable.levels],
+        "values": cell_values(values) if is_number else computed_values(variable, values),
     }
 
 
-def computed_values(aspect: Aspect, values: np.ndarray) -> list[float | None]:
-    """With the digits that the aspect's kind calls for."""
-    if decimals := {"date": 6, "hour": 4}.get(_kind(aspect)):  # Days and hours, to the second.
+def computed_values(variable: Variable, values: np.ndarray) -> list[float | None]:
+    """With the digits that the variable's kind calls for."""
+    if decimals := {"date": 6, "hour": 4}.get(_kind(variable)):  # Days and hours, to the second.
         return rounded(values.round(decimals), 15)
-    return rounded(np.floor(values) if aspect.levels else values, 4)
+    return rounded(np.floor(values) if variable.levels else values, 4)
 
 
-def _kind(aspect: Aspect) -> str:
-    """Which of the page's ways to write a value agrees with the aspect's own."""
-    match aspect.kind:
-        case "number" if aspect.describe(2_007, 4) == "2007":
+def _kind(variable: Variable) -> str:
+    """Which of the page's ways to write a value agrees with the variable's own."""
+    match variable.kind:
+        case "number" if variable.describe(2_007, 4) == "2007":
             return "year"
-        case "duration" if ":" in aspect.describe(60, 3):
+        case "duration" if ":" in variable.describe(60, 3):
             return "span"
-        case "cycle" if len(aspect.levels) == 24:
+        case "cycle" if len(variable.levels) == 24:
             return "hour"
-    return aspect.kind
+    return variable.kind
 
 
 def chosen_features(scores: np.ndarray) -> np.ndarray:
@@ -98,9 +96,11 @@ def chosen_features(scores: np.ndarray) -> np.ndarray:
     return np.sort(pd.unique(picks.T.ravel())[:_FEATURES])
 
 
-def other_columns(study: Study, sample: Sample, prose: list[str]) -> list[dict[str, Any]]:
-    """The columns of free text that the model read, and those that are not features."""
-    frame = _beside_features(study, sample, prose)
+def other_columns(
+    report: ReportData, sample: PredictedRows, prose: list[str]
+) -> list[dict[str, Any]]:
+    """The columns of free text that the model read, and those that the user asked to show."""
+    frame = _beside_features(report, sample, prose)
     names = sorted(frame, key=lambda name: name not in prose)
     columns = (_as_prose(frame[n]) if n in prose else _as_levels(frame[n]) for n in names)
     return list(islice(filter(None, columns), _OTHER_COLUMNS))
@@ -132,14 +132,15 @@ def _as_levels(column: pd.Series, is_prose: bool = False) -> dict[str, Any] | No
     }
 
 
-def _beside_features(study: Study, sample: Sample, prose: list[str]) -> pd.DataFrame:
+def _beside_features(report: ReportData, sample: PredictedRows, prose: list[str]) -> pd.DataFrame:
     frame = pd.DataFrame(index=sample.rows.index)
-    if study.reader is not None:
-        used = study.reader.encoding.matched(sample.rows)
-        frame = as_frame(sample.rows).drop(columns=[c.name for c in used if c.name not in prose])
-    if study.given is None:
+    if report.reader is not None:
+        used = {column.name for column in report.reader.encoding.matched(sample.rows)}
+        frame = as_frame(sample.rows)
+        frame = frame[[n for n in frame if n in prose or (n in report.shown and n not in used)]]
+    if (labels := report.labels) is None:
         return frame
-    frame = frame.drop(columns=study.target, errors="ignore")
-    if isinstance(study.model, Grouping):  # A classifier's labels have places of their own.
-        frame.insert(0, study.target, study.given.astype(object).reindex(frame.index))
+    frame = frame.drop(columns=labels.target, errors="ignore")
+    if report.model.classes is None:  # A classifier's report shows labels in its own way.
+        frame.insert(0, labels.target, labels.values.astype(object).reindex(frame.index))
     return frame

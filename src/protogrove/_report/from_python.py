@@ -1,42 +1,54 @@
-"""`write_report`: a study of rows that are in memory."""
+"""`write_report`: the report on a fitted estimator and rows in memory."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from .._columns.encoder import Reader, TableEncoder, reader_of
-from .._columns.frames import from_other_library, numbered
-from .._columns.marks import respelled
-from .._core.estimator import PrototypeEstimator, judge_of, notes_of
-from .._core.judge import Judge
+from .._columns.frames import from_other_library, numbered, respelled
+from .._core.estimator import PrototypeEstimator, notes_of, view_of
+from .._core.files import replacing
+from .._core.view import ModelView, Predictions
 from .._core.wording import counted
 from .._rows.labels import as_labels, is_labelled
-from .._rows.sampling import subset, turns
 from .._tables import names
-from .page import write_page
-from .sample import Sample, highest, reserve_size
-from .study import LISTED_ROWS, Study, sample_size
+from .data import (
+    GivenLabels,
+    PredictedRows,
+    PredictionSummary,
+    ReportData,
+    SampledRows,
+    random_rows,
+)
+from .page import render
 
 _CHUNK_CELLS = 2**21
 
 
 def write_report(
-    model: Any, X: Any, path: str | os.PathLike[str], *, y: Any = None, title: str | None = None
+    model: Any,
+    X: Any,
+    path: str | os.PathLike[str],
+    *,
+    y: Any = None,
+    title: str | None = None,
+    show: Sequence[str] | str = (),
 ) -> None:
     """Write an interactive report on a fitted model: one HTML file that works offline.
 
-    The file holds rows of X: all of a small table, and a sample of a large one.
+    The file holds the index and the features of rows of X: all of a small table, and a sample of a
+    large one.
 
     Parameters
     ----------
     model : estimator or Pipeline
         A fitted clusterer or classifier of protogrove, or a `Pipeline` of a `TableEncoder` and
-        one. With the encoder, the report uses the table's own units and shows its text columns.
+        one. With the encoder, the report uses the table's own units.
     X : array or DataFrame
         The rows to describe, as `model.predict` takes them. They need not be the training rows.
     path : str or path
@@ -45,44 +57,49 @@ def write_report(
         the report shows how they spread over the clusters.
     title : str, optional
         What to call the data.
+    show : list of str
+        Columns that the encoder left out, and that the report may hold all the same.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from sklearn.datasets import load_iris
+    >>> from protogrove import TreeClustering, write_report
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> write_report(TreeClustering(random_state=0).fit(X), X, "iris.html", y=y, title="Iris")
+    >>> "Iris" in Path("iris.html").read_text(encoding="utf-8")
+    True
     """
     reader, estimator = _parts(model)
-    judge, frame = judge_of(estimator), _as_frame(X, reader, estimator)
-    usable, leaf, oddness, noise = _verdicts(judge, reader, frame)
+    view, frame = view_of(estimator), _as_frame(X, reader, estimator)
+    predictions = _predictions(view, reader, frame)
+    usable = np.flatnonzero(predictions.leaf >= 0)
     if not len(usable):
         raise ValueError("No row has any of the model's features, so there is nothing to show.")
-    given, checked, codes = _given(y, frame, usable, estimator), None, np.full(len(leaf), -1)
-    if is_classifier(estimator) and given is not None:
-        at = frame.index[usable].get_indexer(given.index)
-        checked = pd.Series(estimator.classes_[leaf[at]], given.index)
-        codes[at] = pd.Index(estimator.classes_).get_indexer(given)
-    leaf = np.where(codes >= 0, codes, leaf)
-    # A sample of a large table would miss its oddest rows and its smallest groups.
-    rng = np.random.default_rng(0)
-    order = rng.permutation(len(leaf))
-    small = order[turns(judge.unit_groups[leaf][order]) < reserve_size(judge.unit_groups.max() + 1)]
-    units = np.full(len(frame), -1)
-    units[usable] = leaf + noise * len(judge.unit_groups)
-    is_listed = len(frame) <= LISTED_ROWS and not is_classifier(estimator)
-    study = Study(
-        judge,
+    labels = None if y is None else _given(y, frame, usable, estimator)
+    if labels and view.classes is not None:
+        at = frame.index.get_indexer(labels.values.index)
+        predicted = pd.Series(view.classes[predictions.leaf[at]], labels.values.index)
+        labels, codes = labels._replace(predicted=predicted), np.full(len(frame), -1)
+        codes[at] = pd.Index(view.classes).get_indexer(labels.values)
+        predictions.leaf[codes >= 0] = codes[codes >= 0]
+        predictions.score[codes >= 0] -= 1  # Unlabelled rows come first among the uncertain.
+    summary = PredictionSummary(view, len(frame))
+    summary.add(frame, predictions)
+    sample = random_rows(frame.iloc[usable], estimator.n_features_in_)
+    report = ReportData(
+        view,
         reader,
-        frame.iloc[usable[subset(len(usable), sample_size(estimator.n_features_in_), rng)]],
-        n_rows=len(usable),
-        title=title or judge.method,
-        notes=_notes(frame, reader, len(frame) - len(usable)),
-        sizes=np.bincount(units[usable], minlength=len(judge.unit_groups)),
-        standouts=frame.iloc[usable[highest(oddness - (codes >= 0))]],
-        reserves=frame.iloc[usable[small]],
-        units=pd.Series(units, frame.index) if is_listed else None,
+        SampledRows(sample, summary.stratified, summary.extremes),
+        summary,
+        title or view.method,
+        _notes(frame, reader, len(frame) - len(usable)),
         names=dict(enumerate(notes_of(estimator).names or [])) or None,
-        target=str(getattr(y, "name", None) or "label"),
-        given=given,
-        labelled=None if given is None else frame.loc[given.index],
-        checked=checked,
-        cross_validated=False,
+        labels=labels,
+        shown=[names.find(name, list(map(str, frame))) for name in np.atleast_1d(show).tolist()],
     )
-    write_page(study, path)
+    with replacing(path) as draft:
+        draft.write_bytes(render(report).encode())
 
 
 def _parts(model: Any) -> tuple[Reader | None, Any]:
@@ -120,21 +137,22 @@ def _as_frame(X: Any, reader: Reader | None, estimator: Any) -> pd.DataFrame:
     return frame.set_axis(index) if index.is_unique else frame.reset_index(drop=True)
 
 
-def _verdicts(model: Judge, reader: Reader | None, frame: pd.DataFrame) -> tuple[np.ndarray, ...]:
-    """The places of the rows that have any feature, with their leaves, oddness and noise."""
-    size, parts = max(_CHUNK_CELLS // model.prototypes.shape[1], 1), []
+def _predictions(model: ModelView, reader: Reader | None, frame: pd.DataFrame) -> Predictions:
+    size = max(_CHUNK_CELLS // model.prototypes.shape[1], 1)
+    whole = Predictions.none(len(frame))
     for start in range(0, len(frame), size):
-        part = Sample.of(model, reader, frame.iloc[start : start + size].reset_index(drop=True))
-        parts.append((part.rows.index + start, part.leaf, part.oddness, part.noise))
-    return tuple(map(np.concatenate, zip(*parts)))
+        chunk = frame.iloc[start : start + size].reset_index(drop=True)
+        part = PredictedRows.of(model, reader, chunk)
+        for target, values in zip(whole, (part.leaf, part.score, part.noise)):
+            target[part.rows.index + start] = values
+    return whole
 
 
-def _given(y: Any, frame: pd.DataFrame, usable: np.ndarray, estimator: Any) -> pd.Series | None:
-    if y is None:
-        return None
+def _given(y: Any, frame: pd.DataFrame, usable: np.ndarray, estimator: Any) -> GivenLabels:
     labels = as_labels(y, len(frame))[usable]
-    known = is_labelled(labels, estimator.unlabeled_ if is_classifier(estimator) else None)
-    return pd.Series(labels[known], frame.index[usable[known]]).infer_objects()
+    known = is_labelled(labels, getattr(estimator, "unlabeled_", None))
+    values = pd.Series(labels[known], frame.index[usable[known]]).infer_objects()
+    return GivenLabels(str(getattr(y, "name", None) or "label"), values, frame.loc[values.index])
 
 
 def _notes(frame: pd.DataFrame, reader: Reader | None, empty: int) -> list[str]:

@@ -1,46 +1,41 @@
-"""Put a study, the script and the style into one HTML file."""
+"""Put a report's data, the script and the style into one HTML file."""
 
 import base64
 import hashlib
-import os
 from html import escape
 from importlib.resources import files
 from string import Template
 from typing import Any
 
 from .. import __version__
-from .._classify.labelling import Labelling
-from .._cluster.grouping import Grouping
-from .._core.files import replacing
 from .._core.wording import counted
 from .._describe.colors import COLORS
 from .classes import of_classes
 from .clusters import of_clusters
 from .columns import as_json, short
-from .sample import ENOUGH_ROWS
-from .study import Study
+from .data import ENOUGH_ROWS, ReportData
 
 # In this order, they make up one module.
 _SCRIPTS = (
     *("common", "kinds", "model", "media", "cut", "cards", "tree", "marks", "scatter"),
     *("charts", "profile", "tables", "spread", "umatrix", "labels", "frame", "main"),
 )
-_CONTENTS: dict[type, Any] = {Grouping: of_clusters, Labelling: of_classes}
 _NOTES = 40
 _NOTE_CHARACTERS = 1_000
 
 
-def write_page(study: Study, path: str | os.PathLike[str]) -> None:
-    """Write the report. It appears whole or not at all."""
-    finding, data = _CONTENTS[type(study.model)](study, study.model)
-    data |= {"colors": COLORS, "place": study.place, "nRows": int(study.n_rows)}
+def render(report: ReportData) -> str:
+    """The report as one HTML document."""
+    model: Any = report.model
+    opening, data = (of_clusters if model.classes is None else of_classes)(report, model)
+    data |= {"colors": COLORS, "place": report.place, "nRows": int(report.n_rows)}
     data["enoughRows"] = ENOUGH_ROWS
     d3 = f"/*\n{_asset('vendor/d3-LICENSE')}*/\n{_asset('vendor/d3.min.js')}"
     script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
-    texts = finding._asdict() | {"title": short(study.title, 200), "held": _held(study, data)}
+    texts = opening._asdict() | {"title": short(report.title, 200), "held": _held(report, data)}
     page = Template(_asset("page.html")).substitute(
         {name: escape(text) for name, text in texts.items()},
-        notes="".join(f"<li>{escape(note)}</li>" for note in _notes(study)),
+        notes="".join(f"<li>{escape(note)}</li>" for note in _notes(report)),
         version=__version__,
         style=_asset("style.css"),
         data=as_json(data),
@@ -48,26 +43,33 @@ def write_page(study: Study, path: str | os.PathLike[str]) -> None:
         script=script,
         allowed_scripts=f"{_fingerprint(d3)} {_fingerprint(script)}",
     )
-    with replacing(path) as draft:
-        # A file's name may hold bytes that are not text.
-        draft.write_bytes(page.encode(errors="replace"))
+    return page.encode(errors="replace").decode()  # A file's name may hold bytes that are no text.
 
 
-def _notes(study: Study) -> list[str]:
-    notes = [short(note, _NOTE_CHARACTERS) for note in study.notes]
+def inline(page: str) -> str:
+    """A rendered report as an element of another page, whose scripts and styles it cannot reach."""
+    return (
+        f'<iframe srcdoc="{escape(page)}" sandbox="allow-scripts allow-downloads allow-modals" '
+        'title="protogrove report" style="width: 100%; height: 800px; border: 0"></iframe>'
+    )
+
+
+def _notes(report: ReportData) -> list[str]:
+    notes = [short(note, _NOTE_CHARACTERS) for note in report.notes]
     more = [f"And {counted(len(notes) - _NOTES, 'more note')}."] if notes[_NOTES:] else []
     return notes[:_NOTES] + more
 
 
-def _held(study: Study, data: dict[str, Any]) -> str:
+def _held(report: ReportData, data: dict[str, Any]) -> str:
     """What the file gives away, and what it leaves out to stay small."""
     held, shown = len(data["ids"]), len(data["features"])
-    if held >= study.n_rows:
+    if held >= report.n_rows:
         text = f"all {held:,}. Share it only as you would share them."
     else:
         text = (
-            f"a sample of {held:,} out of {study.n_rows:,}. Share it only as you would share them. "
-            "Sizes are those of the whole table; charts and typical values come from the sample."
+            f"a sample of {held:,} out of {report.n_rows:,}. Share it only as you would share "
+            "them. Sizes are those of the whole table; charts and typical values come from the "
+            "sample."
         )
     if shown < data["nFeatures"]:
         text += f" Of {data['nFeatures']:,} features, it shows the {shown} that differ most."

@@ -44,7 +44,7 @@ def check_pairing(X: Any, y: Any, name: str = "y") -> None:
         )
 
 
-def settle_marker(y: np.ndarray, unlabeled: Any) -> Any:
+def resolve_marker(y: np.ndarray, unlabeled: Any) -> Any:
     """What marks an unlabelled row, besides None, NaN and "". None if nothing else does."""
     if not (isinstance(unlabeled, str) and unlabeled == "auto"):
         return None if pd.isna(unlabeled) else unlabeled

@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.utils.validation import check_array
 
 from .labels import as_labels, is_reordered
-from .sampling import Pick, needed, picks, shared_out
+from .sampling import Pick, needed, picks, split_subset
 from .source import FLOATS, Block, check_magnitude, joined
 
 T = TypeVar("T")
@@ -38,7 +38,7 @@ class Partitions:
 
     def raw_sample(self, size: int, rng: np.random.Generator) -> Any:
         """Rows drawn by lot, as the collection has them."""
-        ranks = shared_out(self._sizes, size, rng)
+        ranks = split_subset(self._sizes, size, rng)
         parts = list(self._results(list(map(dask.delayed(_take_raw), self._parts, ranks))))
         return pd.concat(parts) if isinstance(parts[0], pd.DataFrame) else np.concatenate(parts)
 
@@ -61,7 +61,7 @@ class Partitions:
     def sample(self, size: int, rng: np.random.Generator) -> Block:
         """Without labels, the very rows that would be drawn from an array of all the data."""
         if self._classes is None:
-            ranks = shared_out(self._sizes, size, rng)
+            ranks = split_subset(self._sizes, size, rng)
             return joined([*self._results(list(map(dask.delayed(_take), self._blocks(), ranks)))])
         counts = np.array([t.reindex(self._classes, fill_value=0) for t in self._tallies])
         chosen = picks(counts, self._sizes - counts.sum(axis=1), size, rng)

@@ -16,7 +16,7 @@ def subset(n_rows: int, size: int, rng: np.random.Generator) -> np.ndarray:
     return np.sort(rng.choice(n_rows, size, replace=False, shuffle=False))
 
 
-def shared_out(sizes: np.ndarray, size: int, rng: np.random.Generator) -> list[np.ndarray]:
+def split_subset(sizes: np.ndarray, size: int, rng: np.random.Generator) -> list[np.ndarray]:
     """A `subset` of rows that lie in several parts, as places within each part."""
     ends = sizes.cumsum()
     places = subset(int(ends[-1]), size, rng)
@@ -35,7 +35,7 @@ class Pick(NamedTuple):
         """The sorted places of the drawn rows and of each class's first, and which were drawn."""
         drawn, labelled = np.zeros(len(y), bool), np.flatnonzero(y >= 0)
         drawn[labelled[self.labelled]] = drawn[np.flatnonzero(y < 0)[self.blank]] = True
-        first = labelled[among_the_first(y[labelled], self.before)]
+        first = labelled[first_of_class(y[labelled], self.before)]
         places = np.union1d(np.flatnonzero(drawn), first)
         return places, drawn[places]
 
@@ -44,7 +44,7 @@ def picks(counts: np.ndarray, blank: np.ndarray, size: int, rng: np.random.Gener
     """From each part's rows by class, and with no label. Labels get at least half of the places."""
     labelled = counts.sum(axis=1)
     taken = int(min(labelled.sum(), max(size // 2, size - blank.sum())))
-    ranks = shared_out(labelled, taken, rng), shared_out(blank, size - taken, rng)
+    ranks = split_subset(labelled, taken, rng), split_subset(blank, size - taken, rng)
     return list(map(Pick, *ranks, counts.cumsum(axis=0) - counts))
 
 
@@ -61,18 +61,18 @@ def with_labels(y: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarra
     return places[needed(y[places], drawn)]
 
 
-def among_the_first(y: np.ndarray, before: np.ndarray) -> np.ndarray:
+def first_of_class(y: np.ndarray, before: np.ndarray) -> np.ndarray:
     """Which rows are among the first of their class, of which `before[class]` came earlier."""
     first, seen = np.zeros(len(y), bool), before.copy()
     for start in range(0, len(y), _ROWS_AT_ONCE):
         part = y[start : start + _ROWS_AT_ONCE]
         wanted = np.flatnonzero(seen[part] < ROWS_A_CLASS)
-        first[start + wanted] = turns(part[wanted]) + seen[part[wanted]] < ROWS_A_CLASS
+        first[start + wanted] = rank_in_group(part[wanted]) + seen[part[wanted]] < ROWS_A_CLASS
         np.add.at(seen, part[wanted], 1)
     return first
 
 
-def turns(group: np.ndarray) -> np.ndarray:
+def rank_in_group(group: np.ndarray) -> np.ndarray:
     """For each row, how many of its group come before it."""
     return pd.Series(group).groupby(group).cumcount().to_numpy()
 

@@ -22,7 +22,7 @@ def in_threads(task: Callable[[Any], T], items: list[Any], n_jobs: int | None) -
         yield from pool.map(task, items)  # Closing it cancels what has not started.
 
 
-def ahead(items: Iterable[T]) -> Iterator[T]:
+def prefetch(items: Iterable[T]) -> Iterator[T]:
     """The items, of which another thread makes the next while the caller works on this one."""
     source, end = iter(items), object()
     with ThreadPoolExecutor(1) as pool:
@@ -32,7 +32,7 @@ def ahead(items: Iterable[T]) -> Iterator[T]:
             yield item
 
 
-def behind(task: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
+def map_in_background(task: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
     """Like `map`, but another thread runs the task while the caller makes the next item."""
     with ThreadPoolExecutor(1) as pool:
         running: list[Future[T]] = []

@@ -1,4 +1,4 @@
-"""How cells spell numbers and missing values."""
+"""How cells spell numbers and missing values, and which decimal mark a column has."""
 
 import re
 from collections.abc import Iterable
@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from . import cells
 
 # The type "str" of pandas 3: Arrow strings, with NaN for what is missing.
 TEXT = (
@@ -27,6 +29,11 @@ _GAPS = " '\u2019\u00a0\u202f\u2009"  # which may part thousands
 _UNITS = "$€£¥%"
 _SPACE = "[ \u00a0\u202f]?"
 
+_EMPTY = pa.scalar("", pa.large_string())
+_BOUND = "[<>≤≥]=? ?"
+
+_CELLS = 200_000  # that are looked at
+
 
 def _number(point: str, mark: str) -> str:
     """A pattern for numbers with this decimal point and this, or any usual, thousands mark."""
@@ -39,8 +46,6 @@ def _number(point: str, mark: str) -> str:
     return rf"(?:{amount}|\({amount}\)|{digits}-)"  # Ledgers write -5 as (5) or 5-.
 
 
-_EMPTY = pa.scalar("", pa.large_string())
-_BOUND = "[<>≤≥]=? ?"
 WITH_POINT = rf"^\s*(?:{_BOUND})?{_number('.', ',')}\s*$"
 WITH_COMMA = rf"^\s*(?:{_BOUND})?{_number(',', '.')}\s*$"
 NUMBER = f"{WITH_POINT}|{WITH_COMMA}"
@@ -49,7 +54,9 @@ is_number = re.compile(NUMBER, re.ASCII).match
 
 class Numbers(NamedTuple):
     values: np.ndarray  # NaN where there is no number
-    odd: np.ndarray  # cells that are neither a number nor missing; "<5" is odd, with the value 5
+    invalid: (
+        np.ndarray
+    )  # cells that are neither a number nor missing; "<5" is invalid, with the value 5
 
 
 def is_word(cell: str) -> bool:
@@ -88,7 +95,7 @@ def is_missing(text: Any, also: Iterable[Any] = (), usual: Iterable[str] = MISSI
 
 def numbers(column: pd.Series, na_values: Iterable[Any] = ()) -> Numbers:
     """Read a column as numbers with a decimal point. `na_values` are further missing codes."""
-    odd = np.zeros(len(column), bool)
+    invalid = np.zeros(len(column), bool)
     if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
         values = column.to_numpy(np.float64, copy=True, na_value=np.nan)
     elif (plain := plain_numbers(text := as_text(column))) is not None:
@@ -96,11 +103,11 @@ def numbers(column: pd.Series, na_values: Iterable[Any] = ()) -> Numbers:
     else:
         encoded = text.dictionary_encode()  # Each different cell is read once.
         which = encoded.indices.to_numpy()
-        values, odd = (part[which] for part in _spelled(encoded.dictionary, na_values))
-    odd |= np.isinf(values)
+        values, invalid = (part[which] for part in _spelled(encoded.dictionary, na_values))
+    invalid |= np.isinf(values)
     for code in [np.inf, -np.inf, *_numeric_codes(na_values)]:
         values[values == code] = np.nan
-    return Numbers(values, odd)
+    return Numbers(values, invalid)
 
 
 def _spelled(text: Any, na_values: Iterable[Any]) -> Numbers:
@@ -138,3 +145,38 @@ def with_decimal_point(text: Any) -> Any:
     """Respell the numbers that have a decimal comma; leave all other cells."""
     respelled = pc.replace_substring(pc.replace_substring(text, ".", ""), ",", ".")
     return pc.if_else(matches(text, WITH_COMMA), respelled, text)
+
+
+class DecimalMarks(NamedTuple):
+    commas: list[Any]  # the columns whose numbers have a decimal comma
+    ambiguous: dict[Any, str]  # by column, a cell that nothing settles
+
+
+def decimal_marks(frame: pd.DataFrame, decimal: str | None = None, sep: str = ",") -> DecimalMarks:
+    """`1,234` can be read both ways. Other cells of its column settle it, or else other columns."""
+    if decimal == "." or frame.empty:
+        return DecimalMarks([], {})
+    # All columns at once, since a pattern takes longer to set up than to match a short column.
+    head = frame.head(max(_CELLS // frame.shape[1], 100))
+    text = pa.concat_arrays([cells.as_text(column) for _, column in head.items()])
+    owner = np.flatnonzero(has_mark := cells.matches(text, "[.,]")) // len(head)
+    marked = text.filter(has_mark)
+    point, comma = cells.matches(marked, cells.WITH_POINT), cells.matches(marked, cells.WITH_COMMA)
+    n_marked, n_numbers, n_commas, n_points = (
+        np.bincount(owner[which], minlength=frame.shape[1])
+        for which in (slice(None), point | comma, comma, point)
+    )
+    numeric = 2 * n_numbers >= n_marked  # Dates such as 1.2.2020 are neither.
+    # By column: how many more cells a comma explains, and a cell in doubt.
+    lead = dict(zip(frame.columns[numeric], (n_commas - n_points)[numeric].tolist()))
+    doubts = np.flatnonzero(point & comma & (numeric & (n_commas == n_points))[owner])
+    firsts = doubts[np.unique(owner[doubts], return_index=True)[1]]
+    ambiguous = dict(zip(frame.columns[owner[firsts]], marked.take(firsts).to_pylist()))
+    commas, points = max(lead.values(), default=0) > 0, min(lead.values(), default=0) < 0
+    if decimal == "," or (commas and not points):
+        return DecimalMarks([name for name in frame if lead.get(name, 0) >= 0], {})
+    # A lone point is a decimal point, except beside semicolons, as in much of Europe.
+    ambiguous = {name: cell for name, cell in ambiguous.items() if "," in cell or sep == ";"}
+    return DecimalMarks(
+        [name for name in lead if lead[name] > 0], ambiguous if commas or not points else {}
+    )

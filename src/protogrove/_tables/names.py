@@ -27,14 +27,14 @@ def lookup(name: str, names: Sequence[str]) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
-def nearest(name: str, names: Sequence[str], likeness: float = 0.8) -> str | None:
+def nearest(name: str, names: Sequence[str], similarity: float = 0.8) -> str | None:
     by_fold = {folded(other): other for other in names}
-    near = difflib.get_close_matches(folded(name), by_fold, 1, likeness)
+    near = difflib.get_close_matches(folded(name), by_fold, 1, similarity)
     return by_fold[near[0]] if near else None
 
 
 def find(name: str, names: Sequence[str], what: str = "column") -> str:
-    """The one of `names` that is meant: by name, or else by its place, counted from 1."""
+    """The one of `names` that is meant: by name, or else by its position, counted from 1."""
     if found := lookup(name, names):
         return found
     if name.isdecimal() and 1 <= int(name) <= len(names):

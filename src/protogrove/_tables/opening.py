@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from .formats.array import ArrayTable
-from .formats.grid import ReadOptions
-from .formats.parquet import ParquetTable
-from .formats.text import text_grid
-from .locating.grid_table import GridTable
+from .delimited import text_grid
+from .grid import ReadOptions
+from .grid_table import GridTable
 from .table import Table
+from .typed import ArrayTable, ParquetTable
 
 
 def open_table(path: Path, options: ReadOptions) -> Table:
@@ -25,7 +24,7 @@ def open_table(path: Path, options: ReadOptions) -> Table:
     if magic.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError("This is an old .xls or an encrypted workbook. Save it as .xlsx or CSV.")
     if magic.startswith(b"PK\x03\x04"):
-        from .formats.workbook import workbook_grid
+        from .workbook import workbook_grid
 
         return GridTable(workbook_grid(path, options.sheet), options)
     return GridTable(text_grid(path, options, magic.startswith(b"\x1f\x8b")), options)

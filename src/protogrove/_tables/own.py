@@ -14,6 +14,7 @@ from .names import ACCEPTED, CLUSTER_COLUMNS, LABEL_COLUMNS, SUGGEST_COLUMNS, fo
 # What the column `suggested` says of a row.
 CHOSEN, SKIPPED, AUDIT, AUDIT_SKIPPED = "yes", "skipped", "audit", "audit skipped"
 MARKS = ("", CHOSEN, SKIPPED, AUDIT, AUDIT_SKIPPED)
+AUDIT_MARKS = [AUDIT, AUDIT_SKIPPED]
 DEFAULT_TARGET = "label"
 _UNNAMED = re.compile(r"column_\d+|Unnamed: \d+")  # as protogrove and pandas call an inserted one
 

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 import pandas as pd
 import pyarrow as pa
 
+from .._core.errors import Option, OptionError
 from . import cells, limits
 
 _ROWS, _COLUMNS, _CHARACTERS = 1_048_575, 16_384, 32_767  # of a sheet below its header, and a cell
 _LIST_CHARACTERS = 255  # of a drop-down list that is spelled out
 _EXACT = 10**15  # A sheet rounds whole numbers from here on.
-_INSTEAD = "Use --format csv or --format parquet."
+_INSTEAD = "Use ", Option("format", "csv"), " or ", Option("format", "parquet"), "."
 
 
 class Form(NamedTuple):
@@ -34,8 +35,8 @@ def check_size(n_rows: int, n_columns: int) -> None:
         ((n_rows + 1) * n_columns, limits.WORKBOOK_CELLS, "cells"),
     ]:
         if count > most:
-            raise ValueError(
-                f"The result would have {count:,} {what}, and a sheet holds {most:,}. {_INSTEAD}"
+            raise OptionError(
+                f"The result would have {count:,} {what}, and a sheet holds {most:,}. ", *_INSTEAD
             )
 
 
@@ -51,8 +52,8 @@ def write_xlsx(chunks: Iterable[pd.DataFrame], path: Path, form: Form | None = N
         for chunk in chunks:
             if not done:
                 names, done = list(chunk.columns), 1
-                check_size(0, len(names))
                 _lay_out(book, sheet, names, form)
+            check_size(done - 1 + len(chunk), len(names))
             for row in zip(*(_values(column) for _, column in chunk.items())):
                 for place, value in enumerate(row):
                     if value is not None and value != "":
@@ -124,9 +125,10 @@ def _cell_writer(book: Any, sheet: Any) -> Callable[[int, int, Any], None]:
 
 def _write_text(sheet: Any, row: int, place: int, text: str, *style: Any) -> None:
     if len(text) > _CHARACTERS:
-        raise ValueError(
+        raise OptionError(
             f"A cell in column {place + 1:,} has {len(text):,} characters, and a sheet holds "
-            f"{_CHARACTERS:,}. {_INSTEAD}"
+            f"{_CHARACTERS:,}. ",
+            *_INSTEAD,
         )
     if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for markup.
         sheet.write_rich_string(row, place, text[0], text[1], text[2:], *style)

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from .._rows.sampling import among_the_first
+from .._rows.sampling import first_of_class
 from . import cells, limits, names
 
 # Fewer than for numbers: "none", "-" and "**" are classes in many tables.
@@ -22,7 +22,7 @@ class Target:
     def __init__(self, name: str, na_values: Iterable[str] = ()) -> None:
         self.name, self._na_values = name, list(na_values)
         self._spellings: dict[str, Counter[str]] = {}  # by class
-        self._blanks = 0
+        self._blanks, self._is_boolean = 0, False
         self.not_labels: Counter[str] = Counter()  # cells such as "NA", which might be a class
 
     def count(self, chunk: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -32,6 +32,7 @@ class Target:
         those with no label.
         """
         which, spellings = self._labels(chunk)
+        self._is_boolean |= pd.api.types.infer_dtype(chunk[self.name]) == "boolean"
         spelled = cells.as_text(chunk[self.name]).filter(which < 0).to_pandas().str.strip()
         self.not_labels.update(spelled[spelled != ""].value_counts().to_dict())
         code, keys = pd.factorize(np.array(list(map(_key, spellings)), object))
@@ -46,7 +47,7 @@ class Target:
             raise ValueError(
                 f"Column {self.name!r} holds more than {limits.CLASSES:,} classes, the limit."
             )
-        return which >= 0, among_the_first(np.append(code, -1)[which], before)
+        return which >= 0, first_of_class(np.append(code, -1)[which], before)
 
     def codes(self, chunk: pd.DataFrame) -> np.ndarray:
         """Each row's place in `classes`; -1 for no label."""
@@ -56,6 +57,8 @@ class Target:
     @cached_property
     def classes(self) -> np.ndarray:
         """In order, each in its commonest spelling. Whole numbers are numbers."""
+        if self._is_boolean:
+            return np.array(sorted(key == _key("True") for key in self._spellings))
         if all(map(_WHOLE.fullmatch, self._spellings)):
             return np.array(sorted(map(int, self._spellings)), np.int64)
         commonest = (seen.most_common(1)[0][0].strip() for seen in self._spellings.values())

@@ -1,1 +1,1 @@
-"""The work of each command, as plain functions that neither parse options nor print."""
+"""`cluster`, `suggest`, `label` and `predict`: a table goes in, and a result comes out."""

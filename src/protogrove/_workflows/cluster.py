@@ -1,116 +1,271 @@
-"""Find the groups in a table."""
+"""`cluster`: find the groups in a table."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import cached_property, partial
 from math import isqrt
-from tempfile import TemporaryFile
+from pathlib import Path
 from typing import Any
 
-from sklearn.pipeline import make_pipeline
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from sklearn.pipeline import Pipeline, make_pipeline
 
 import protogrove
 
-from .._cluster.base import grouping_of
-from .._cluster.grouping import Grouping
-from .._core.estimator import Schema, learn
+from .._cluster.base import clusterer_view
+from .._cluster.view import ClustererView
+from .._core.errors import Option, OptionError
+from .._core.estimator import Schema, check_parameters, learn, notes_of
+from .._core.view import Predictions
 from .._core.wording import counted
-from .._describe.outline import Outline
-from .._describe.profile import profile_of
-from .._describe.sample import Sample
+from .._describe.outline import GroupDescriber, Outline, profile_of
 from .._describe.topics import Topics
-from .._describe.traits import parted
+from .._describe.traits import split_keywords
+from .._model_file.models import save
+from .._report.data import PredictedRows, PredictionSummary
+from .._results.formats import MODEL, PROFILE, REPORT
+from .._rows.source import Block
+from .._summary.clusters import show_outline
+from .._summary.printer import Printer
+from .._tables import names
 from .._tables.output import write_csv
-from .choosing import features_of
-from .cluster_columns import units_of, write_clusters
-from .features import Features
-from .job import LABELS, MODEL, REPORT, start
-from .keeping import keep
-from .request import Request
-from .result import Result
-from .settings import Settings, Source
-
-PROFILE = "profile.csv"
+from .dataset import Dataset, as_table, fit_dataset
+from .names import with_names
+from .options import CLUSTERERS, Options
+from .result import Result, note_training_rows, render_report, take, with_columns
 
 
-@dataclass(frozen=True, eq=False)
-class Clustered(Result):
-    request: Request
-    outline: Outline
+def cluster(
+    data: Any,
+    *,
+    n_clusters: int | tuple[int, int] | None = None,
+    min_cluster_size: float | None = None,
+    noise: bool = False,
+    method: str = "tree",
+    **options: Any,
+) -> "ClusterResult":
+    """Find the groups in a table, and how they nest.
 
-    def findings(self) -> dict[str, Any]:
-        clusters = [
-            {
-                "cluster": cluster,
-                "rows": self.outline.size(node),
-                "strength": node.strength,
-                "traits": [trait.facts() for trait in self.outline.cluster_traits[cluster]],
-                "name": self.outline.names[cluster],
-                "stability": node.stability,
-            }
-            | self._topic(cluster)
-            for cluster, node in self.outline.clusters.items()
-        ]
+    Parameters
+    ----------
+    data : DataFrame, array or path
+        A pandas or Polars frame, an array, or a file in any form that the command reads.
+    n_clusters : int or (int, int), optional
+        Exactly so many clusters, or the best number in this range. By default the rows decide.
+    min_cluster_size : int or float, optional
+        The fewest rows of a cluster, or their least share.
+    noise : bool
+        Give background rows the cluster -1.
+    method : {"tree", "scent", "cent", "gas", "som"}
+        `TreeClustering`, or one of the published methods.
+    **options
+        The parameters of `TableEncoder` and of the method's estimator, such as `text`, `ignore`
+        and `random_state`, which is 0 by default. `show` names columns that are no features, but
+        that the report may hold. A file also takes `sep`, `decimal`, `header`, `sheet` and
+        `encoding`.
+
+    Returns
+    -------
+    ClusterResult
+        With `table`, `summary`, `profile`, `model`, `report`, `rename` and `save`.
+
+    Examples
+    --------
+    >>> import protogrove as pg
+    >>> from sklearn.datasets import load_wine
+    >>> wines = load_wine(as_frame=True).data
+    >>> groups = pg.cluster(wines, n_clusters=3).rename({0: "House wines"})
+    >>> list(groups.table.columns[-4:])
+    ['cluster', 'leaf', 'path', 'name']
+    >>> groups.profile["name"][0]
+    'House wines'
+    """
+    _check_method(method, n_clusters, min_cluster_size, noise)
+    estimator = getattr(protogrove, CLUSTERERS[method])()
+    shared, parameters = Options.split(options, estimator.get_params())
+    check_parameters(protogrove.TreeClustering(n_clusters, min_cluster_size=min_cluster_size))
+    dataset, encoder = fit_dataset(as_table(data, shared), shared)
+    with dataset.training_rows() as rows:
+        asked = _parameters(method, n_clusters, min_cluster_size, noise, rows.n_rows)
+        estimator.set_params(**asked | parameters, random_state=shared.random_state)
+        learn(estimator, rows, Schema(dataset.encoding.width))
+    return ClusterResult(dataset, make_pipeline(encoder, estimator), method)
+
+
+class ClusterResult(Result):
+    """A `Result` that also has a `profile`, with a row for each cluster, and `rename`."""
+
+    OTHER_FILES = (REPORT, MODEL, PROFILE)
+
+    def __init__(self, dataset: Dataset, model: Pipeline, method: str) -> None:
+        super().__init__(dataset)
+        self._model, self._method, self.view = model, method, clusterer_view(model[-1])
+        self._names = notes_of(model[-1]).names
+        self.shows_leaves = False  # in the summary
+
+    @cached_property
+    def model(self) -> Pipeline:
+        self.complete()
+        note_training_rows(self._model, self.dataset, self._predicted)
+        return self._model
+
+    @cached_property
+    def profile(self) -> pd.DataFrame:
+        return profile_of(self.outline)
+
+    @cached_property
+    def report(self) -> str:
+        names = self.outline.names
+        return render_report(self.dataset, self.view, self._predicted, names=names)
+
+    def rename(self, names: Mapping[int, str]) -> "ClusterResult":
+        """A result whose table, profile, model and report have these names.
+
+        Parameters
+        ----------
+        names : dict
+            By the number of a cluster. The others keep the names that they have.
+        """
+        before = self.outline.names
+        return ClusterResult(
+            self.dataset, with_names(self._model, before | {**names}), self._method
+        )
+
+    def with_groups(self, groups: Sequence[tuple[str, Sequence[int]]]) -> "ClusterResult":
+        """A result whose table has other groups, each given by its name and its leaves."""
+        other, leaf_groups = copy(self), np.empty_like(self.view.leaf_groups)
+        for number, (_, leaves) in enumerate(groups):
+            leaf_groups[list(leaves)] = number
+        other.model, other.profile, other.report = self.model, self.profile, self.report
+        other.view, other._held = replace(self.view, leaf_groups=leaf_groups), None
+        other._names = [name for name, _ in groups]
+        return other
+
+    @cached_property
+    def outline(self) -> Outline:
+        self.complete()
+        dataset, predicted = self.dataset, self._predicted
+        rows = dataset.table.respelled(dataset.sample.fair_rows)
+        sample = PredictedRows.of(self.view, dataset.reader, rows)
+        describer = GroupDescriber(
+            sample.rows,
+            sample.values,
+            dataset.encoding.layout.variables,
+            np.where(sample.noise, -1, sample.leaf),
+            Topics.of(dataset.encoding, sample.rows, sample.values, dataset.shown),
+        )
+        return Outline(self.view, predicted.sizes, describer, predicted.n_noise, self._names)
+
+    def _pass(self) -> Iterator[pd.DataFrame]:
+        predicted = PredictionSummary(self.view, self.dataset.n_rows)
+        yield from with_clusters(self.dataset, self.view, self._names, predicted)
+        self._predicted = predicted
+
+    def _facts(self) -> dict[str, Any]:
+        outline = self.outline
         return {
-            "method": self.request.method,
-            "n_clusters": len(clusters),
-            "n_leaves": len(self.outline.model.prototypes),
-            "clusters": clusters,
-            "levels": self.outline.levels,
-            "noise": self.outline.noise,
+            "method": self._method,
+            "n_clusters": len(outline.clusters),
+            "n_leaves": len(self.view.prototypes),
+            "clusters": list(map(self._cluster_facts, outline.clusters)),
+            "levels": outline.levels,
+            "noise": outline.noise,
         }
 
-    def _topic(self, cluster: int) -> dict[str, list[str]]:
+    def _cluster_facts(self, cluster: int) -> dict[str, Any]:
         outline = self.outline
-        if not outline.sample.topics:
-            return {}
-        keywords = [word.phrase for word in parted(outline.cluster_traits[cluster])[0]]
-        return {"keywords": keywords, "typical_texts": outline.texts(outline.clusters[cluster])}
+        node, traits = outline.clusters[cluster], outline.cluster_traits[cluster]
+        facts: dict[str, Any] = {
+            "cluster": cluster,
+            "rows": outline.size(node),
+            "strength": node.strength,
+            "traits": [trait.facts() for trait in traits],
+            "name": outline.names[cluster],
+            "stability": node.stability,
+        }
+        if outline.sample.topics:
+            facts["keywords"] = [word.phrase for word in split_keywords(traits)[0]]
+            facts["typical_texts"] = outline.texts(node)
+        return facts
+
+    def _show(self, printer: Printer) -> None:
+        show_outline(printer, self.outline, self.shows_leaves)
+
+    def _write_others(self, drafts: Path, table_file: str) -> None:
+        write_csv([self.profile], drafts / PROFILE)
+        (drafts / REPORT).write_bytes(self.report.encode())
+        save(self.model, drafts / MODEL)
 
 
-def cluster(source: Source, settings: Settings, request: Request) -> Clustered:
-    with start("cluster", source, settings, [LABELS, REPORT, MODEL, PROFILE]) as job:
-        features, encoder = features_of(job)
-        with TemporaryFile(dir=job.drafts) as scratch:
-            rows = features.rows(scratch)
-            model = _estimator(request, rows.n_rows).set_params(random_state=settings.seed)
-            learn(model, rows, Schema(len(features.names)))
-        del rows
-        outcome = write_clusters(job, features, grouping := grouping_of(model))
-        outline = Outline(grouping, outcome.sizes, _sample(features, grouping))
-        write_csv([profile_of(outline)], job.drafts / PROFILE)
-        keep(job, features, make_pipeline(encoder, model), outcome, names=outline.names)
-        return Clustered(job, features, request, outline)
+def with_clusters(
+    dataset: Dataset,
+    model: ClustererView,
+    cluster_names: Sequence[str] | None,
+    predicted: PredictionSummary,
+) -> Iterator[pd.DataFrame]:
+    """The table with each row's cluster, leaf and path. `predicted` sees every chunk."""
+    paths = model.paths()
+    for (cells, usable, _), found in dataset.map(partial(_predict, model), "Writing"):
+        predictions = (found or Predictions.none(0)).scattered(usable)
+        predicted.add(cells, predictions)
+        leaf = predictions.leaf
+        group = np.where(predictions.noise, -1, model.leaf_groups[leaf])
+        columns = [pa.array(group, mask=leaf < 0), pa.array(leaf, mask=leaf < 0), take(paths, leaf)]
+        added = dict(zip(names.CLUSTER_COLUMNS, columns))
+        if cluster_names:
+            titles = [*cluster_names, "noise"]
+            added["name"] = take(titles, np.where(usable, group % len(titles), -1))
+        yield with_columns(cells, added)
 
 
-def _sample(features: Features, model: Grouping) -> Sample:
-    cells, encoding = features.survey.fair_rows, features.encoding
-    reading = features.reader.read(features.table.respelled(cells))
-    cells, values = cells[reading.usable], reading.values[reading.usable]
-    X, topics = encoding.features(values), Topics.of(encoding, cells, values)
-    leaf = units_of(model, X, model.leaves(X))
-    return Sample(cells, values, encoding.layout.aspects, leaf, topics)
+def _predict(model: ClustererView, block: Block) -> Predictions:
+    return model.predict(block.X)
 
 
-def _estimator(request: Request, n_rows: int) -> Any:
-    fewest = request.clusters[0] if isinstance(request.clusters, tuple) else request.clusters
-    if fewest and fewest > n_rows:
-        raise ValueError(f"--clusters asks for {fewest:,}, but there are only {n_rows:,} rows.")
-    size = request.min_size or 0
-    if (fewest or 1) * (size * n_rows if size < 1 else size) > n_rows:
-        raise ValueError(
-            f"{n_rows:,} rows are too few for {counted(fewest or 1, 'cluster')} of that --min-size."
+def _check_method(method: str, n_clusters: Any, min_cluster_size: Any, noise: bool) -> None:
+    if method not in CLUSTERERS:
+        raise OptionError(Option("method"), f" is one of {', '.join(CLUSTERERS)}, not {method!r}.")
+    count = Option("n_clusters")
+    if n_clusters and method in ("scent", "cent"):
+        raise OptionError(
+            Option("method", method), " chooses its own size, so it takes no ", count, "."
         )
-    match request.method:
-        case "scent":
-            return protogrove.SCENT()
-        case "cent":
-            return protogrove.CENT()
-        case "gas":
-            return protogrove.NeuralGas(fewest) if fewest else protogrove.NeuralGas()
+    for is_given, *option in [
+        (isinstance(n_clusters, Sequence), "A range of ", count),
+        (min_cluster_size is not None, Option("min_cluster_size")),
+        (noise, Option("noise", True)),
+    ]:
+        if is_given and method != "tree":
+            raise OptionError(*option, " goes only with ", Option("method", "tree"), ".")  # type: ignore[arg-type]
+
+
+def _parameters(
+    method: str, n_clusters: Any, min_cluster_size: float | None, noise: bool, n_rows: int
+) -> dict[str, Any]:
+    """For the method's estimator."""
+    fewest = n_clusters[0] if isinstance(n_clusters, Sequence) else n_clusters
+    if fewest and fewest > n_rows:
+        raise OptionError(
+            Option("n_clusters"), f" asks for {fewest:,}, but there are only {n_rows:,} rows."
+        )
+    size = min_cluster_size or 0
+    if (fewest or 1) * (size * n_rows if size < 1 else size) > n_rows:
+        raise OptionError(
+            f"{n_rows:,} rows are too few for {counted(fewest or 1, 'cluster')} of that ",
+            Option("min_cluster_size"),
+            ".",
+        )
+    match method:
+        case "tree":
+            return {"n_clusters": n_clusters, "min_cluster_size": min_cluster_size, "noise": noise}
+        case "gas" if fewest:
+            return {"n_prototypes": fewest}
         case "som":
-            return protogrove.SelfOrganizingMap(_grid(fewest, n_rows))
-    return protogrove.TreeClustering(
-        request.clusters, min_cluster_size=request.min_size, noise=request.noise
-    )
+            return {"grid": _grid(fewest, n_rows)}
+    return {}
 
 
 def _grid(units: int | None, n_rows: int) -> tuple[int, int]:

@@ -7,15 +7,13 @@ import pandas as pd
 from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 
-from .._classify.base import labelling_of
-from .._classify.labelling import Labelling
+from .._classify.base import classifier_view
+from .._classify.view import ClassifierView
 from .._columns.encoder import TableEncoder, reader_of
 from .._columns.encoding import Encoding
-from .._columns.frames import as_frame, from_other_library
-from .._columns.marks import respelled
+from .._columns.frames import as_frame, from_other_library, respelled
 from .._core.estimator import PrototypeEstimator
-from .._describe.likeness import nearest_labelled
-from .._describe.topics import Topics
+from .._describe.topics import Topics, nearest_labelled
 from .._rows.labels import as_labels, check_pairing, is_labelled
 from .._tables import cells
 
@@ -40,29 +38,38 @@ def explain(model: Pipeline, X: Any, y: Any = None) -> pd.DataFrame:
         `PrototypeClassifier`, `column_1` to `column_3`, which speak most for the prediction. With
         `y`, the nearest other row that has a label: its index as `nearest_row`, `nearest_label`
         and, if the table has free text, `nearest_text`.
+
+    Examples
+    --------
+    >>> import protogrove as pg
+    >>> from sklearn.datasets import load_iris
+    >>> flowers = load_iris(as_frame=True).frame
+    >>> reasons = pg.explain(pg.label(flowers, "target").model, flowers)
+    >>> reasons.loc[0, ["predicted", "rival_label"]].map(int).tolist()
+    [0, 1]
     """
     encoder, classifier = _steps(model)
-    reader, labelling = reader_of(encoder), labelling_of(classifier)
+    reader, view = reader_of(encoder), classifier_view(classifier)
     table = respelled(from_other_library(X), reader.encoding.decimals).table
     values, index = reader.read(table).values, as_frame(table).index
     features = reader.encoding.features(values)
-    belief = labelling.probabilities(features)
-    order = np.argsort(-belief, axis=1, kind="stable")
+    probabilities = view.probabilities(features)
+    order = np.argsort(-probabilities, axis=1, kind="stable")
     found = {
-        "predicted": labelling.classes[order[:, 0]],
-        "confidence": belief.max(axis=1),
-        "rival_label": labelling.classes[order[:, 1]] if order.shape[1] > 1 else None,
-        **_telling_columns(labelling, reader.encoding, features),
+        "predicted": view.classes[order[:, 0]],
+        "confidence": probabilities.max(axis=1),
+        "rival_label": view.classes[order[:, 1]] if order.shape[1] > 1 else None,
+        **_telling_columns(view, reader.encoding, features),
     }
     if y is not None:
         check_pairing(X, y)
         labels = as_labels(y, len(index))
-        known = np.flatnonzero(is_labelled(labels, labelling.unlabeled))
+        known = np.flatnonzero(is_labelled(labels, view.unlabeled))
         own = pd.Index(known).get_indexer(np.arange(len(index)))
         row = np.append(known, -1)[nearest_labelled(features, features[known], own)]
         row[np.isnan(values).all(axis=1)] = -1
         found |= {"nearest_row": _at(index, row), "nearest_label": _at(labels, row)}
-        if topics := Topics.of(reader.encoding, table, values):
+        if topics := Topics.of(reader.encoding, table, values, list(reader.encoding.ignored)):
             found["nearest_text"] = _at(topics.texts.to_pylist(), row)
     return pd.DataFrame(found, index)
 
@@ -77,7 +84,7 @@ def _steps(model: Any) -> tuple[TableEncoder, Any]:
     )
 
 
-def _telling_columns(model: Labelling, encoding: Encoding, X: np.ndarray) -> dict[str, Any]:
+def _telling_columns(model: ClassifierView, encoding: Encoding, X: np.ndarray) -> dict[str, Any]:
     if model.reasons is None:
         return {}
     starts = [span.start for _, span in encoding.layout.feature_spans]
@@ -89,6 +96,6 @@ def _telling_columns(model: Labelling, encoding: Encoding, X: np.ndarray) -> dic
     return {f"column_{n}": names.take(at, allow_fill=True) for n, at in enumerate(best.T, 1)}
 
 
-def _at(items: Any, places: np.ndarray) -> Any:
-    """Missing where the place is -1."""
-    return pd.Series(list(items)).convert_dtypes().array.take(places, allow_fill=True)
+def _at(items: Any, indices: np.ndarray) -> Any:
+    """Missing where the index is -1."""
+    return pd.Series(list(items)).convert_dtypes().array.take(indices, allow_fill=True)

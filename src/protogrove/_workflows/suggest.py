@@ -1,112 +1,294 @@
-"""Mark the rows of a table that are most worth labelling, and others that are drawn by lot."""
+"""`suggest`: mark the rows that are most worth labelling, and a random sample for an audit."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from numbers import Integral
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from .._classify.prototype.suggest import suggest_rows
-from .._tables import names, own
-from .._tables.own import AUDIT, AUDIT_SKIPPED, CHOSEN, SKIPPED
+from .._columns.codec import ParseOptions
+from .._columns.numeric import Vector
+from .._core.errors import Option, OptionError
+from .._core.progress import track
+from .._core.wording import counted
+from .._labelling.advice import typo_warnings
+from .._labelling.selection import audit_sample, most_useful
+from .._results.folder import Ledger, ResultsFolder, Saved
+from .._results.formats import TO_LABEL
+from .._summary.printer import Printer
+from .._tables import cells, names, own
+from .._tables.own import AUDIT, CHOSEN, SKIPPED
+from .._tables.sheet import Form
+from .._tables.table import Table
 from .._tables.target import Target
-from . import rounds
-from .choosing import features_of
-from .features import Features
-from .job import TO_LABEL, start
+from .._tables.vectors import references, save_vectors, vector_width
+from .dataset import Dataset, as_table, fit_dataset
+from .options import Options
 from .result import Result
-from .settings import Settings, Source
-from .to_label import Layout, write_to_label
+from .rounds import marks_in, round_columns
+
+# Vectors with more numbers than this, in a column or in a cell, go into a file of their own.
+_INLINE_NUMBERS, _INLINE_LENGTH = 100_000, 1_000
 
 
-@dataclass(frozen=True, eq=False)
-class Suggested(Result):
-    row_column: str
-    target_column: str
-    numbers: list[Any]  # of the chosen rows, as the row column has them
-    audit: list[Any]  # likewise, of those drawn by lot
-    meant: str | None  # a column whose name is close to that of a new target
-    passed_over: str | None  # the column that held the labels of the last round, if not the target
+def suggest(
+    data: Any, target: str | None = None, *, n: int = 20, audit: int = 0, **options: Any
+) -> "SuggestResult":
+    """Pick the few rows that are most worth labelling.
 
-    def findings(self) -> dict[str, Any]:
-        return {"target": self.target_column, "suggested": self.numbers, "audit": self.audit}
+    Parameters
+    ----------
+    data : DataFrame, array or path
+        A table, or the `table` of an earlier round with its labels filled in.
+    target : str, optional
+        The column of labels, which is added if the table lacks it. The default is that of the last
+        round, or else "label".
+    n : int
+        How many rows to pick.
+    audit : int
+        How many more to draw at random. `label` measures its accuracy on those.
+    **options
+        As for `cluster`.
+
+    Returns
+    -------
+    SuggestResult
+        Its `table` has the rows to label on top, and three columns in front: `row`, `suggested`,
+        which is "yes" or "audit" for those rows, and the target to fill in.
+
+    Examples
+    --------
+    >>> import protogrove as pg
+    >>> from sklearn.datasets import load_wine
+    >>> sheet = pg.suggest(load_wine(as_frame=True).data, n=3, audit=2).table
+    >>> sheet["suggested"].head(6).tolist()
+    ['yes', 'yes', 'yes', 'audit', 'audit', '']
+    """
+    for name, count in [("n", n), ("audit", audit)]:
+        if not isinstance(count, Integral) or count < 0:
+            raise OptionError(Option(name), f" is a number of rows, not {count!r}.")
+    if not (n or audit):
+        raise OptionError(Option("n", 0), " goes only with ", Option("audit"), ".")
+    shared, _ = Options.split(options)
+    table = as_table(data, shared)
+    columns = sheet_columns(table, target)
+    known = Target(columns.label, shared.na_values) if columns.label in table.names else None
+    dataset, _ = fit_dataset(table, shared, known)
+    # Predictions would sway whoever labels audit rows, and `accepted` holds for one round.
+    predictions = own.prediction_columns(dataset.sample.rows)
+    accepted = next((name for name in predictions if name.startswith(names.ACCEPTED)), None)
+    offers = _offers(dataset, columns.old_mark, accepted, n, audit)
+    dropped = predictions if accepted or audit else []
+    return SuggestResult(dataset, columns, offers, dropped, n + audit)
 
 
-def suggest(source: Source, settings: Settings, count: int, target: str | None = None) -> Suggested:
-    with start("suggest", source, settings, [TO_LABEL]) as job:
-        present = job.table.names
-        earlier = rounds.columns_of(job.table, source.path, target and _known(target, present))
-        wanted = target or earlier.label or own.DEFAULT_TARGET
-        known = _known(wanted, present)
-        features, _ = features_of(job, Target(known, settings.na) if known else None)
-        rounds.check_no_labels_are_left(job.out / job.files[0], wanted, features.target)
-        passed_over = earlier.label if earlier.label != known else None
-        row, mark = names.unused(names.SUGGEST_COLUMNS, [*present, wanted])
-        # Predictions would sway whoever labels audit rows, and `accepted` holds for one round.
-        verdicts = own.prediction_columns(features.survey.rows)
-        accepted = next((name for name in verdicts if name.startswith(names.ACCEPTED)), None)
-        layout = Layout(
-            earlier.row or row,
-            earlier.mark or mark,
-            known or wanted,
-            None if passed_over else earlier.mark,
-            verdicts if accepted or settings.audit else [],
+class SheetColumns(NamedTuple):
+    """The three columns in front of a table to label. The input may lack any of them."""
+
+    row: str
+    mark: str
+    label: str
+    old_mark: str | None  # the input's column of marks, if those belong to these labels
+    old_label: str | None  # the last round's column of labels, if it is another
+
+
+def sheet_columns(table: Table, target: Any) -> SheetColumns:
+    def existing(name: str) -> str | None:
+        return (
+            names.find(name, table.names) if name.isdecimal() else names.lookup(name, table.names)
         )
-        offers = _offers(features, layout.old_mark, accepted, count, settings)
-        numbers = write_to_label(job, features, layout, offers)
-    chosen, audit = (
-        [int(cell) if str(cell).isdecimal() else cell for cell in numbers[offers == kind]]
-        for kind in (CHOSEN, AUDIT)
+
+    target = None if target is None else table.name_of(target)
+    earlier = round_columns(table, target and existing(target))
+    wanted = target or earlier.label or own.DEFAULT_TARGET
+    label = existing(wanted) or wanted
+    row, mark = names.unused(names.SUGGEST_COLUMNS, [*table.names, label])
+    other = earlier.label if earlier.label != label else None
+    return SheetColumns(
+        earlier.row or row, earlier.mark or mark, label, None if other else earlier.mark, other
     )
-    meant = names.nearest(target, present) if target and not known else None
-    return Suggested(job, features, layout.row, layout.label, chosen, audit, meant, passed_over)
-
-
-def _known(name: str, present: list[str]) -> str | None:
-    return names.find(name, present) if name.isdecimal() else names.lookup(name, present)
 
 
 def _offers(
-    features: Features, mark: str | None, accepted: str | None, count: int, settings: Settings
+    dataset: Dataset, mark: str | None, accepted: str | None, count: int, audit: int
 ) -> pd.Series:
     """The new marks, by the rows' index."""
-    rows, usable, block = features.of(features.survey.rows)
+    rows, usable, block = dataset.encode(dataset.sample.rows)
     rows, y = rows[usable], np.full(len(block.X), -1) if block.y is None else block.y
-    marks = rounds.settled_marks(rows, mark, features.target)
+    marks, seed = marks_in(rows, mark, dataset.target), dataset.options.random_state
     free = (y < 0) & (marks == "")
     if not free.any():
-        raise ValueError(_why_none_is_free(features.target, bool((y < 0).any())))
-    # Audit labels steer no choice. If they did, the model would be fitted around those rows.
-    seen = ~np.isin(marks, [AUDIT, AUDIT_SKIPPED, SKIPPED])
-    if accepted:
-        seen &= (y >= 0) | (own.marks_of(rows[accepted]) != CHOSEN)
-    chosen = np.flatnonzero(seen)[choose(block.X[seen], y[seen], count, settings.seed)]
+        raise _none_is_free(dataset.target, bool((y < 0).any()))
+    if accepted:  # These need no label, though an audit may still draw them.
+        marks[free & (own.marks_of(rows[accepted]) == CHOSEN)] = SKIPPED
+    chosen = most_useful(block.X, y, marks, count, seed)
     free[chosen] = False
-    # Only from the rows that the sample holds by lot. Their order is random too, so that
-    # someone who stops halfway has still labelled a fair sample.
-    pool = np.flatnonzero(free & features.survey.fair[usable])
-    drawn = np.random.default_rng([settings.seed, 2]).permutation(pool)[: settings.audit]
+    drawn = audit_sample(free & dataset.sample.fair[usable], audit, seed)
     if not len(chosen) + len(drawn):
         raise ValueError("Every row has a label or an accepted prediction, so none is left.")
     return pd.Series([CHOSEN] * len(chosen) + [AUDIT] * len(drawn), rows.index[[*chosen, *drawn]])
 
 
-def choose(X: np.ndarray, y: np.ndarray, count: int, seed: int) -> np.ndarray:
-    """At most `count` rows, of those whose `y` is -1."""
-    if not (count := min(count, int(np.count_nonzero(y < 0)))):
-        return np.empty(0, np.intp)
-    # NaN, because -1 and 1 alone would be taken for two classes.
-    labels = np.where(y < 0, np.nan, y) if (y >= 0).any() else None
-    return suggest_rows(X, count, labels, random_state=seed)
-
-
-def _why_none_is_free(target: Target | None, skipped: bool) -> str:
+def _none_is_free(target: Target | None, skipped: bool) -> ValueError:
     if skipped:
-        return (
+        return ValueError(
             "Every row with no label was offered before and skipped. To have one offered again, "
             "clear its cell in the column 'suggested'."
         )
-    return (
+    return OptionError(
         f"Every row has a label in {target.name if target else ''!r} already. To start afresh, "
-        "name a new column with --target."
+        "name a new column with ",
+        Option("target"),
+        ".",
     )
+
+
+class SuggestResult(Result):
+    """A `Result` whose table is there to be filled in. It has no model and no report."""
+
+    TABLE = TO_LABEL
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        columns: SheetColumns,
+        offers: pd.Series,
+        dropped: list[str],
+        n_asked: int,
+    ) -> None:
+        super().__init__(dataset)
+        self.columns, self._offers, self._dropped, self._n_asked = columns, offers, dropped, n_asked
+        self._top = self._arranged(dataset.sample.rows.loc[offers.index], offers.to_numpy())
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        frame, label = self.writer.frame(self.chunks()), self.columns.label
+        if not self.dataset.table.is_typed or label not in self.dataset.table.names:
+            given = frame[label].astype(object)  # so that it takes labels of any type
+            frame[label] = given.where(given.notna() & (given != ""), None)
+        return frame
+
+    def _arranged(self, rows: pd.DataFrame, marks: np.ndarray) -> pd.DataFrame:
+        """Row numbers of an earlier round and given labels stay."""
+        row, mark, label = self.columns[:3]
+        front = {
+            row: rows.get(row, self.dataset.table.row_numbers(rows.index)),
+            mark: pd.array(marks, cells.TEXT),
+            label: rows.get(label, pd.array([""] * len(rows), cells.TEXT)),
+        }
+        rest = rows.drop(columns=[*front, *self._dropped], errors="ignore")
+        return pd.concat([pd.DataFrame(front, rows.index), rest], axis=1)
+
+    def _pass(self) -> Iterator[pd.DataFrame]:
+        yield self._top
+        for rows, _, _ in self.dataset.batches("Writing"):
+            rows = rows[~rows.index.isin(self._offers.index)]
+            marks = marks_in(rows, self.columns.old_mark, self.dataset.target)
+            yield self._arranged(rows, np.where(marks == CHOSEN, "", marks))
+
+    def _facts(self) -> dict[str, Any]:
+        numbers = cells.as_text(self._top[self.columns.row]).to_numpy(zero_copy_only=False)
+        chosen, audit = (
+            [int(cell) if cell.isdecimal() else cell for cell in numbers[self._offers == kind]]
+            for kind in (CHOSEN, AUDIT)
+        )
+        return {"target": self.columns.label, "suggested": chosen, "audit": audit}
+
+    def _show(self, printer: Printer) -> None:
+        chosen, audit, label = self.summary["suggested"], self.summary["audit"], self.columns.label
+        printer.heading(
+            f"{counted(len(self._offers), 'row')} to label", ", at the top of the table"
+        )
+        if len(self._offers) < self._n_asked:
+            printer.line(
+                f"  That is fewer than {self._n_asked:,}, since no others were found to offer."
+            )
+        if chosen:
+            printer.table([[self.columns.row, names.listed(chosen, 40)]], "dl")
+        if audit:
+            drawn = f"{counted(len(audit), 'row')} drawn at random, to measure the accuracy."
+            printer.table([["audit", f"{drawn} Label the hard ones too."]], "dl")
+        if target := self.dataset.target:
+            printer.sentences(typo_warnings(target.classes, target.counts))
+        elif label != own.DEFAULT_TARGET and (
+            near := names.nearest(label, self.dataset.table.names)
+        ):
+            printer.line(f"  The column {label!r} is new. Did you mean {near!r}?")
+        if other := self.columns.old_label:
+            printer.line(f"  The labels of the last round, in {other!r}, play no part.")
+
+    def _save(self, folder: ResultsFolder, files: list[str]) -> Saved:
+        dataset, label, path = self.dataset, self.columns.label, folder.drafts / files[0]
+        _check_no_labels_are_lost(folder.path / files[0], label, dataset.target)
+        vectors = {} if path.suffix == ".parquet" else _save_vectors(dataset, folder.drafts)
+
+        def for_file(rows: pd.DataFrame) -> pd.DataFrame:
+            named = {
+                n: pd.array(refer(rows.index), cells.TEXT) for n, (_, refer) in vectors.items()
+            }
+            return dataset.table.for_file(pd.DataFrame(dict(rows.items()) | named, rows.index))
+
+        classes = dataset.target.classes.tolist() if dataset.target else []
+        self.writer.write(map(for_file, self.chunks()), path, Form(label, classes))
+        return folder.publish([*files, *{file: 0 for file, _ in vectors.values()}], label)
+
+
+def _check_no_labels_are_lost(earlier: Path, name: str, target: Target | None) -> None:
+    """An edited file is kept in any case. But a round that overlooks labels is a mistake."""
+    if not Ledger.of(earlier.parent).may_be_edited(earlier):
+        return
+    elsewhere = Option("folder"), ", or delete it."
+    try:
+        table = as_table(earlier, Options(decimal="."))  # Only the labels matter.
+        column = round_columns(table).label or names.lookup(name, table.names)
+        typed = Target(column or "")
+        for chunk in table.chunks() if column else ():
+            typed.count(chunk)
+    except ValueError as error:
+        raise OptionError(
+            f"{earlier} cannot be read, and may hold labels. Choose another ", *elsewhere
+        ) from error
+    if _by_class(typed) - _by_class(target):
+        raise OptionError(
+            f"{earlier} holds labels that the input lacks. Give it to `suggest` for another round, "
+            "choose another ",
+            *elsewhere,
+        )
+
+
+def _by_class(target: Target | None) -> Counter[str]:
+    pairs = zip(target.classes, target.counts) if target else ()
+    return Counter({names.folded(str(name)): count for name, count in pairs})
+
+
+# The name of a file of vectors, and the function from the rows' index to their references.
+_VectorFile = tuple[str, Callable[[pd.Index], list[str]]]
+
+
+def _save_vectors(dataset: Dataset, folder: Path) -> dict[str, _VectorFile]:
+    """Of each column whose vectors would make the table unwieldy."""
+    found = {}
+    for name, column in dataset.sample.rows.items():
+        length = vector_width(column)
+        if length > _INLINE_LENGTH or length * dataset.n_rows > _INLINE_NUMBERS:
+            with suppress(ValueError):  # Lists of several lengths stay where they are.
+                found[name] = _save_column(dataset, Vector(name=name, length=length), folder)
+    return found
+
+
+def _save_column(dataset: Dataset, codec: Vector, folder: Path) -> _VectorFile:
+    indexes = []
+
+    def blocks() -> Iterator[np.ndarray]:
+        for chunk in track(dataset.chunks(), "Saving vectors"):
+            indexes.append(chunk.index)
+            yield codec.read(chunk[codec.name], ParseOptions()).values
+
+    file = save_vectors(blocks(), (dataset.n_rows, codec.length), folder)
+    order = np.concatenate(indexes)
+    return file, lambda index: references(file, np.searchsorted(order, index))

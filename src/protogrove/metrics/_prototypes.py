@@ -8,8 +8,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from .._core.estimator import checked_weight
 from .._kernels.nearest import Codebook
-from .._rows.array import ArrayRows
-from .._rows.source import FLOATS, Block, gather
+from .._rows.source import FLOATS, ArrayRows, Block, gather
 
 
 def quantization_error(

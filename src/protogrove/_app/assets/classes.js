@@ -8,7 +8,7 @@ export const DIGITS = "1234567890";
 const MOST_BUTTONS = 40;
 
 const folded = (name) => name.toLowerCase().split(/\s+/).filter(Boolean).join(" ");
-export const classNames = () => state.table.desk.classes.map(([name]) => name);
+export const classNames = () => state.table.labeller.classes.map(([name]) => name);
 
 export function classTag(name) {
   const color = state.colors[classNames().indexOf(name) % state.colors.length] ?? "gray";
@@ -29,7 +29,7 @@ export function classPicker(pick) {
 
   /** While typing, Enter takes the class of that very name, or else the first that begins so, or else a new one. */
   function draw() {
-    const [typed, all] = [folded(input.value), state.table?.desk?.classes ?? []];
+    const [typed, all] = [folded(input.value), state.table?.labeller?.classes ?? []];
     const rank = (name) => (folded(name) === typed ? 0 : folded(name).startsWith(typed) ? 1 : 3);
     choices = all.map(([name, count], place) => ({ name, count, key: DIGITS[place], rank: typed ? rank(name) : 0 }))
       .filter(({ name }) => folded(name).includes(typed));
@@ -93,7 +93,7 @@ export function classDialog() {
     h("div.heading", h("h2", "Classes"), button("Done", () => dialog.close(), ".primary")),
     h("p.soft", "Type over a name to rename its class. Undo takes back a new name or a merge, too."),
     problem,
-    live("ul", ({ table }) => (dialog.open ? table?.desk?.classes : null), (classes) => classes.map(drawClass)),
+    live("ul", ({ table }) => (dialog.open ? table?.labeller?.classes : null), (classes) => classes.map(drawClass)),
     h("form", { onsubmit: add }, added, h("button", "Add")));
   return dialog;
 }

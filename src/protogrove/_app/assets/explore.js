@@ -1,7 +1,7 @@
 // The report in a frame, and beside it the groups of its present level, to be named.
 
 import { button, counted, fill, h } from "./dom.js";
-import { errandView } from "./errand.js";
+import { jobView } from "./job.js";
 import { labelOnly } from "./label.js";
 import { act, state, watch } from "./link.js";
 
@@ -13,7 +13,7 @@ export function exploreScreen() {
     h("h2", "Name the groups"),
     h("p.soft", "Choose a level with the report's slider. The level and your names are saved, and go into the export."),
     list, known));
-  const screen = h("section.wide", errandView("explore", "Finding the groups", () => act("explore")), both);
+  const screen = h("section.wide", jobView("explore", "Finding the groups", () => act("explore")), both);
   let [frame, view] = [null, null];
 
   /** The empty names take back those that were cleared. A frame in a sandbox has no origin to name. */

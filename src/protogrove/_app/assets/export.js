@@ -1,7 +1,7 @@
 // Taking the work away: the labelled table, a table to go on with, or the groups.
 
 import { button, field, h, select } from "./dom.js";
-import { errandView, statusOf } from "./errand.js";
+import { jobView, statusOf } from "./job.js";
 import { act, live } from "./link.js";
 
 const FORMATS = [["xlsx", "Excel (xlsx)"], ["csv", "CSV"]];
@@ -15,14 +15,14 @@ export function exportScreen() {
     h("div.stack",
       offer("labelled", "The labelled table",
         "Every row with your label or the model's, and its confidence. With the model, for new rows, and a report on it.",
-        ({ desk }) => !desk.labelled && "Label a few rows first."),
+        ({ labeller }) => !labeller.labelled && "Label a few rows first."),
       offer("groups", "The groups",
         "Every row with its group, at the level and with the names that you chose under Explore. With the model and the report.",
         ({ groups }) => !groups && "The groups have not been found yet. See Explore."),
       offer("to-label", "A table to go on with",
         ["Your labels so far, with the next rows to label on top. Fill it in as a spreadsheet, then open it here or give it to ",
           h("code", "protogrove label"), " or ", h("code", "protogrove suggest"), "."],
-        ({ desk }) => desk.labelled === desk.rows && "Every row has a label.")));
+        ({ labeller }) => labeller.labelled === labeller.rows && "Every row has a label.")));
 }
 
 /** `hindrance` says why it cannot be made now, if it cannot. */
@@ -37,7 +37,7 @@ function offer(kind, title, about, hindrance) {
   const drawFile = (name) => h("a.button.file", { href: `exports/${kind}/${encodeURIComponent(name)}`, download: name },
     h("span.soft", `↓ ${FILES[name.split(".")[0]] ?? "Keep beside it"}`), name);
   return h("div.panel.offer", h("h2", title), h("p.soft", about),
-    live("div.actions", (state) => state.table?.desk && [hindrance(state.table), statusOf(state, kind) === "running"], drawControls),
-    errandView(kind, "The export"),
+    live("div.actions", (state) => state.table?.labeller && [hindrance(state.table), statusOf(state, kind) === "running"], drawControls),
+    jobView(kind, "The export"),
     live("div.actions", ({ table }) => table?.exports[kind], (names) => names.map(drawFile)));
 }

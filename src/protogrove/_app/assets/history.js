@@ -2,7 +2,7 @@
 
 import { call, state } from "./link.js";
 
-const storageKey = () => `steps ${location.pathname} ${state.table.folder} ${state.table.desk?.target}`;
+const storageKey = () => `steps ${location.pathname} ${state.table.folder} ${state.table.labeller?.target}`;
 const steps = () => JSON.parse(sessionStorage.getItem(storageKey()) ?? "[]");
 const keep = (ids) => sessionStorage.setItem(storageKey(), JSON.stringify(ids));
 

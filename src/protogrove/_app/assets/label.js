@@ -3,7 +3,7 @@
 import { SCREENFUL, batch } from "./batch.js";
 import { DIGITS, classDialog, classNames, classPicker, classTag } from "./classes.js";
 import { button, counted, empty, fill, h, select } from "./dom.js";
-import { statusOf } from "./errand.js";
+import { statusOf } from "./job.js";
 import { canUndo } from "./history.js";
 import { live, refresh, state, watch } from "./link.js";
 import { drawList, drawRow } from "./rows.js";
@@ -46,12 +46,12 @@ export function labelScreen() {
       h("div.panel.picker",
         h("div.heading", h("h2", "Class"), button("Rename or merge", edit, ".quiet")),
         h("div.finder", picker.input, h("kbd", { "aria-hidden": true }, "/")), picker.list, actions),
-      live("div.recent", ({ table }) => table?.desk && [table.desk.recent, table.desk.classes], drawRecent)),
+      live("div.recent", ({ table }) => table?.labeller && [table.labeller.recent, table.labeller.classes], drawRecent)),
     dialog, spoken);
 
   function draw() {
     const { sheet, row, cursor } = batch;
-    if (!state.table?.desk || batch.isBusy) return;
+    if (!state.table?.labeller || batch.isBusy) return;
     const isNewRow = spoken.textContent !== (row ? `Row ${row.number}` : "");
     fill(tools, drawTools());
     fill(list, sheet?.rows.length > 1 && drawList(sheet, cursor, (place) => batch.goTo(place)));
@@ -72,12 +72,12 @@ export function labelScreen() {
     rest();
     return batch.sheet ? draw() : batch.start();
   });
-  watch(({ table }) => table?.desk && table.edition, () => {
+  watch(({ table }) => table?.labeller && table.edition, () => {
     Object.assign(batch, { sheet: null, only: null });
-    if (state.table?.desk && !screen.hidden) batch.start();
+    if (state.table?.labeller && !screen.hidden) batch.start();
   });
-  watch(({ table }) => table?.desk?.classes, draw);
-  watch(({ table }) => table?.desk && classNames(), (names) => names && !batch.isBusy && batch.renew());
+  watch(({ table }) => table?.labeller?.classes, draw);
+  watch(({ table }) => table?.labeller && classNames(), (names) => names && !batch.isBusy && batch.renew());
   return screen;
 }
 
@@ -109,7 +109,7 @@ function drawTools() {
   const size = (text, count) => button(text, () => batch.start({ size: count }), "", { "aria-pressed": batch.size === count });
   const group = batch.only?.leaves ? [[batch.only, `Rows of ${batch.only.name}`]] : [];
   const kinds = [[null, "Suggested and audit rows"], ["audit", "Audit rows only"], ...group];
-  const { audited, skipped } = state.table.desk;
+  const { audited, skipped } = state.table.labeller;
   return [
     h("div.segments", { role: "group", "aria-label": "Rows at a time" }, size("One row", 1), size("A screenful", SCREENFUL)),
     select("only", kinds, batch.only, (only) => {

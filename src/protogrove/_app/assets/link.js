@@ -40,7 +40,7 @@ export function accept(fresh) {
 }
 
 function pollSoon() {
-  const isBusy = Object.values(state?.table?.errands ?? {}).some(({ status }) => status === "running");
+  const isBusy = Object.values(state?.table?.jobs ?? {}).some(({ status }) => status === "running");
   clearTimeout(timer);
   timer = setTimeout(poll, isBusy ? BUSY_PAUSE : IDLE_PAUSE);
 }

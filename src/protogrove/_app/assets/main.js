@@ -1,7 +1,7 @@
 // The frame of the page: which screen shows, and the notices above it.
 
 import { button, counted, empty, h } from "./dom.js";
-import { errandView } from "./errand.js";
+import { jobView } from "./job.js";
 import { exploreScreen } from "./explore.js";
 import { exportScreen } from "./export.js";
 import { labelScreen } from "./label.js";
@@ -13,7 +13,7 @@ import { tableScreen } from "./table.js";
 const NAMED_ROWS = 8;
 
 const waitingScreen = () => h("section.narrow",
-  errandView("read", "Reading the table", () => act("read")),
+  jobView("read", "Reading the table", () => act("read")),
   empty("The table has not been read yet", "This screen opens as soon as it is. If it cannot be read, change the options under Table.",
     h("a.button", { href: "#table" }, "Go to Table")));
 
@@ -29,14 +29,14 @@ const screens = {
 
 /** Someone who has begun to label comes back to that. */
 function wanted() {
-  if (!location.hash && state.table?.desk) history.replaceState(null, "", state.table.desk.recent.length ? "#label" : "#table");
+  if (!location.hash && state.table?.labeller) history.replaceState(null, "", state.table.labeller.recent.length ? "#label" : "#table");
   const name = location.hash.slice(1);
   return Object.hasOwn(screens, name) ? name : "table";
 }
 
 function shown() {
   if (!state.table) return "open";
-  return state.table.desk || ["open", "table"].includes(wanted()) ? wanted() : "waiting";
+  return state.table.labeller || ["open", "table"].includes(wanted()) ? wanted() : "waiting";
 }
 
 function show([name, step]) {
@@ -65,10 +65,10 @@ function drawTitle([title, rows]) {
 for (const screen of Object.values(screens)) screen.hidden = true;
 document.querySelector("main").append(...Object.values(screens));
 document.querySelector("#notices").append(
-  live("div", ({ table }) => table && [table.fileHasChanged, table.desk?.lost ?? []], drawNotices),
+  live("div", ({ table }) => table && [table.fileHasChanged, table.labeller?.lost ?? []], drawNotices),
 );
-watch(({ table }) => [table?.title, table?.desk?.rows], drawTitle);
-watch(({ table }) => table?.desk?.labelled, (count) => {
+watch(({ table }) => [table?.title, table?.labeller?.rows], drawTitle);
+watch(({ table }) => table?.labeller?.labelled, (count) => {
   document.querySelector("#saved").textContent = count ? `${counted(count, "label")} saved` : "";
 });
 watch(() => [shown(), wanted()], show);

@@ -3,7 +3,7 @@
 import { button, fill, h } from "./dom.js";
 import { accept, act, complain, live, state } from "./link.js";
 
-const sending = h("div.errand");
+const sending = h("div.job");
 
 export function openScreen() {
   const picker = h("input", { type: "file", hidden: true, "aria-label": "A table to open" });
@@ -22,9 +22,9 @@ export function openScreen() {
         `CSV, xlsx, Parquet, ARFF or .npy, up to ${bytes / 1e6} MB. It stays on this computer, and is never changed.`
       ))),
     sending,
-    live("div", ({ shelf }) => shelf, (shelf) => shelf.length > 0 && [
+    live("div", ({ uploads }) => uploads, (uploads) => uploads.length > 0 && [
       h("h2", "Go on with"),
-      h("div.actions", shelf.map(({ folder, title }) => button(title, () => act("open", { folder }).then(arrive)))),
+      h("div.actions", uploads.map(({ folder, title }) => button(title, () => act("open", { folder }).then(arrive)))),
     ]));
 }
 

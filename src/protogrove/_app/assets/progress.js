@@ -2,7 +2,7 @@
 
 import { classTag } from "./classes.js";
 import { bar, button, counted, empty, h, number, percent, table } from "./dom.js";
-import { errandView } from "./errand.js";
+import { jobView } from "./job.js";
 import { takeStep } from "./history.js";
 import { labelOnly, revisit } from "./label.js";
 import { act, complain, live } from "./link.js";
@@ -13,17 +13,17 @@ const auditButton = () => button("Label audit rows", () => labelOnly("audit"));
 export function progressScreen() {
   const again = () => act("learn");
   return h("section.progress",
-    live("div", ({ table }) => table?.desk && [table.desk.labelled, table.standing?.advice], ([labelled, advice]) => (
+    live("div", ({ table }) => table?.labeller && [table.labeller.labelled, table.figures?.advice], ([labelled, advice]) => (
       labelled ? [h("h1", "Is it time to stop?"), h("p.lead", advice ?? "The first figures are on their way.")]
         : empty("No label yet", "Label a few rows. This screen then says how good the model is, and when to stop.",
           h("a.button.primary", { href: "#label" }, "Label rows"))
     )),
-    errandView("learn", "Learning", again),
-    errandView("weigh", "Bringing the figures up to date", again),
-    live("div.panels", ({ table }) => (table?.desk?.labelled && table.standing ? [table.standing, table.groups?.level, table.desk.classes] : null),
-      ([standing, groups, classes]) => [
-        h("div.stack", drawAccuracy(standing), drawClasses(standing, classes)),
-        h("div.stack", drawAccepted(standing), drawGroups(groups), drawDoubts(standing)),
+    jobView("learn", "Learning", again),
+    jobView("evaluate", "Bringing the figures up to date", again),
+    live("div.panels", ({ table }) => (table?.labeller?.labelled && table.figures ? [table.figures, table.groups?.level, table.labeller.classes] : null),
+      ([figures, groups, classes]) => [
+        h("div.stack", drawAccuracy(figures), drawClasses(figures, classes)),
+        h("div.stack", drawAccepted(figures), drawGroups(groups), drawDoubts(figures)),
       ]));
 }
 

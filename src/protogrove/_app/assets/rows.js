@@ -15,7 +15,7 @@ function inReadingOrder({ columns, rows }) {
   return [...columns.keys()].sort((a, b) => isLong[b] - isLong[a]).map((at) => ({ at, isLong: isLong[at] }));
 }
 
-function standing(row) {
+function status(row) {
   if (row.label !== null) return classTag(row.label);
   if (row.isSkipped) return h("span.soft", "Skipped");
   if (row.audit) return h("span.pill", "Audit");
@@ -31,7 +31,7 @@ function explanation(row) {
 export function drawRow(sheet, row) {
   const order = inReadingOrder(sheet);
   return [
-    h("div.heading", h("h2", `Row ${row.number}`), standing(row)),
+    h("div.heading", h("h2", `Row ${row.number}`), status(row)),
     h("p.soft", explanation(row)),
     (order[0]?.isLong ? drawPassages : drawCompared)(sheet.columns, order, row),
     sheet.hidden > 0 && h("p.soft", `${counted(sheet.hidden, "more column")} not shown.`),
@@ -61,7 +61,7 @@ export function drawList(sheet, cursor, goTo) {
   const line = (row, place) => h("tr", { onclick: () => goTo(place), "aria-current": place === cursor },
     h("th", { scope: "row" }, row.number),
     shown.map(({ at }) => h("td", row.cells[at])),
-    h("td", standing(row), row.isSaved && h("span.good", { role: "img", "aria-label": "saved" }, " ✓")));
+    h("td", status(row), row.isSaved && h("span.good", { role: "img", "aria-label": "saved" }, " ✓")));
   return h("table.screenful",
     h("thead", h("tr", h("th", { scope: "col" }, "Row"),
       shown.map(({ at, isLong }) => h(`th${isLong ? ".long" : ""}`, { scope: "col" }, sheet.columns[at])),

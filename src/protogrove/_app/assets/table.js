@@ -1,7 +1,7 @@
 // The first screen: how the file and each of its columns were read, and ways to change that.
 
 import { button, capital, counted, field, fill, h, select, table } from "./dom.js";
-import { errandView, statusOf } from "./errand.js";
+import { jobView, statusOf } from "./job.js";
 import { act, call, live, state, watch } from "./link.js";
 
 const PAGE = 100;
@@ -20,7 +20,7 @@ const LISTS = {
     ["cp1251", "Cyrillic"], ["gb18030", "Chinese"], ["cp932", "Japanese"], ["cp949", "Korean"]],
 };
 
-const AFTER_FAILURE = "Where that names an option, such as --text or --sheet, use the matching control below. Or open another file.";
+const AFTER_FAILURE = "Change how the file is read below, or open another file.";
 
 const set = (name, value) => act("set_option", { name, value });
 
@@ -38,13 +38,13 @@ export function tableScreen() {
     fill(notes, read.notes.length > 0 && [h("h2", "Worth knowing"), h("dl", read.notes.map(([title, text]) => [h("dt", title), h("dd", text)]))]);
   });
   return h("section",
-    live("div.heading", ({ table }) => table && [table.title, table.desk?.rows, table.desk?.form], ([title, rows, form]) => [
+    live("div.heading", ({ table }) => table && [table.title, table.labeller?.rows, table.labeller?.form], ([title, rows, form]) => [
       h("div", h("h1", title), h("p.lead", rows ? `${counted(rows, "row")} from ${form}.` : "")),
       h("div.actions", h("a.button", { href: "#open" }, "Open another"), rows && [
         h("a.button", { href: "#explore" }, "Explore the groups"), h("a.button.primary", { href: "#label" }, "Label rows"),
       ]),
     ]),
-    errandView("read", "Reading the table", () => act("read")),
+    jobView("read", "Reading the table", () => act("read")),
     live("p.soft.hint", (now) => statusOf(now, "read"), (status) => status === "failed" && AFTER_FAILURE),
     h("div.split", h("div", columns), h("div.stack", options, notes)));
 }
@@ -91,7 +91,7 @@ function drawOptions({ options, areChanged }) {
     typed("header", "Header line (0: none)", options.header, "Automatic", (text) => (text ? Number(text) : null), { type: "number", min: 0 }),
     typed("sheet", "Sheet", options.sheet, "Automatic", (text) => text || null),
     typed("na", "Codes for missing", options.na.join("; "), "-999; unknown", (text) => text.split(/\s*;\s*/).filter(Boolean)),
-    typed("target", "Column of labels", options.target, state.table.desk?.target ?? "label", (text) => text || null),
+    typed("target", "Column of labels", options.target, state.table.labeller?.target ?? "label", (text) => text || null),
     areChanged && button("Reset all my changes", () => act("read", { reset: true }), ".quiet"),
   ];
 }

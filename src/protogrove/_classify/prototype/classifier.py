@@ -14,7 +14,7 @@ from sklearn.utils import Tags
 from ..._core.estimator import Seed
 from ..._rows.source import Rows
 from ..base import Classifier
-from ..labelling import Labelling, Reasons
+from ..view import ClassifierView, FeatureEvidence
 from .deciding import BellState, Decider
 from .explaining import Columns
 from .learning import learn
@@ -121,11 +121,11 @@ class PrototypeClassifier(Classifier):
     def _why_not_on_workers(self) -> None:
         return None
 
-    def _judge(self) -> Labelling:
+    def _view(self) -> ClassifierView:
         evidence = partial(self._in_chunks, self._decider().evidence)
-        reasons, territory = Reasons(self.feature_importances_, evidence), self._territory
+        reasons, territory = FeatureEvidence(self.feature_importances_, evidence), self._territory
         novelty = None if territory is None else partial(self._in_chunks, territory.novelty())
-        return replace(super()._judge(), reasons=reasons, novelty=novelty)
+        return replace(super()._view(), reasons=reasons, novelty=novelty)
 
     def _learn(self, rows: Rows, rng: np.random.Generator) -> None:
         teacher = Teacher(self.n_prototypes, len(self.classes_), rng, self.verbose)

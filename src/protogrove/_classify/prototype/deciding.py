@@ -7,8 +7,7 @@ import numpy as np
 from scipy.sparse import issparse
 from scipy.special import softmax
 
-from ..._core.fields import ABOVE_ZERO, Floats, Value, between, require
-from ..._core.records import Inner
+from ..._core.records import ABOVE_ZERO, Floats, Inner, Value, between, require
 from ..._rows.source import Block
 from ..base import ClassifierState
 from .bells import Bells

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import issparse
 
-from ..._rows.array import ArrayRows
 from ..._rows.sampling import subset, with_labels
-from ..._rows.source import Rows
+from ..._rows.source import ArrayRows, Rows
 from .bells import Bells
 from .cells import Cells
 from .cloud import Cloud

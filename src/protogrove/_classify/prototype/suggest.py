@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_array
 from ..._core import parameters
 from ..._core.estimator import Seed, advice_on_raw_tables
 from ..._kernels.nearest import nearest
-from ..._rows.labels import as_labels, check_pairing, encode, is_labelled, settle_marker
+from ..._rows.labels import as_labels, check_pairing, encode, is_labelled, resolve_marker
 from ..._rows.sampling import subset, with_labels
 from ..._rows.source import FLOATS, Block
 from ..._rows.threads import serial_blas
@@ -51,7 +51,7 @@ def suggest_rows(
 def _codes(y: ArrayLike | None, n_rows: int) -> np.ndarray:
     if y is not None:
         labels = as_labels(y, n_rows)
-        if is_labelled(labels, marker := settle_marker(labels, "auto")).any():
+        if is_labelled(labels, marker := resolve_marker(labels, "auto")).any():
             return encode(labels, marker)[1]
     return np.full(n_rows, -1)
 

@@ -5,9 +5,8 @@ from typing import Annotated, Any, Self
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
-from ..._core.fields import ABOVE_ZERO, Floats, Integers, Value, between, require
-from ..._core.records import Record
-from ..labelling import ByRow
+from ..._core.records import ABOVE_ZERO, Floats, Integers, Record, Value, between, require
+from ..view import ByRow
 from .cells import LEAST_ROWS, Cells
 from .narrowing import dense, is_wide
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from ..._core.estimator import Seed
-from ..._core.fields import Floats, Integers
+from ..._core.records import Floats, Integers
 from ..._kernels.frame import Frame
 from ..._kernels.online import Neurons
 from ..._rows.source import Block

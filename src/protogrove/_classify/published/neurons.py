@@ -9,8 +9,7 @@ import numpy as np
 
 from ..._core.estimator import distinct_rows
 from ..._kernels.nearest import Codebook
-from ..._rows.array import ArrayRows
-from ..._rows.source import Block, total
+from ..._rows.source import ArrayRows, Block, total
 
 
 def default_count(n_rows: int, n_labelled: int, n_classes: int) -> int:

@@ -11,13 +11,12 @@ from scipy.special import softmax
 
 from ..._core import parameters
 from ..._core.estimator import Seed
-from ..._core.fields import Value, between, is_count
+from ..._core.records import Value, between, is_count
 from ..._core.schedule import annealed, default_epochs, shuffled
 from ..._kernels.frame import Frame
 from ..._kernels.nearest import Codebook
-from ..._rows.array import ArrayRows
 from ..._rows.sampling import subset
-from ..._rows.source import Block, Rows
+from ..._rows.source import ArrayRows, Block, Rows
 from ..base import Classifier, ClassifierState
 from .neurons import counts_by_class, default_count, first_neurons, neurons_by_class
 

@@ -49,7 +49,7 @@ class Tokens(NamedTuple):
     """Every word of some texts, in order."""
 
     words: list[str]  # each once
-    word: np.ndarray  # places in those
+    word: np.ndarray  # indices in those
     starts: np.ndarray  # of each text in `word`, and the end of the last
 
     def counts(self) -> sparse.csr_array:
@@ -73,9 +73,9 @@ def tokens_of(texts: Any) -> Tokens:
     word = (np.cumsum(is_word) - 1)[word[is_word[word]]]
     lengths = np.diff(first)[stretch]
     ends = np.append(0, np.cumsum(lengths))
-    places = np.repeat(first[stretch] - ends[:-1], lengths) + np.arange(ends[-1])
+    indices = np.repeat(first[stretch] - ends[:-1], lengths) + np.arange(ends[-1])
     starts = ends[stretches.offsets.to_numpy()]
-    return Tokens(words.filter(is_word).to_pylist(), word[places], starts)
+    return Tokens(words.filter(is_word).to_pylist(), word[indices], starts)
 
 
 def _composed(texts: Any) -> Any:

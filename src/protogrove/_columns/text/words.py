@@ -1,8 +1,8 @@
-"""Free text by its words and their parts, with vectors learned from the column itself."""
+"""Free text as features, with vectors for its words learned from the column itself."""
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,11 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from ..._core.fields import Floats, Value, is_texts, require
+from ..._core.records import ABOVE_ZERO, Floats, Value, between, is_texts, require
 from ..._rows.threads import serial_blas
-from ..codec import Wishes
-from .free_text import FreeText, distinct_texts
+from ..._tables import cells
+from ..codec import ColumnOptions, FeatureSpec, ParsedColumn, ParseOptions
+from ..numeric import Elements
 from .tokens import MOST_CHARACTERS, parts_of, tokens_of
 
 _WIDTH = 128
@@ -26,32 +27,68 @@ _ROUNDS = 2  # Each draws like texts closer. A third can melt fine topics into o
 _LEARNING_CHARACTERS, _BATCH_CHARACTERS = 2**23, 2**21
 
 
+class FreeText(Elements):
+    """Each text becomes a vector of length 1."""
+
+    noun: ClassVar = "text"
+
+    # Its variance, as a multiple of that of all other columns together.
+    weight: Annotated[float, Value(between(ABOVE_ZERO, np.inf))] = 1.0
+
+    def embed(self, texts: Any) -> np.ndarray:
+        """For different texts, as Arrow strings. One of which nothing is known gets zeros."""
+        raise NotImplementedError
+
+    def read(self, column: pd.Series, parsing: ParseOptions) -> ParsedColumn:
+        texts, which = distinct_texts(column, parsing)
+        vectors = np.full((len(texts) + 1, self.width), np.nan, np.float32)
+        if len(texts):
+            vectors[:-1] = self.embed(texts)
+        return ParsedColumn(vectors[which], new=(np.count_nonzero(vectors, axis=1) == 0)[which])
+
+    def feature_specs(self) -> list[FeatureSpec]:
+        return [FeatureSpec(False, self.weight**0.5, position) for position in range(self.width)]
+
+    def is_block(self, scale: str) -> bool:
+        return True
+
+
+def distinct_texts(column: pd.Series, parsing: ParseOptions) -> tuple[Any, np.ndarray]:
+    """Each text once, and every cell's position among them, which is -1 for a missing one."""
+    if cells.holds_objects(column):
+        raise ValueError(f"Column {column.name!r} holds bytes, lists or records, and not text.")
+    encoded = cells.as_text(column).dictionary_encode()
+    given = ~cells.is_missing(encoded.dictionary, parsing.na_values, cells.MISSING - {"none"})
+    indices = np.where(given, np.cumsum(given) - 1, -1)
+    return encoded.dictionary.filter(given), indices[encoded.indices.to_numpy()]
+
+
 class Words(FreeText):
     terms: Annotated[list[str], Value(is_texts)]  # parts, and whole words behind a space
     vectors: Annotated[np.ndarray, Floats("terms", "elements", dtype="<f2")]
 
     @classmethod
-    def fit(cls, column: pd.Series, wishes: Wishes) -> Self | str | None:
-        if wishes.text is None or wishes.text.embedder is not None:
+    def fit(cls, column: pd.Series, options: ColumnOptions) -> Self | str | None:
+        if options.text is None or options.text.embedder is not None:
             return None
-        texts, which = distinct_texts(column, wishes.spelling)
+        texts, which = distinct_texts(column, options.parsing)
         chosen = _sample(texts)
-        places: dict[str, int] = {}
+        indices: dict[str, int] = {}
         counts, words = _counts(texts.take(chosen))
-        counts = counts @ _terms(words, lambda term: places.setdefault(term, len(places)))
-        spread = np.bincount(counts.indices, minlength=len(places))
+        counts = counts @ _terms(words, lambda term: indices.setdefault(term, len(indices)))
+        spread = np.bincount(counts.indices, minlength=len(indices))
         rows = np.bincount(which[which >= 0])[chosen] @ (counts > 0)
         kept = np.lexsort((-spread, -rows))[: np.count_nonzero(rows > 1) or None][:_MOST_TERMS]
         if not len(kept):
             raise ValueError(f"Column {column.name!r} was named as text, but has no words.")
         rarity = (1 + np.log((1 + len(chosen)) / (1 + spread[kept]), dtype="f4")) ** _RARITY
         weighted = normalize(counts[:, kept] @ sparse.diags_array(rarity))
-        vectors, terms = rarity[:, None] * _term_vectors(weighted), list(places)
+        vectors, terms = rarity[:, None] * _term_vectors(weighted), list(indices)
         if np.abs(vectors).max() < _ROUNDING:
             return "constant"
         return cls(
             name=str(column.name),
-            weight=wishes.text.weight,
+            weight=options.text.weight,
             terms=[terms[at] for at in kept],
             vectors=(vectors * (_LARGEST / np.abs(vectors).max())).astype(np.float16),
         )
@@ -69,7 +106,7 @@ class Words(FreeText):
         batch = np.cumsum(_lengths(texts)) // _BATCH_CHARACTERS
         for rows in np.split(np.arange(len(texts)), np.flatnonzero(np.diff(batch)) + 1):
             counts, words = _counts(texts.take(rows))
-            terms = _terms(words, self._places.get, len(self.terms))
+            terms = _terms(words, self._indices.get, len(self.terms))
             # In float64, so that the order of the sum, which the batch decides, leaves no trace.
             found[rows] = normalize(counts @ (terms @ self._exact))
         return found
@@ -78,8 +115,8 @@ class Words(FreeText):
         return f"{self.name} (text, by its words)"
 
     @cached_property
-    def _places(self) -> dict[str, int]:
-        return {term: place for place, term in enumerate(self.terms)}
+    def _indices(self) -> dict[str, int]:
+        return {term: position for position, term in enumerate(self.terms)}
 
     @cached_property
     def _exact(self) -> np.ndarray:
@@ -106,7 +143,7 @@ def _lengths(texts: Any) -> np.ndarray:
 
 
 def _sample(texts: Any) -> np.ndarray:
-    """The places of as many as are learned from, whatever the order of the rows."""
+    """The indices of as many as are learned from, whatever the order of the rows."""
     order = np.random.default_rng(0).permutation(pc.sort_indices(texts).to_numpy().astype(np.intp))
     return order[np.cumsum(_lengths(texts)[order]) <= _LEARNING_CHARACTERS]
 
@@ -120,17 +157,17 @@ def _counts(texts: Any) -> tuple[sparse.csr_array, list[str]]:
 
 
 def _terms(
-    words: list[str], place: Callable[[str], int | None], width: int | None = None
+    words: list[str], position: Callable[[str], int | None], width: int | None = None
 ) -> sparse.csr_array:
-    """Words by those of their terms that have a place."""
-    places, weights, starts = [], [], [0]
+    """Words by those of their terms that have a position."""
+    indices, weights, starts = [], [], [0]
     for word in words:
-        if (whole := place(f" {word}")) is not None:
-            places.append(whole)
+        if (whole := position(f" {word}")) is not None:
+            indices.append(whole)
             weights.append(_WHOLE)
-        parts = {at for at in map(place, parts_of(word)) if at is not None}
-        places += parts
+        parts = {at for at in map(position, parts_of(word)) if at is not None}
+        indices += parts
         weights += [1.0] * len(parts)
-        starts.append(len(places))
-    shape = len(words), max(places, default=-1) + 1 if width is None else width
-    return sparse.csr_array((np.array(weights, "f4"), np.array(places, np.intp), starts), shape)
+        starts.append(len(indices))
+    shape = len(words), max(indices, default=-1) + 1 if width is None else width
+    return sparse.csr_array((np.array(weights, "f4"), np.array(indices, np.intp), starts), shape)

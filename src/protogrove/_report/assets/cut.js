@@ -47,10 +47,9 @@ function drawDownloads(box) {
 
 const groupTitles = ["leaf", "group", ...(data.names ? ["name"] : [])];
 
-/** For a row of noise, `leaf` lies one whole count of the leaves higher. */
-function groupCells(leaf) {
-  const group = leaf < 0 ? null : leaf < leaves.length ? state.groupAround(nodes[leaf]) : noise;
-  return [group && leaf % leaves.length, group?.own.name, group?.name === group?.own.name ? group?.alias : group.name].slice(0, groupTitles.length);
+function groupCells(leaf, isNoise) {
+  const group = leaf < 0 ? null : isNoise ? noise : state.groupAround(nodes[leaf]);
+  return [group && leaf, group?.own.name, group?.name === group?.own.name ? group?.alias : group.name].slice(0, groupTitles.length);
 }
 
 function groupsByLeaf() {
@@ -59,7 +58,8 @@ function groupsByLeaf() {
 
 /** With the rows' own cells, if the page holds them all. */
 function groupsByRow() {
-  const { runs, units } = data.everyRow;
+  const { runs, leaves: rowLeaves } = data.everyRow;
+  const noiseRows = new Set(data.everyRow.noise);
   const ids = runs.flatMap((run) => (Array.isArray(run) ? d3.range(...run) : run));
   const held = new Map(data.ids.map((id, row) => [id, row]));
   const columns = held.size < data.nRows ? [] : [...data.columns, ...data.features.filter((one) => one.whole === one)];
@@ -68,7 +68,7 @@ function groupsByRow() {
   const unused = (name) => (titles.includes(name) ? unused(`${name}_`) : name);
   return [
     [...[data.place, ...groupTitles].map(unused), ...titles],
-    ...ids.map((id, place) => [id, ...groupCells(units[place]), ...cells(held.get(`${id}`))]),
+    ...ids.map((id, place) => [id, ...groupCells(rowLeaves[place], noiseRows.has(place)), ...cells(held.get(`${id}`))]),
   ];
 }
 

@@ -1,1 +1,0 @@
-"""How far to trust a classifier that has few labels. Arrays in, figures out."""

@@ -1,0 +1,1 @@
+"""The printed summary of each kind of result."""

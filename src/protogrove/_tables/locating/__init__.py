@@ -1,1 +1,0 @@
-"""Finding the table in a grid of cells."""

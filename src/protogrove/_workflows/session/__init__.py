@@ -1,1 +1,0 @@
-"""Work on one table that lasts: labels given one by one, kept on disk, and learned from."""
