@@ -107,13 +107,20 @@ def _figures(figures: Figures, labeller: Labeller) -> dict[str, Any]:
     accuracy = found.accuracy
     classes = [labeller.state.current(str(name)) for name in diagnostics.classes]
     return {
-        "advice": found.advice(classes, len(diagnostics.clusters)),
+        "advice": diagnostics.advice,
         "accuracy": accuracy
         and {
             "values": [accuracy.share, accuracy.low, accuracy.high],
             "texts": accuracy.percents(),
             "audited": found.audited,
             "remarks": list(diagnostics.on_accuracy()),
+        },
+        "shares": {
+            "remark": diagnostics.on_shares(),
+            "classes": [
+                [name, *(None if np.isnan(value) else value for value in own)]
+                for name, own in zip(classes, diagnostics.share_table().iloc[:, 1:4].to_numpy())
+            ],
         },
         "curve": found.curve,
         "changed": found.changed,
@@ -135,7 +142,7 @@ def _figures(figures: Figures, labeller: Labeller) -> dict[str, Any]:
 def _suspects(figures: Figures, labeller: Labeller) -> list[dict[str, Any]]:
     """Not audit rows: to correct only those that the model disputes would flatter it."""
     pool, suspects = labeller.pool, []
-    for line, given, predicted, confidence in figures.diagnostics.suspects().itertuples():
+    for line, given, predicted, confidence in figures.diagnostics.suspects.itertuples():
         if line not in pool.cells.index:
             continue
         index, given = pool.cells.index.get_loc(line), labeller.state.current(str(given))

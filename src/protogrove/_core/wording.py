@@ -23,6 +23,10 @@ def share(part: float, whole: float) -> str:
     return "<1%" if 0 < percent < 1 else ">99%" if 99 < percent < 100 else f"{int(percent + 0.5)}%"
 
 
+def percent(share: float) -> str:
+    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
+
+
 def line_numbers(place: str, first: Sequence[int], count: int) -> str:
     """Such as "line 5" or "lines 5, 9, 12, ..."."""
     listed = ", ".join(map(str, first)) + (", ..." if count > len(first) else "")

@@ -1,17 +1,22 @@
 """Which predictions can be taken at a promised accuracy, on the evidence of audit rows.
 
-Each threshold of confidence is a test of "the rows above it fall short". The tests run from a high
-threshold to lower ones, and stop at the first that fails. Since their order owes nothing to which
-audit rows were right, all of them together err no more often than one does.
+Each share of the most confident rows is a test of "these fall short". The tests run from a small
+share to larger ones and stop at the first that fails, so together they err no more often than one.
+Each is a mixture likelihood ratio test, which by Ville's inequality holds at every look.
+
+The audit rows were predicted by models that had not seen them. The final model has more labels and
+other confidences, so what carries over to it is the share, and not a threshold.
 """
 
 from math import ceil
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import binom, hypergeom
+from scipy.special import betaln, logsumexp
 
-_RISK = 0.1  # that the accepted rows fall short of the promise
+_RISK = 0.1  # that the accepted rows fall short of the promise, at any look
+# The mixture: rates of error as parts of the allowed one, and their weights.
+_RATES, _WEIGHTS = np.array([0.25, 0.5, 0.75]), np.array([0.8, 0.15, 0.05])
 _FIRST_SHARE = 0.2  # of the audit rows, at the least, in the first test
 _FEWEST_MORE = 20
 
@@ -38,27 +43,34 @@ def accept(
         return Acceptance(level)
     order = np.argsort(-confidence, kind="stable")
     # Rows of one confidence go together, and the last test is of all rows.
-    ranked, wrong = confidence[order].round(4), np.cumsum(~right[order])
-    ends = np.flatnonzero(np.diff(ranked, append=-1))
-    thresholds, counts, errors = np.append(ranked[ends[:-1]], 0), ends + 1, wrong[ends]
+    ends = np.flatnonzero(np.diff(confidence[order], append=-1))
+    counts, errors = ends + 1, np.cumsum(~right[order])[ends]
     if len(ends):
-        above = len(others) - np.searchsorted(np.sort(others), thresholds)
-        sizes = np.maximum(above * (n_others or len(others)) // len(others), 1)
+        sizes = np.maximum(counts * (n_others or len(others)) // len(right), 1)
         # Start where one stray error would not end the sequence.
         roomy = _passes(1, counts, sizes, level) & (counts >= _FIRST_SHARE * len(right))
         first = int(roomy.argmax()) if roomy.any() else len(ends) - 1
-        passed = int(np.cumprod(_passes(errors, counts, sizes, level)[first:]).sum())
-        if passed:
-            return Acceptance(level, float(thresholds[first + passed - 1]))
+        if passed := int(np.cumprod(_passes(errors, counts, sizes, level)[first:]).sum()):
+            left_out = ceil(len(others) * (1 - counts[first + passed - 1] / len(right)))
+            threshold = np.sort(others)[min(left_out, len(others) - 1)] if left_out else 0
+            return Acceptance(level, float(threshold))
     return _shortfall(counts, errors, level)
 
 
 def _passes(
-    errors: np.ndarray | int, counts: np.ndarray, sizes: np.ndarray, level: float
+    errors: np.ndarray | int, counts: np.ndarray, sizes: np.ndarray | int, level: float
 ) -> np.ndarray:
-    """Had `sizes` other rows one error too many, would a random audit rarely get so few?"""
+    """Whether an audit of `counts` rows rules out one error too many in `sizes` other rows."""
     too_many = np.floor((1 - level) * sizes + 1e-9) + 1
-    return hypergeom.cdf(errors, counts + sizes, errors + too_many, counts) <= _RISK
+    null = _log_choose(sizes, too_many) - _log_choose(counts + sizes, errors + too_many)
+    rates = (1 - level) * _RATES[:, None]
+    likelihoods = errors * np.log(rates) + (counts - errors) * np.log1p(-rates)
+    ratio = logsumexp(likelihoods, axis=0, b=_WEIGHTS[:, None]) - null
+    return (ratio >= -np.log(_RISK)) & (errors * sizes < counts * too_many)
+
+
+def _log_choose(n: np.ndarray | int, k: np.ndarray) -> np.ndarray:
+    return -np.log1p(n) - betaln(n - k + 1, k + 1)
 
 
 def _shortfall(counts: np.ndarray, errors: np.ndarray, level: float) -> Acceptance:
@@ -66,11 +78,11 @@ def _shortfall(counts: np.ndarray, errors: np.ndarray, level: float) -> Acceptan
     n_audit, sizes = counts.max(initial=0), np.unique(np.geomspace(1, 1e6, 400).astype(int))
 
     def enough(rate: float) -> float:
-        passes = binom.cdf(np.maximum(np.ceil(rate * sizes), 1), sizes, 1 - level) <= _RISK
+        passes = _passes(np.maximum(np.ceil(rate * sizes), 1), sizes, 10**9, level)
         return float(sizes[passes.argmax()]) if passes.any() else np.inf
 
     telling = counts >= min(_FEWEST_MORE, n_audit)
-    tried = np.flatnonzero(telling)[:: len(counts) // 100 + 1]
+    tried = np.flatnonzero(telling)[:: len(counts) // 20 + 1]
     total = min(
         (enough(errors[at] / counts[at]) * n_audit / counts[at] for at in tried), default=np.inf
     )

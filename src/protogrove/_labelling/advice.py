@@ -1,18 +1,24 @@
 """What an evaluation means, in the same words for the summary, the report and the app."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from .._core.wording import counted, line_numbers, share
+from .._core.wording import counted, line_numbers, percent, share
+from .._tables.names import listed
+from .._tables.target import label_cells
 from .acceptance import Acceptance
-from .evaluation import Evaluation
+from .evaluation import Decisions, Evaluation
+from .intervals import Estimate, Proportion
 
 _MOST_NAMED = 5
+_ENOUGH, _ENOUGH_A_CLASS = 30, 5  # labels, or scored rows
+_GOOD_RECALL = 0.8
+_SETTLED = 0.02  # of accuracy, or of the predictions: a round that moves less changed little
 _RARER = 3  # times, than the label that was meant
 
 
@@ -35,19 +41,132 @@ class Diagnostics:
     clusters: list[UnlabelledCluster]
     acceptance: Acceptance | None = None
     n_accepted: int = 0
+    # These come from the pass over all rows.
+    n_outside: int = 0  # unlabelled rows that the audit does not stand for
+    filled: np.ndarray = field(default_factory=lambda: np.zeros(0))  # by the model, of each class
+    shares: Estimate | None = None
+    suspects: pd.DataFrame = field(default_factory=pd.DataFrame)  # as `comparison` gives them
+
+    @property
+    def multilabel(self) -> bool:
+        return self.evaluation.held_out.multilabel
+
+    @property
+    def too_few_labels(self) -> bool:
+        counts = self.evaluation.counts
+        return bool(self._has_one_class or counts.sum() < _ENOUGH or counts.min() < _ENOUGH_A_CLASS)
 
     @property
     def advice(self) -> str:
-        return self.evaluation.advice(self.classes.tolist(), len(self.clusters))
+        """One sentence on whether to stop. It goes by the weakest class."""
+        found, counts = self.evaluation, self.evaluation.counts
+        if self._has_one_class:
+            return f"All labels are {self._named([0])}, so every row gets it: label other classes."
+        if self.clusters:
+            return "Go on: a cluster with no label may be a class that you have not met."
+        if (total := counts.sum()) < _ENOUGH:
+            return f"Too few labels to stop: there are {total}, and it takes about {_ENOUGH}."
+        if len(rare := np.flatnonzero(counts < _ENOUGH_A_CLASS)):
+            few = f"under {_ENOUGH_A_CLASS} of {self._named(rare)}"
+            return f"Too few labels to stop: there are {few}."
+        if self.n_outside > _SETTLED * self.n_blank:
+            return "Go on: draw more audit rows, so that they stand for the added rows too."
+        right, tried = found.recall
+        recall = np.where(tried >= _ENOUGH_A_CLASS, right / np.maximum(tried, 1), 1)
+        if recall[weakest := recall.argmin()] < _GOOD_RECALL:
+            score = f"{right[weakest]:,} of {tried[weakest]:,} rows of {self._named([weakest])}"
+            helps = self._why_labels_help() or "but better features may help more than labels"
+            return f"Go on: the model finds only {score}; {helps}."
+        if found.audited and len(unknown := np.flatnonzero(tried < _ENOUGH_A_CLASS)):
+            return (
+                f"Go on if {self._named(unknown)} matter{'s' * (len(unknown) == 1)}: the audit has "
+                "too few such rows to tell how many the model misses."
+            )
+        if found.accuracy and found.audited and found.accuracy.low >= 0.95:
+            return "You can stop: every class is found well, and little accuracy is left to gain."
+        if why := self._why_labels_help():
+            return f"Go on if you need more: {why}."
+        if not found.audited:
+            return "Nothing here calls for more labels: measure the accuracy by an audit."
+        return "You can stop: every class is found well, and more labels now add little."
+
+    @property
+    def _has_one_class(self) -> bool:
+        return len(self.classes) == 1 and not self.multilabel
+
+    def _why_labels_help(self) -> str | None:
+        curve, changed = self.evaluation.curve, self.evaluation.changed
+        if len(curve) > 1 and (gain := curve[-1][1] - curve[-2][1]) > _SETTLED:
+            return f"doubling the labels gained {100 * gain:.0f} points"
+        if changed and changed.share > 2 * _SETTLED:
+            return f"the last round changed {share(changed.share, 1)} of the predictions"
+        return None
+
+    def _named(self, classes: Sequence[Any] | np.ndarray) -> str:
+        return listed((repr(str(self.classes[at])) for at in classes), _MOST_NAMED)
+
+    def comparison(self, index: pd.Index, given: np.ndarray, said: Decisions) -> pd.DataFrame:
+        """For some labelled rows: `given`, `predicted`, and the `confidence` in the latter."""
+        both = {"given": given, "predicted": said.chosen}
+        columns = {n: label_cells(own, self.classes, self.multilabel) for n, own in both.items()}
+        return pd.DataFrame({**columns, "confidence": said.confidence.astype(float)}, index)
 
     def guesses(self) -> pd.DataFrame:
         """What the model made of each labelled row while its label was hidden."""
-        found, names = self.evaluation, self.classes
-        columns = {"given": names[found.given], "predicted": names[found.predicted]}
-        return pd.DataFrame({**columns, "confidence": found.confidence}, self.index)
+        return self.comparison(self.index, self.evaluation.given, self.evaluation.held_out)
 
-    def suspects(self) -> pd.DataFrame:
-        return self.guesses().iloc[self.evaluation.suspects()]
+    def held_out_suspects(self) -> pd.DataFrame:
+        found = self.evaluation
+        rows = found.suspects()
+        return self.comparison(self.index[rows], found.given[rows], found.held_out.take(rows))
+
+    def share_table(self) -> pd.DataFrame:
+        assert self.shares
+        columns = {name: one.round(6) for name, one in self.shares._asdict().items()}
+        counts = {"given": self.evaluation.counts, "predicted": self.filled}
+        return pd.DataFrame({"class": self.classes, **columns, **counts})
+
+    def class_table(self, most: int) -> tuple[list[str], list[list[str]]]:
+        """A header, and a line for each of the `most` largest classes."""
+        table, found = self.share_table(), self.evaluation
+        largest = np.sort(np.argsort(-table["share"].to_numpy(), kind="stable")[:most])
+        columns = {
+            "label" if self.multilabel else "class": table["class"].map(str),
+            "given": table["given"].map("{:,}".format),
+            "predicted": table["predicted"].map("{:,}".format),
+            "share": table["share"].map(percent),
+        }
+        if (table["high"] > table["low"]).any():
+            pairs = zip(table["low"], table["high"])
+            columns["95% interval"] = pd.Series([_range(*pair, percent) for pair in pairs])
+        if self.multilabel:
+            scores = {at: self.label_scores(at) for at in largest}
+            for name in ("precision", "recall"):
+                columns[name] = pd.Series(
+                    {at: self._score(own[name]) for at, own in scores.items()}
+                )
+        elif found.accuracy:
+            texts = [f"{share(k, n)} ({k:,} of {n:,})" if n else "" for k, n in zip(*found.recall)]
+            columns["recall in the audit" if found.audited else "recall"] = pd.Series(texts)
+        return list(columns), pd.DataFrame(columns).loc[largest].to_numpy().tolist()
+
+    def _score(self, score: Proportion | None) -> str:
+        if score is None:
+            return ""
+        if self.evaluation.audited or not self.n_blank:
+            return f"{score.share:.0%} ({_range(score.low, score.high, '{:.0%}'.format)})"
+        return f"{score.share:.0%}"
+
+    def on_shares(self) -> str:
+        assert self.shares
+        if not np.isnan(self.shares.low).all():
+            if not self.n_blank:
+                return "Every row has a label, so the shares are exact."
+            return "The shares are of all rows, corrected for the model's errors on the audit rows."
+        return (
+            "The shares count predictions, which favor large classes, and have no interval. An "
+            "audit corrects them and gives one: label about 100 rows drawn at random."
+        )
 
     def headline(self) -> tuple[str, str]:
         """The figure, and the rest of its sentence."""
@@ -57,11 +176,15 @@ class Diagnostics:
         if not self.evaluation.audited:
             how = f", cross-validated on {counted(accuracy.tried, 'label')}"
             return f"Accuracy {figure}", f"{how} (95% interval {low} to {high})"
-        rows = f" on the {counted(self.n_blank, 'unlabelled row')}" if self.n_blank else ""
+        inside = counted(self.n_blank - self.n_outside, "unlabelled row")
+        which = " that the audit was drawn from" if self.n_outside else ""
+        rows = f" on the {inside}{which}" if self.n_blank > self.n_outside else " on the audit rows"
         return f"Accuracy {figure}", f"{rows} (95% interval {low} to {high})"
 
     def on_accuracy(self) -> Iterator[str]:
         accuracy, audited = self.evaluation.accuracy, self.evaluation.audited
+        if accuracy and self.multilabel:
+            yield "A row counts as right only if all of its labels are."
         if accuracy and audited:
             score = f"{accuracy.right:,} of {counted(accuracy.tried, 'audit row')}"
             yield f"The model got {score} right, each while its label was hidden."
@@ -73,7 +196,13 @@ class Diagnostics:
             )
         if accuracy and (audited or not self.n_blank):
             largest = share(self.evaluation.largest_share, 1)
-            yield f"Always naming the largest class would get {largest}."
+            answer = "commonest set of labels" if self.multilabel else "largest class"
+            yield f"Always naming the {answer} would get {largest}."
+        if self.n_outside:
+            yield (
+                f"The audit says nothing of {counted(self.n_outside, 'row')} that it was not drawn "
+                "from, such as added or skipped ones. None of those is accepted."
+            )
         if self.skipped:
             have = "has" if self.skipped == 1 else "have"
             risk = ""
@@ -101,6 +230,8 @@ class Diagnostics:
         more = counted(rule.needed, "more audit row" if self.evaluation.audited else "audit row")
         if not self.n_blank:
             why = "Every row has a label."
+        elif self.n_outside == self.n_blank:
+            why = "The audit stands for none of the unlabelled rows."
         elif rule.in_reach:
             why = f"The labels cannot support that promise yet. It needs about {more}."
         else:
@@ -129,11 +260,11 @@ class Diagnostics:
 
     def facts(self) -> dict[str, Any]:
         found, accuracy = self.evaluation, self.evaluation.accuracy
-        names, suspects = list(map(str, self.classes)), self.suspects().round(4)
+        names, suspects = list(map(str, self.classes)), self.suspects.round(4)
         facts = {
             "accuracy": accuracy.share if accuracy else None,
             "accuracy_interval": (accuracy.low, accuracy.high) if accuracy else None,
-            "too_few_labels": found.too_few_labels,
+            "too_few_labels": self.too_few_labels,
             "suspect_labels": suspects.reset_index(names=self.place).to_dict("records"),
             "accuracy_from": accuracy and ("audit" if found.audited else "cross-validation"),
             "audit": {"labelled": int(found.scored.sum()) * found.audited, "skipped": self.skipped},
@@ -147,7 +278,14 @@ class Diagnostics:
             "unlabelled_clusters": [cluster._asdict() for cluster in self.clusters],
             "typing_slips": {names[a]: names[b] for a, b in typos(names, found.counts).items()},
             "advice": self.advice,
+            "rows_outside_audit": self.n_outside,
+            "shares": {
+                name: {"share": own, "interval": None if np.isnan(low) else (low, high)}
+                for name, (own, low, high) in zip(names, self.share_table().iloc[:, 1:4].to_numpy())
+            },
         }
+        if self.multilabel:
+            facts["labels"] = {name: self._label_facts(at) for at, name in enumerate(names)}
         if rule := self.acceptance:
             facts["accept"] = {
                 "accuracy": rule.level,
@@ -157,6 +295,23 @@ class Diagnostics:
                 "audit_rows_needed": rule.needed,
             }
         return facts
+
+    def label_scores(self, label: int) -> dict[str, Proportion | None]:
+        found = self.evaluation
+        pairs = {"precision": found.precision, "recall": found.recall}
+        return {name: found.interval(k[label], n[label]) for name, (k, n) in pairs.items()}
+
+    def _label_facts(self, label: int) -> dict[str, Any]:
+        facts: dict[str, Any] = {}
+        for name, score in self.label_scores(label).items():
+            has_interval = score and (self.evaluation.audited or not self.n_blank)
+            facts[name] = score and score.share
+            facts[f"{name}_interval"] = score[2:] if score and has_interval else None
+        return facts
+
+
+def _range(low: float, high: float, format: Callable[[float], str]) -> str:
+    return "" if np.isnan(low) else f"{format(low)} to {format(high)}"
 
 
 def typo_warnings(classes: np.ndarray, counts: np.ndarray) -> Iterator[str]:

@@ -1,109 +1,102 @@
-"""How accurate a classifier is on the unlabelled rows, and whether more labels would help."""
+"""Cross-validation of a classifier: its accuracy, its learning curve, and labels that look wrong.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from math import sqrt
-from typing import Any, NamedTuple, Self
+Labels are class numbers or, with several a row, a matrix of 0 and 1. In both, -1 is not known.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 
-from .._cluster.tree_clustering import TreeClustering
 from .._core.progress import track
-from .._core.wording import share
-from .._rows.sampling import subset
+from .intervals import Estimate, MeanPrediction, Proportion, corrected_shares
+from .selection import is_labelled
 
-_Z = 1.96
 _FOLDS = 5
 MANY_LABELS, _FOLDS_FOR_MANY = 10_000, 3
-ENOUGH, ENOUGH_A_CLASS = 30, 5
-_SURE = 0.9  # of another class, for a label to look wrong
-_SETTLED = 0.02  # of accuracy, or of the predictions: a round that moves less changed little
-_NAMED = 5
-_ROWS = 5_000
-_SMALLEST, _SMALLEST_SHARE = 5, 0.01  # Less than this is a few strays, and no class.
+_COMMON_ROWS, _COMMON_SHARE = 10, 0.02  # Equal rows past both are a common case, and no copies.
+_ANCHORS = 0.5  # The errors on this most confident share of the rows are the wrong labels' share.
 
 
-class Accuracy(NamedTuple):
-    right: int
-    tried: int
-    low: float  # of Wilson's interval, at 95%
-    high: float
+class Decisions(NamedTuple):
+    """What a classifier says of some rows. Both have a column for each class."""
+
+    probabilities: np.ndarray
+    chosen: np.ndarray
+    multilabel: bool
 
     @classmethod
-    def of(cls, right: np.ndarray, others: int = 0) -> Self:
-        """From a fair sample, for `others` further rows; or with 0, for endlessly many.
-
-        A few other rows have luck of their own, which widens the interval.
-        """
-        share, size = float(right.mean()), 1 / (1 / len(right) + (1 / others if others else 0))
-        middle, whole = share * size + _Z**2 / 2, size + _Z**2
-        half = _Z * sqrt(share * (1 - share) * size + _Z**2 / 4)
-        low = (middle - half) / whole if right.any() else 0.0
-        high = 1.0 if right.all() else (middle + half) / whole
-        return cls(int(right.sum()), len(right), low, high)
+    def of(cls, probabilities: np.ndarray, threshold: float | None) -> "Decisions":
+        """With no threshold, each row gets its likeliest class."""
+        if threshold is not None:
+            return cls(probabilities, probabilities > threshold, True)
+        return cls(probabilities, indicator(probabilities.argmax(axis=1), probabilities) > 0, False)
 
     @property
-    def share(self) -> float:
-        return self.right / self.tried
+    def confidence(self) -> np.ndarray:
+        return self.belief_in(self.chosen)
 
-    def percents(self) -> list[str]:
-        """The share and its bounds, with as many digits as the sample bears."""
-        digits = 0 if self.tried < 500 else 1 if self.tried < 10_000 else 2
-        return [f"{value:.{digits}%}" for value in (self.share, self.low, self.high)]
+    def belief_in(self, labels: np.ndarray) -> np.ndarray:
+        """The probability of each row's class, or of its whole set of labels."""
+        p = self.probabilities
+        if self.multilabel:
+            return np.select([labels > 0, labels == 0], [p, 1 - p], 1).prod(axis=1)
+        return (p * (labels > 0)).sum(axis=1)
 
+    def agree_with(self, labels: np.ndarray) -> np.ndarray:
+        return ((labels == self.chosen) | (labels < 0)).all(axis=1)
 
-class OutOfFold(NamedTuple):
-    predicted: np.ndarray
-    confidence: np.ndarray
+    def doubt(self, labels: np.ndarray) -> np.ndarray:
+        """How much likelier than a row's label the best alternative is, from -1 to 1."""
+        p = self.probabilities
+        if self.multilabel:
+            return np.select([labels > 0, labels == 0], [1 - 2 * p, 2 * p - 1], -1).max(axis=1)
+        return np.where(labels > 0, 0, p).max(axis=1) - self.belief_in(labels)
 
-
-def predict_hidden(
-    model: Any, X: np.ndarray, y: np.ndarray, hidden: np.ndarray, rows: np.ndarray
-) -> OutOfFold:
-    """For the `rows`, by a copy of the model that never saw the labels of the `hidden` ones."""
-    shown = y.copy()
-    shown[hidden] = -1
-    fitted = clone(model).set_params(unlabeled=-1).fit(X, shown)
-    probability = fitted.predict_proba(X[rows])
-    return OutOfFold(fitted.classes_[probability.argmax(axis=1)], probability.max(axis=1))
-
-
-def stratified_order(rows: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The rows in the order of their classes, so that every n-th gives a share of each."""
-    rows = rng.permutation(rows)
-    return rows[np.argsort(y[rows], kind="stable")]
+    def take(self, rows: np.ndarray) -> "Decisions":
+        return Decisions(self.probabilities[rows], self.chosen[rows], self.multilabel)
 
 
-def cross_validated(
-    model: Any, X: np.ndarray, y: np.ndarray, rows: np.ndarray, rng: np.random.Generator
-) -> OutOfFold:
-    """For each of the `rows`, while its label is hidden with a fifth of the others'."""
-    folds = min(_FOLDS if len(rows) < MANY_LABELS else _FOLDS_FOR_MANY, len(rows))
-    order = stratified_order(np.arange(len(rows)), y[rows], rng)
-    predicted, confidence = np.zeros(len(rows), np.intp), np.zeros(len(rows))
-    for fold in track(range(folds), "Cross-validating"):
-        part = order[fold::folds]
-        predicted[part], confidence[part] = predict_hidden(model, X, y, rows[part], rows[part])
-    return OutOfFold(predicted, confidence)
+def indicator(y: np.ndarray, like: np.ndarray | int) -> np.ndarray:
+    """The labels as a matrix with a column for each class."""
+    if y.ndim == 2:
+        return y
+    count = like if isinstance(like, int) else like.shape[1]
+    return np.where(y[:, None] < 0, -1, y[:, None] == np.arange(count)).astype(np.int8)
 
 
-def with_fewer_labels(
-    model: Any, X: np.ndarray, y: np.ndarray, scored: np.ndarray, rng: np.random.Generator
-) -> list[tuple[int, float]]:
-    """The accuracy on the `scored` with a quarter and with half of all labels, by their number."""
-    order, curve = stratified_order(np.flatnonzero(y >= 0), y, rng), []
-    halves = order[::2], order[1::2]
-    for step in track((2, 1), "Trying fewer labels", total=2):
-        if len(order) < 4 * step * len(np.unique(y[order])):  # under two labels a class
-            continue
-        right = []
-        for shown, other in (halves, halves[::-1]):
-            if len(rows := np.intersect1d(other, scored)):
-                hidden = np.setdiff1d(order, shown[::step])
-                right.append(predict_hidden(model, X, y, hidden, rows).predicted == y[rows])
-        curve.append((len(order) // (2 * step), float(np.concatenate(right).mean())))
-    return curve
+# From the rows whose labels are hidden and the rows to predict, to what the model says of those.
+HoldOut = Callable[[np.ndarray, np.ndarray], Decisions]
+
+
+def holding_out(model: Any, X: np.ndarray, y: np.ndarray, n_classes: int) -> HoldOut:
+    def predict(hidden: np.ndarray, rows: np.ndarray) -> Decisions:
+        shown = y.copy()
+        shown[hidden] = -1
+        fitted = clone(model).set_params(unlabeled=-1).fit(X, shown)
+        probabilities = np.zeros((len(rows), n_classes), np.float32)
+        probabilities[:, fitted.classes_] = fitted.predict_proba(X[rows])
+        return Decisions.of(probabilities, getattr(fitted, "threshold_", None))
+
+    return predict
+
+
+def copy_groups(X: np.ndarray, labelled: np.ndarray) -> np.ndarray:
+    """A number for each row, which its copies share: they are hidden together, and count once.
+
+    Equal rows are no copies where most of them are unlabelled. The model then meets such rows with
+    labelled equals, and must be judged so.
+    """
+    bits = np.ascontiguousarray(X + 0.0, np.float64).view(np.uint64)
+    factors = np.random.default_rng(0).integers(2**63, size=X.shape[1], dtype=np.uint64) * 2 + 1
+    group = pd.factorize((bits ^ bits >> np.uint64(29)) @ factors)[0]
+    size, with_label = np.bincount(group)[group], np.bincount(group, labelled)[group]
+    is_common = size >= max(_COMMON_ROWS, _COMMON_SHARE * len(X))
+    return np.where(is_common | (2 * with_label <= size), len(X) + np.arange(len(X)), group)
 
 
 class LastRound(NamedTuple):
@@ -113,124 +106,157 @@ class LastRound(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """The arrays have a cell for each labelled row, in order, or none if nothing can be tested."""
+    """The arrays have a row for each labelled row, in order, or none if nothing can be tested."""
 
     counts: np.ndarray  # the labels of each class
     rows: np.ndarray
-    given: np.ndarray
-    predicted: np.ndarray  # while the row's own label was hidden
-    confidence: np.ndarray
+    given: np.ndarray  # with a column for each class
+    held_out: Decisions  # while the row's own label was hidden
     scored: np.ndarray  # which rows the figures come from: the audit rows, or else all
-    audited: bool
-    accuracy: Accuracy | None = None
+    audited: bool = False
+    n_others: int = 0  # the unlabelled rows that the audit stands for
+    shares: Estimate | None = None  # of those
     curve: Sequence[tuple[int, float]] = ()  # accuracy by number of labels
     changed: LastRound | None = None
 
-    @property
+    @cached_property
     def right(self) -> np.ndarray:
-        return self.given == self.predicted
+        return self.held_out.agree_with(self.given)
 
-    @property
+    @cached_property
+    def accuracy(self) -> Proportion | None:
+        """With several labels a row, the share of rows in which all are right."""
+        return Proportion.of(self.right[self.scored], self.n_others) if self.scored.any() else None
+
+    @cached_property
     def recall(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each class, how many of its judged rows were found, and out of how many."""
-        found, tried = self.given[self.scored & self.right], self.given[self.scored]
-        return np.bincount(found, None, len(self.counts)), np.bincount(
-            tried, None, len(self.counts)
-        )
+        """For each class, how many of its scored rows were found, and out of how many."""
+        has = self.given[self.scored] > 0
+        return (has & self.held_out.chosen[self.scored]).sum(axis=0), has.sum(axis=0)
+
+    @cached_property
+    def precision(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each class, how many predictions of it were right, and out of how many."""
+        said = (self.held_out.chosen & (self.given >= 0))[self.scored]
+        return self.recall[0], said.sum(axis=0)
+
+    def interval(self, right: int, tried: int) -> Proportion | None:
+        """For one entry of `recall` or `precision`."""
+        others = round(self.n_others * tried / max(self.scored.sum(), 1))
+        return Proportion.of(np.arange(tried) < right, others) if tried else None
 
     @property
     def largest_share(self) -> float:
-        """The accuracy of always naming the commonest class."""
-        return float(self.recall[1].max() / self.scored.sum())
+        """The accuracy of always giving the commonest answer."""
+        given = self.given[self.scored]
+        if self.held_out.multilabel:
+            return float(np.unique(given > 0, axis=0, return_counts=True)[1].max() / len(given))
+        return float(self.recall[1].max() / len(given))
 
-    @property
-    def too_few_labels(self) -> bool:
-        counts = self.counts
-        return bool(len(counts) == 1 or counts.sum() < ENOUGH or counts.min() < ENOUGH_A_CLASS)
+    @cached_property
+    def least_doubt(self) -> float:
+        """From which a label looks wrong. As many are marked as seem to be wrong in all."""
+        return suspect_threshold(self.held_out, self.given)
 
     def suspects(self) -> np.ndarray:
-        """The places of the labels that the others speak firmly against, the surest first."""
-        # With its one or two fellows hidden too, a rare class's label would always look wrong.
-        firm = (self.confidence >= _SURE) & (self.counts[self.given] > 2)
-        found = np.flatnonzero(~self.right & firm)
-        return found[np.argsort(-self.confidence[found], kind="stable")]
+        """The indices of the labels that look wrong, the surest first.
 
-    def advice(self, classes: Sequence[Any], n_unlabelled_clusters: int = 0) -> str:
-        """One sentence on whether to stop."""
-        if len(self.counts) == 1:
-            return f"All labels are {str(classes[0])!r}, so every row gets it: label other classes."
-        if n_unlabelled_clusters:
-            return "Go on: a cluster with no label may be a class that you have not met."
-        if (total := self.counts.sum()) < ENOUGH:
-            return f"Too few labels to stop: there are {total}, and it takes about {ENOUGH}."
-        if len(rare := np.flatnonzero(self.counts < ENOUGH_A_CLASS)):
-            names = ", ".join(repr(str(classes[place])) for place in rare[:_NAMED])
-            others = f" and {len(rare) - _NAMED:,} more" if len(rare) > _NAMED else ""
-            return f"Too few labels to stop: there are under {ENOUGH_A_CLASS} of {names}{others}."
-        if self.accuracy and self.audited and self.accuracy.low >= 0.95:
-            return "You can stop: there is little accuracy left to gain."
-        if len(self.curve) > 1 and (gain := self.curve[-1][1] - self.curve[-2][1]) > _SETTLED:
-            return f"Go on if you need more: doubling the labels gained {100 * gain:.0f} points."
-        if self.changed and self.changed.share > 2 * _SETTLED:
-            changed = share(self.changed.share, 1)
-            return f"Go on if you need more: the last round changed {changed} of the predictions."
-        if not self.audited:
-            return "Nothing here calls for more labels: measure the accuracy by an audit, and stop."
-        return "You can stop: more labels now add little, and better features may add more."
+        Audit rows are not among them: to correct just those that the model disputes would flatter
+        it.
+        """
+        doubt = self.held_out.doubt(self.given)
+        # With its one or two fellows hidden too, a rare class's label would always look wrong.
+        is_rare = ((self.given > 0) & (self.counts <= 2)).any(axis=1)
+        is_audit = self.scored & self.audited
+        found = np.flatnonzero((doubt >= self.least_doubt) & ~self.right & ~is_rare & ~is_audit)
+        return found[np.argsort(-doubt[found], kind="stable")]
+
+
+def suspect_threshold(held_out: Decisions, given: np.ndarray) -> float:
+    return 0.8
 
 
 def evaluate(
     model: Any,
     X: np.ndarray,
     y: np.ndarray,
+    counts: np.ndarray,
     audit: np.ndarray,
     recent: np.ndarray,
+    population: np.ndarray,
+    n_population: int,
     seed: int,
-    n_blank: int | None = None,
 ) -> Evaluation:
-    """`y` has class numbers, or -1. The masks mark the rows drawn by lot, and the last round's.
-
-    `n_blank` is the number of rows with no label, where X holds only a sample of them.
+    """The masks mark the audit rows, the last round's, and the unlabelled rows that the audit
+    stands for. X may hold only a sample of those, of which the table has `n_population`.
     """
-    rng, rows, blank = np.random.default_rng(seed), np.flatnonzero(y >= 0), np.flatnonzero(y < 0)
-    counts = np.bincount(y[rows])
-    if np.count_nonzero(counts) in (1, len(rows)):  # No class to mistake, or none to find again.
-        none = rows[:0]
-        return Evaluation(counts, none, none, none, np.empty(0), np.empty(0, bool), False)
+    rng, labelled = np.random.default_rng(seed), is_labelled(y)
+    group, rows = copy_groups(X, labelled), np.flatnonzero(labelled)
+    given, multilabel = indicator(y[rows], len(counts)), y.ndim == 2
+    is_first = ~pd.Index(group[rows]).duplicated()
+    most = (given[is_first] > 0).sum(axis=0)
+    # No class to mistake, or none to find again.
+    if most.max() < 2 or (np.count_nonzero(most) < 2 and not multilabel):
+        none = Decisions(given[:0].astype(float), given[:0] > 0, multilabel)
+        return Evaluation(counts, rows[:0], given[:0], none, np.empty(0, bool))
     audited = bool(audit[rows].any())
-    scored = audit[rows] if audited else np.ones(len(rows), bool)
-    predicted, confidence = np.zeros(len(rows), np.intp), np.zeros(len(rows))
-    # Apart, so that the models that are judged have every chosen label, as the final one has.
-    for part in (scored, ~scored):
-        predicted[part], confidence[part] = cross_validated(model, X, y, rows[part], rng)
-    others = (len(blank) if n_blank is None else n_blank) if audited else 0
-    accuracy = Accuracy.of((predicted == y[rows])[scored], others)
-    by_hand = len(blank) and len(rows) < MANY_LABELS  # Otherwise nobody asks whether to go on.
-    curve = with_fewer_labels(model, X, y, rows[scored], rng) if by_hand else []
-    curve.append((len(rows), accuracy.share))
-    changed = _changed(model, X, y, rows[recent[rows]], blank)
-    return Evaluation(
-        counts, rows, y[rows], predicted, confidence, scored, audited, accuracy, curve, changed
-    )
+    with_audit = np.isin(group[rows], group[rows[audit[rows]]]) if audited else labelled[rows]
+    scored = audit[rows] if audited else with_audit.copy()
+    scored[scored] = ~pd.Index(group[rows[scored]]).duplicated()
+    predict, others = holding_out(model, X, y, len(counts)), np.flatnonzero(population & audited)
+    held_out = Decisions(np.zeros(given.shape, np.float32), np.zeros(given.shape, bool), multilabel)
+    strata, means = (given > 0).argmax(axis=1), []
+    # Apart, so that the models that are scored have every chosen label, as the final one has.
+    for part, also in [(with_audit, others), (~with_audit, others[:0])]:
+        count = _FOLDS if part.sum() < MANY_LABELS else _FOLDS_FOR_MANY
+        folds = _folds(np.flatnonzero(part), group[rows], strata, count, rng)
+        for fold in track(folds, "Cross-validating", total=len(folds)):
+            found = predict(rows[fold], np.concatenate([rows[fold], also]))
+            held_out.probabilities[fold] = found.probabilities[: len(fold)]
+            held_out.chosen[fold] = found.chosen[: len(fold)]
+            if len(p := found.probabilities[len(fold) :].astype(float)):
+                means.append([p.mean(axis=0), (p * (1 - p)).mean(axis=0)])
+    result = Evaluation(counts, rows, given, held_out, scored, audited, n_population * audited)
+    if means:
+        probability, variance = np.mean(means, axis=0)
+        mean = MeanPrediction(probability, variance, len(others))
+        shares = corrected_shares(given[scored], held_out.probabilities[scored], mean, n_population)
+        result = replace(result, shares=shares)
+    assert result.accuracy
+    curve, changed = [(len(rows), result.accuracy.share)], None
+    if len(blank := np.flatnonzero(~labelled)) and len(rows) < MANY_LABELS:
+        quarters = _folds(np.arange(len(rows)), group[rows], strata, 4, rng)
+        curve = [*_with_fewer_labels(predict, result, quarters), *curve]
+        if 0 < len(last := rows[recent[rows]]) < len(rows):
+            before, now = (predict(hidden, blank).chosen for hidden in (last, last[:0]))
+            changed = LastRound(len(last), float((before != now).any(axis=1).mean()))
+    return replace(result, curve=curve, changed=changed)
 
 
-def _changed(
-    model: Any, X: np.ndarray, y: np.ndarray, recent: np.ndarray, blank: np.ndarray
-) -> LastRound | None:
-    if not (len(blank) and 0 < len(recent) < len(y) - len(blank)):
-        return None
-    before, now = (
-        predict_hidden(model, X, y, hidden, blank).predicted for hidden in (recent, recent[:0])
-    )
-    return LastRound(len(recent), float((before != now).mean()))
+def _folds(
+    rows: np.ndarray, group: np.ndarray, strata: np.ndarray, count: int, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """At most `count` parts of the `rows`. Each has a share of every stratum, and whole groups."""
+    _, first, inverse = np.unique(group[rows], return_index=True, return_inverse=True)
+    order = rng.permutation(len(first))
+    order = order[np.argsort(strata[rows[first]][order], kind="stable")]
+    fold = (np.argsort(order) % count)[inverse]
+    return [rows[fold == number] for number in range(min(count, len(first)))]
 
 
-def unlabelled_clusters(X: np.ndarray, labelled: np.ndarray, seed: int) -> list[np.ndarray]:
-    """The places of the rows of each, the largest first."""
-    smallest = max(_SMALLEST, _SMALLEST_SHARE * len(X))
-    if np.count_nonzero(~labelled) < smallest:
-        return []
-    some = subset(len(X), _ROWS, np.random.default_rng(seed))
-    cluster = TreeClustering(random_state=seed).fit(X[some]).predict(X)
-    found = (np.flatnonzero(cluster == one) for one in np.setdiff1d(cluster, cluster[labelled]))
-    return sorted((rows for rows in found if len(rows) >= smallest), key=len, reverse=True)
+def _with_fewer_labels(
+    predict: HoldOut, found: Evaluation, quarters: list[np.ndarray]
+) -> list[tuple[int, float]]:
+    """The accuracy on the scored rows with a quarter and with half of the labels."""
+    curve, n_classes = [], np.count_nonzero(found.counts)
+    for size in track((1, 2), "Trying fewer labels", total=2):
+        if len(quarters) < 4 or size * len(quarters[-1]) < 2 * n_classes:
+            continue
+        right = []
+        for own, other in [(quarters[::2], quarters[1::2]), (quarters[1::2], quarters[::2])]:
+            tested = np.concatenate(other)
+            if len(tested := tested[found.scored[tested]]):
+                hidden = np.delete(found.rows, np.concatenate(own[:size]))
+                right.append(predict(hidden, found.rows[tested]).agree_with(found.given[tested]))
+        curve.append((len(found.rows) * size // 4, float(np.concatenate(right).mean())))
+    return curve

@@ -11,7 +11,7 @@ from .._labelling.advice import Diagnostics
 from .._rows.sampling import rank_in_group, subset
 from . import headlines
 from .columns import computed_values, short, title
-from .data import PredictedRows, ReportData, highest, in_table_units, topics_of
+from .data import TOP_ROWS, PredictedRows, ReportData, highest, in_table_units, topics_of
 from .explorer import Explorer
 from .headlines import Opening
 from .hierarchy import Hierarchy
@@ -55,6 +55,7 @@ def of_classes(report: ReportData, model: ClassifierView) -> tuple[Opening, dict
             {"row": row, "guess": int(checked[row]), "belief": belief}
             for row, belief in zip(disputed.tolist(), _belief(model, sample, disputed).tolist())
         ],
+        "nSuspects": len(report.diagnostics.suspects) if report.diagnostics else 0,
         "result": _in_result(report, sample, np.concatenate([uncertain, disputed])),
     }
     right = truth.to_numpy(object) == guess.to_numpy(object)
@@ -90,13 +91,12 @@ def _least_certain(report: ReportData, model: ClassifierView, sample: PredictedR
 def _disputed(
     report: ReportData, model: ClassifierView, sample: PredictedRows, guess: pd.Series
 ) -> np.ndarray:
-    """Rows for which the check gave another class than their label."""
+    """Rows whose labels look wrong or, with no evaluation, that the model would label otherwise."""
+    if report.diagnostics:  # in the order of the printed summary
+        rows = sample.rows.index.get_indexer(report.diagnostics.held_out_suspects().index)
+        return rows[rows >= 0][:TOP_ROWS]
     given, checked = _codes(model, report.given, sample), _codes(model, guess, sample)
     rows = np.flatnonzero((given >= 0) & (checked >= 0) & (given != checked))
-    if report.diagnostics:  # in the order of the printed summary
-        return rows[
-            highest(report.diagnostics.guesses()["confidence"][sample.rows.index[rows]].to_numpy())
-        ]
     return rows[highest(-_belief(model, sample, rows))]
 
 

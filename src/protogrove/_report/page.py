@@ -14,6 +14,7 @@ from .classes import of_classes
 from .clusters import of_clusters
 from .columns import as_json, short
 from .data import ENOUGH_ROWS, ReportData
+from .sections import shares_section
 
 # In this order, they make up one module.
 _SCRIPTS = (
@@ -36,6 +37,7 @@ def render(report: ReportData) -> str:
     page = Template(_asset("page.html")).substitute(
         {name: escape(text) for name, text in texts.items()},
         notes="".join(f"<li>{escape(note)}</li>" for note in _notes(report)),
+        sections=shares_section(report.diagnostics) if report.diagnostics else "",
         version=__version__,
         style=_asset("style.css"),
         data=as_json(data),

@@ -1,7 +1,5 @@
 """The printed summary of `label`."""
 
-import numpy as np
-
 from .._core.wording import counted, share
 from .._labelling.advice import Diagnostics
 from .printer import Printer
@@ -9,9 +7,8 @@ from .printer import Printer
 _MOST_CLASSES, _MOST_SUSPECTS = 20, 10  # that are printed
 
 
-def show_labels(printer: Printer, diagnostics: Diagnostics, filled: np.ndarray) -> None:
-    """`filled` has the rows that the model gave to each class."""
-    _show_classes(printer, diagnostics, filled)
+def show_labels(printer: Printer, diagnostics: Diagnostics) -> None:
+    _show_classes(printer, diagnostics)
     printer.heading(*diagnostics.headline())
     printer.sentences(diagnostics.on_accuracy())
     if diagnostics.acceptance:
@@ -22,35 +19,29 @@ def show_labels(printer: Printer, diagnostics: Diagnostics, filled: np.ndarray) 
         printer.heading("Look at this")
         printer.sentences(warnings)
     _show_suspects(printer, diagnostics)
-    if diagnostics.n_blank or diagnostics.evaluation.too_few_labels:
+    if diagnostics.n_blank or diagnostics.too_few_labels:
         _show_progress(printer, diagnostics)
 
 
-def _show_classes(printer: Printer, diagnostics: Diagnostics, filled: np.ndarray) -> None:
-    if filled.any():
-        printer.heading(f"{counted(filled.sum(), 'row')} labelled by the model")
+def _show_classes(printer: Printer, diagnostics: Diagnostics) -> None:
+    if diagnostics.n_blank:
+        printer.heading(f"{counted(diagnostics.n_blank, 'row')} labelled by the model")
     else:
         printer.heading("No blank to fill in", ": every row has a label")
-    evaluation = diagnostics.evaluation
-    recall = [
-        (share(right, n), f"{right:,} of {n:,}") if n else ("", "")
-        for right, n in zip(*evaluation.recall)
-    ]
-    rows = [
-        [str(name), f"{given:,}", f"{new:,}", *found]
-        for name, given, new, found in zip(diagnostics.classes, evaluation.counts, filled, recall)
-    ]
-    source = "audit rows" if evaluation.audited else "hidden labels"
-    printer.table(rows[:_MOST_CLASSES], "lrrrd", ["class", "given", "predicted", "recall", source])
-    if rows[_MOST_CLASSES:]:
-        printer.line(f"  and {len(rows) - _MOST_CLASSES:,} more")
+    header, rows = diagnostics.class_table(_MOST_CLASSES)
+    printer.table(rows, "l" + "r" * (len(header) - 1), header)
+    if (more := len(diagnostics.classes) - len(rows)) > 0:
+        printer.line(f"  and {more:,} more")
+    printer.sentences([diagnostics.on_shares()])
 
 
 def _show_suspects(printer: Printer, diagnostics: Diagnostics) -> None:
-    if (suspects := diagnostics.suspects()).empty:
+    if (suspects := diagnostics.suspects).empty:
         return
     verb = "looks" if len(suspects) == 1 else "look"
-    printer.heading(f"{counted(len(suspects), 'given label')} {verb} wrong", ", left as given")
+    printer.heading(
+        f"{counted(len(suspects), 'given label')} {verb} wrong", ", marked in the column suspect"
+    )
     rows = (
         [str(at), str(given), str(predicted), share(min(confidence, 0.999), 1)]
         for at, given, predicted, confidence in suspects.head(_MOST_SUSPECTS).itertuples()

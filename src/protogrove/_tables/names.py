@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 CLUSTER_COLUMNS = ("cluster", "leaf", "path")
 LABEL_COLUMNS = ("predicted", "confidence")
 SUGGEST_COLUMNS = ("row", "suggested")
-ACCEPTED = "accepted"
+ACCEPTED, SUSPECT = "accepted", "suspect"
+LABEL_CONFIDENCE = "confidence: "  # and then a label, where a row has several
 
 
 def folded(name: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,13 +10,23 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from . import cells
-from .names import ACCEPTED, CLUSTER_COLUMNS, LABEL_COLUMNS, SUGGEST_COLUMNS, folded
+from .names import (
+    ACCEPTED,
+    CLUSTER_COLUMNS,
+    LABEL_COLUMNS,
+    LABEL_CONFIDENCE,
+    SUGGEST_COLUMNS,
+    SUSPECT,
+    folded,
+)
 
 # What the column `suggested` says of a row.
 CHOSEN, SKIPPED, AUDIT, AUDIT_SKIPPED = "yes", "skipped", "audit", "audit skipped"
-MARKS = ("", CHOSEN, SKIPPED, AUDIT, AUDIT_SKIPPED)
+ADDED = "added"  # after the audit was drawn
+MARKS = ("", CHOSEN, SKIPPED, AUDIT, AUDIT_SKIPPED, ADDED)
 AUDIT_MARKS = [AUDIT, AUDIT_SKIPPED]
 DEFAULT_TARGET = "label"
+_COMPARED_ROWS, _UNCHANGED = 20_000, 0.95  # A few labels may have been added or corrected since.
 _UNNAMED = re.compile(r"column_\d+|Unnamed: \d+")  # as protogrove and pandas call an inserted one
 
 
@@ -35,8 +46,24 @@ def added(frame: pd.DataFrame, ignored: Collection[str] = ()) -> set[str]:
         and pd.Index(cells.numbers(frame[min(found)]).values).is_monotonic_increasing
     ):
         found.clear()  # A `row` that stands alone and in order is the user's own counter.
-    found.update(*_groups(list(frame.columns), CLUSTER_COLUMNS))
-    return found.union(prediction_columns(frame))
+    return found.union(_cluster_columns(frame), prediction_columns(frame))
+
+
+def _cluster_columns(frame: pd.DataFrame) -> set[str]:
+    """All three that `cluster` wrote, or two of which the later settles the earlier."""
+    present = list(frame.columns)
+    found = set().union(*_groups(present, CLUSTER_COLUMNS))
+    for stems in combinations(CLUSTER_COLUMNS, 2):
+        for coarse, fine in _groups(present, stems):
+            pairs = pd.DataFrame({name: marks_of(frame[name]) for name in (coarse, fine)})
+            pairs = pairs[pairs[coarse] != "-1"].drop_duplicates()  # Noise has a leaf too.
+            if pairs[fine].is_unique and pairs.stack().str.fullmatch(r"[\d/.]*").all():
+                found |= {coarse, fine}
+    if found and (names := _named(present, "name")):
+        cluster = next((name for name in _named(present, "cluster") if name in found), None)
+        if cluster and frame[[cluster, names[0]]].drop_duplicates()[cluster].is_unique:
+            found.add(names[0])
+    return found
 
 
 def prediction_columns(frame: pd.DataFrame) -> list[str]:
@@ -48,8 +75,28 @@ def prediction_columns(frame: pd.DataFrame) -> list[str]:
         if _side_by_side(group, present) or _are_shares(frame[group[1]])
         for name in group
     ]
+    found += [n for n in _named(present, LABEL_COLUMNS[0]) if n not in found and _repeats(frame, n)]
+    if not found:
+        return []
     accepted = (n for n in _named(present, ACCEPTED) if set(marks_of(frame[n])) <= {"", CHOSEN})
-    return [*found, *accepted] if found else []
+    suspect = (n for n in _named(present, SUSPECT) if present.index(n) > present.index(found[-1]))
+    return [*found, *accepted, *suspect, *(n for n in present if n.startswith(LABEL_CONFIDENCE))]
+
+
+def _repeats(frame: pd.DataFrame, name: str) -> bool:
+    """Whether a column fills the gaps of an earlier one and otherwise repeats it, as ours does."""
+
+    def spelled(column: pd.Series) -> np.ndarray:
+        return pd.Series(marks_of(column)).str.removesuffix(".0").to_numpy(object)
+
+    frame = frame.head(_COMPARED_ROWS)
+    own = spelled(frame[name])
+    for _, column in frame.loc[:, :name].iloc[:, :-1].items():
+        given = ~cells.is_missing(cells.as_text(column))
+        has_gaps = 0 < given.sum() < np.count_nonzero(own != "")
+        if has_gaps and np.mean(spelled(column[given]) == own[given]) >= _UNCHANGED:
+            return True
+    return False
 
 
 def round_columns(frame: pd.DataFrame, ignored: Collection[str] = ()) -> RoundColumns:

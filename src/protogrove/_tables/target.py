@@ -13,6 +13,7 @@ from . import cells, limits, names
 
 # Fewer than for numbers: "none", "-" and "**" are classes in many tables.
 _UNLABELLED = ("", "na", "n/a", "n.a.", "<na>", "nan", "null", "\\n", "?", "#n/a")
+NONE = "none"  # with several labels a row: one to which none applies
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
@@ -69,6 +70,14 @@ class Target:
         return np.array([self._spellings[key].total() for key in self._places], np.int64)
 
     @property
+    def n_labelled(self) -> int:
+        return sum(seen.total() for seen in self._spellings.values())
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.name]
+
+    @property
     def merged(self) -> dict[str, list[str]]:
         """The spellings of each class that has several."""
         spellings = (list(self._spellings[key]) for key in self._places)
@@ -99,7 +108,7 @@ class Target:
         values = values[~np.isnan(values)]
         if len(values) < max(0.9 * len(keys), 3):
             return
-        labelled = sum(seen.total() for seen in self._spellings.values())
+        labelled = self.n_labelled
         if (values % 1).any():
             continuous = len(values) > min(20, 0.75 * labelled)
         else:
@@ -111,6 +120,14 @@ class Target:
                 f"numbers from {values.min():g} to {values.max():g}. Labels are classes, so sort "
                 "the numbers into a few named ranges first."
             )
+
+
+def label_cells(labels: np.ndarray, classes: np.ndarray, multilabel: bool) -> np.ndarray:
+    """For a matrix with a column for each class, each row's class or its labels as one cell."""
+    if not multilabel:
+        return classes[(labels > 0).argmax(axis=1)]
+    sets, which = np.unique(labels > 0, axis=0, return_inverse=True)
+    return np.array(["; ".join(map(str, classes[own])) or NONE for own in sets], object)[which]
 
 
 def _key(spelling: str) -> str:

@@ -23,6 +23,8 @@ from .._core import parameters
 from .._core.errors import Option, OptionError
 from .._core.estimator import with_state
 from .._core.progress import track
+from .._labelling.leakage import leaking_columns
+from .._labelling.selection import in_population, is_labelled
 from .._rows.source import ArrayRows, Block, BlockMap, Rows, Spill, StreamedRows
 from .._rows.threads import prefetch
 from .._tables import cells, names, own
@@ -35,6 +37,7 @@ from .._tables.target import Target
 from .._tables.vectors import vector_width, with_vectors
 from .notes import CellProblems
 from .options import FILE_OPTIONS, Options
+from .rounds import Rounds, round_columns
 
 T = TypeVar("T")
 
@@ -79,9 +82,10 @@ class Dataset:
         options: Options,
         sample: TableSample,
         reader: Reader,
-        target: Target | None = None,
+        rounds: Rounds = Rounds(),  # noqa: B008
     ) -> None:
-        self.table, self.options, self.reader, self.target = table, options, reader, target
+        self.table, self.options, self.reader = table, options, reader
+        self.rounds, self.target = rounds, rounds.target
         self.encoding, self.n_rows = reader.encoding, sample.n_rows
         self.sample = sample.thinned(self.encoding.width)
         self.feature_names = self.encoding.feature_names()
@@ -110,20 +114,25 @@ class Dataset:
         y = self.target.codes(chunk)[usable] if self.target else None
         return Batch(chunk, usable, Block(X, None, y))
 
-    def batches(self, what: str) -> Iterator[Batch]:
-        """One pass over the features. `what` names it on the progress bar."""
+    def batches(self, what: str, width: int = 0) -> Iterator[Batch]:
+        """One pass over the features. `what` names it on the progress bar.
+
+        `width` is the number of values that the caller makes of each row.
+        """
         self.problems = CellProblems()
-        size = _BATCH_CELLS // self.encoding.width
+        size = _BATCH_CELLS // max(self.encoding.width, width)
         for chunk in track(self.chunks(), what, total=self.sample.n_chunks):
             for start in range(0, len(chunk), size):
                 yield self.encode(chunk.iloc[start : start + size], self.problems)
 
-    def map(self, task: Callable[[Block], T], what: str) -> Iterator[tuple[Batch, T | None]]:
+    def map(
+        self, task: Callable[[Block], T], what: str, width: int = 0
+    ) -> Iterator[tuple[Batch, T | None]]:
         """Each batch with the task's result, or with None if it has no usable row."""
         waiting: deque[Batch] = deque()
 
         def blocks() -> Iterator[Block]:
-            for batch in self.batches(what):
+            for batch in self.batches(what, width):
                 waiting.append(batch)
                 yield batch.block
 
@@ -180,16 +189,20 @@ def fit_dataset(
     """Sample the table, and choose and scale its columns by that sample."""
     encoder_for(table, options, target, "numeric")  # A mistyped name shows before the first pass.
     sample = sample_of(table, options, target)
+    rounds, leaks = Rounds(), {}
     if target:
         target.check()
-        sample = _in_canonical_order(sample, table, target)
+        _check_no_predictions(target, sample.rows)
+        rounds = Rounds.of(round_columns(table, target.name), target, sample.rows)
+        sample = _in_canonical_order(sample, table, target, rounds)
+        leaks = _leaks(table, sample, target, rounds)
     try:
-        encoder = _fitted(table, options, sample, target, options.use or "numeric")
+        encoder = _fitted(table, options, sample, target, leaks, options.use or "numeric")
     except NoColumns:
         if options.use:
             raise
-        encoder = _fitted(table, options, sample, target, "all")
-    dataset = Dataset(table, options, sample, reader := reader_of(encoder), target)
+        encoder = _fitted(table, options, sample, target, leaks, "all")
+    dataset = Dataset(table, options, sample, reader := reader_of(encoder), rounds)
     if encoder.use == "numeric":
         rows = sample.fair_rows.iloc[:: len(sample.fair_rows) // _HINT_ROWS + 1]
         dataset.further = further_columns(rows, reader.encoding.ignored, reader.parsing)
@@ -245,15 +258,48 @@ def encoder_for(
 
 
 def _fitted(
-    table: Table, options: Options, sample: TableSample, target: Target | None, use: str
+    table: Table,
+    options: Options,
+    sample: TableSample,
+    target: Target | None,
+    leaks: dict[str, str],
+    use: str,
 ) -> TableEncoder:
     encoder, reasons = encoder_for(table, options, target, use)
+    if leaks := {name: why for name, why in leaks.items() if name not in (encoder.ignore or ())}:
+        reasons |= leaks
+        encoder.ignore = [*(encoder.ignore or ()), *leaks]
+        for option in ("categorical", "text"):
+            named = [name for name in getattr(encoder, option) or () if name not in leaks]
+            setattr(encoder, option, named or None)
     spelled = table.respelled(rows := _numbered_as_at_first(sample.fair_rows))
-    encoding = fit_encoding(spelled, options_of(encoder))
+    try:
+        encoding = fit_encoding(spelled, options_of(encoder))
+    except NoColumns as error:
+        for name, reason in leaks.items():
+            raise NoColumns(f"There is no column to use: {name!r} is {reason}.") from error
+        raise
     texts = (name for name in rows if pd.api.types.is_string_dtype(spelled[name]))
     commas = [] if spelled is rows else [n for n in texts if not _same(spelled[n], rows[n])]
     encoding = encoding.with_decimals(dict.fromkeys(commas, ","))
     return with_state(encoder, replace(encoding, ignored=encoding.ignored | reasons))
+
+
+def _check_no_predictions(target: Target, rows: pd.DataFrame) -> None:
+    for name in set(target.columns) & set(own.prediction_columns(rows)):
+        raise ValueError(
+            f"{name!r} holds protogrove's own predictions, which are no labels: any accuracy "
+            "measured on them would be false. Name the column that people filled in."
+        )
+
+
+def _leaks(table: Table, sample: TableSample, target: Target, rounds: Rounds) -> dict[str, str]:
+    rows, marks = sample.rows, rounds.marks(sample.rows)
+    offered = ~np.isin(marks, ["", own.ADDED])
+    seen = is_labelled(target.codes(rows)) | offered
+    others = rows.drop(columns=[*{*own.added(rows, target.columns), *target.columns}])
+    population = ~seen & sample.fair & in_population(marks)
+    return leaking_columns(table.respelled(others), seen, marks == own.AUDIT, population)
 
 
 def _numbered_as_at_first(rows: pd.DataFrame) -> pd.DataFrame:
@@ -271,17 +317,18 @@ def _same(first: pd.Series, second: pd.Series) -> bool:
     return cells.as_text(first).equals(cells.as_text(second))
 
 
-def _in_canonical_order(sample: TableSample, table: Table, target: Target) -> TableSample:
+def _in_canonical_order(
+    sample: TableSample, table: Table, target: Target, rounds: Rounds
+) -> TableSample:
     """Sorted by a hash of each row, so that no figure depends on how someone sorted the table."""
     if len(rows := sample.rows) < sample.n_rows:
         return sample
-    ours = own.added(rows, [target.name]) | {target.name}
+    ours = own.added(rows, target.columns) | set(target.columns)
     spelled, hashes = table.respelled(rows), np.zeros(len(rows), np.uint64)
     for name in sorted(set(rows.columns) - ours):
         hashes = hashes * np.uint64(1_000_003) + _hashed(spelled[name])
-    mark = own.round_columns(rows, [target.name]).mark
-    is_audit = np.isin(own.marks_of(rows[mark]), own.AUDIT_MARKS) if mark else hashes
-    order = np.lexsort((is_audit, target.codes(rows), hashes))
+    labels = target.codes(rows).reshape(len(rows), -1).T
+    order = np.lexsort((pd.util.hash_array(rounds.marks(rows)), *labels, hashes))
     draws = sample.draws[order]
     draws["key"] = sample.draws["key"]
     return sample._replace(rows=rows.iloc[order], draws=draws)

@@ -1,12 +1,12 @@
 """`label`: learn from the labelled rows of a table, and label the rest."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from numbers import Real
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,38 +16,33 @@ from sklearn.pipeline import Pipeline, make_pipeline
 import protogrove
 
 from .._classify.base import classifier_view
-from .._classify.view import ClassifierView
 from .._core.errors import Option, OptionError
 from .._core.estimator import Schema, learn
-from .._core.progress import track
-from .._core.view import Predictions
-from .._describe.outline import GroupDescriber
-from .._describe.topics import Topics
 from .._labelling.acceptance import Acceptance, accept
-from .._labelling.advice import Diagnostics, UnlabelledCluster
-from .._labelling.evaluation import evaluate, unlabelled_clusters
+from .._labelling.advice import Diagnostics
+from .._labelling.evaluation import Decisions
+from .._labelling.intervals import RowCounts, table_shares
+from .._labelling.selection import is_labelled
 from .._model_file.models import save
 from .._report.data import GivenLabels, OutputRows, PredictionSummary
-from .._results.formats import MODEL, REPORT
-from .._rows.sampling import subset
-from .._rows.source import Block
+from .._results.formats import MODEL, REPORT, SHARES
 from .._summary.labels import show_labels
 from .._summary.printer import Printer
-from .._tables import names, own
+from .._tables import names
+from .._tables.output import write_csv
 from .._tables.target import Target
-from .dataset import Dataset, as_table, fit_dataset
+from .classes import ClassifiedRows, classified
+from .dataset import as_table, fit_dataset
+from .labelled_sample import LabelledSample
 from .options import CLASSIFIERS, Options
-from .result import Result, note_training_rows, render_report, take, with_columns
-from .rounds import marks_in, round_columns
+from .result import Result, note_training_rows, render_report, with_columns
 
-_UNLABELLED_ROWS = 20_000  # More would slow the folds, and teach them little.
-_DESCRIBED_ROWS = 5_000
 _SUSPECTS = 20  # that the report shows, though its sample may lack them
 
 
 def label(
     data: Any,
-    target: str,
+    target: str | Sequence[str],
     *,
     accept: float | None = None,
     method: str = "prototype",
@@ -72,8 +67,8 @@ def label(
     Returns
     -------
     LabelResult
-        With `table`, which has `predicted` and `confidence`, `summary`, `model`, `report` and
-        `save`.
+        With `table`, which has `predicted`, `confidence` and `suspect`, `summary`, `shares`,
+        `model`, `report` and `save`.
 
     Examples
     --------
@@ -97,105 +92,37 @@ def label(
     shared, parameters = Options.split(options, estimator.get_params().keys() - {"unlabeled"})
     estimator.set_params(**parameters, random_state=shared.random_state)
     table = as_table(data, shared)
-    labels = Target(names.find(table.name_of(target), table.names), shared.na_values)
-    dataset, encoder = fit_dataset(table, shared, labels)
-    sample = LabelledSample.of(dataset, labels, round_columns(table, labels.name).mark)
+    column = names.find(table.name_of(target), table.names)
+    dataset, encoder = fit_dataset(table, shared, Target(column, shared.na_values))
+    assert dataset.target
+    sample = LabelledSample(dataset, dataset.target)
     with warnings.catch_warnings():
         # Early rounds give about one label a class, and `Target` has refused measurements.
         warnings.filterwarnings("ignore", "The number of unique classes")
-        diagnostics = _diagnose(estimator, dataset, labels, sample)
+        diagnostics = sample.diagnose(estimator)
         with dataset.training_rows() as rows:
-            learn(estimator, rows, Schema(dataset.encoding.width, classes=labels.classes))
-    model = make_pipeline(encoder, estimator)
-    return LabelResult(dataset, labels, model, method, sample, diagnostics, accept)
-
-
-class LabelledSample(NamedTuple):
-    """The rows on which a model is evaluated: labelled ones, and a random sample of the others."""
-
-    rows: pd.DataFrame
-    X: np.ndarray
-    y: np.ndarray
-    marks: np.ndarray
-    n_blank: int  # in the whole table
-    n_skipped: int  # audit rows with no label
-
-    @classmethod
-    def of(cls, dataset: Dataset, target: Target, mark: str | None) -> "LabelledSample":
-        rows = _with_audit_rows(dataset, mark)
-        marks = marks_in(rows, mark, target)
-        n_skipped = int(np.count_nonzero(marks == own.AUDIT_SKIPPED))
-        _, usable, block = dataset.encode(rows)
-        rows, marks, y = rows[usable], marks[usable], block.labels
-        if not (y >= 0).any():
-            raise ValueError(
-                f"No row has both features and a label in {target.name!r}. `suggest` says which "
-                "rows to label first."
-            )
-        blank = np.flatnonzero((y < 0) & rows.index.isin(dataset.sample.fair_rows.index))
-        rng = np.random.default_rng(dataset.options.random_state)
-        blank = blank[subset(len(blank), _UNLABELLED_ROWS, rng)]
-        kept = np.union1d(np.flatnonzero(y >= 0), blank)
-        n_blank = dataset.n_rows - int(target.counts.sum()) - int(np.count_nonzero(~usable))
-        n_blank = max(n_blank, len(blank))
-        return cls(rows.iloc[kept], block.X[kept], y[kept], marks[kept], n_blank, n_skipped)
-
-
-def _with_audit_rows(dataset: Dataset, mark: str | None) -> pd.DataFrame:
-    """The sample of a long table lacks the skipped ones, and of many labels it has only some."""
-    if not mark or dataset.is_in_memory:
-        return dataset.sample.rows
-    chunks = track(dataset.chunks(), "Finding audit rows", total=dataset.sample.n_chunks)
-    audit = (chunk[np.isin(own.marks_of(chunk[mark]), own.AUDIT_MARKS)] for chunk in chunks)
-    rows = pd.concat([dataset.sample.rows, *audit])
-    return rows[~rows.index.duplicated()].sort_index()
-
-
-def _diagnose(
-    estimator: Any, dataset: Dataset, target: Target, sample: LabelledSample
-) -> Diagnostics:
-    rows, X, y, marks, n_blank, n_skipped = sample
-    seed = dataset.options.random_state
-    evaluation = evaluate(estimator, X, y, marks == own.AUDIT, marks == own.CHOSEN, seed, n_blank)
-    return Diagnostics(
-        replace(evaluation, counts=target.counts),
-        target.classes,
-        rows.index[evaluation.rows],
-        dataset.table.place,
-        n_blank,
-        n_skipped,
-        [_described(dataset, sample, one) for one in unlabelled_clusters(X, y >= 0, seed)],
-    )
-
-
-def _described(dataset: Dataset, sample: LabelledSample, cluster: np.ndarray) -> UnlabelledCluster:
-    some = subset(len(sample.rows), _DESCRIBED_ROWS, np.random.default_rng(0))
-    cells, inside, encoding = sample.rows.iloc[some], np.isin(some, cluster), dataset.encoding
-    values = dataset.reader.read(dataset.table.respelled(cells)).values
-    topics = Topics.of(encoding, cells, values, dataset.shown)
-    describer = GroupDescriber(cells, values, encoding.layout.variables, inside, topics)
-    traits = describer.traits(inside, ~inside)[: 3 if topics else 2]
-    size = round(len(cluster) * sample.n_blank / np.count_nonzero(sample.y < 0))
-    return UnlabelledCluster(size, list(map(str, traits)), sorted(sample.rows.index[cluster])[:3])
+            learn(estimator, rows, Schema(dataset.encoding.width, classes=dataset.target.classes))
+    return LabelResult(sample, make_pipeline(encoder, estimator), method, diagnostics, accept)
 
 
 class LabelResult(Result):
-    """A `Result` whose summary says how accurate the labels are, and whether to label more."""
+    """A `Result` whose summary says how accurate the labels are, and whether to label more.
 
-    OTHER_FILES = (REPORT, MODEL)
+    It also has `shares`, with a row for each class: its share of all rows, and a 95% interval.
+    """
+
+    OTHER_FILES = (REPORT, MODEL, SHARES)
 
     def __init__(
         self,
-        dataset: Dataset,
-        target: Target,
+        sample: LabelledSample,
         model: Pipeline,
         method: str,
-        sample: LabelledSample,
         diagnostics: Diagnostics,
         level: float | None,
     ) -> None:
-        super().__init__(dataset)
-        self.target, self._model, self._method, self._sample = target, model, method, sample
+        super().__init__(sample.dataset)
+        self.target, self._model, self._method, self._sample = sample.target, model, method, sample
         self._view, self._diagnostics = classifier_view(model[-1]), diagnostics
         self._rule = self.acceptance(level) if level else None
 
@@ -210,6 +137,10 @@ class LabelResult(Result):
         return self._render(None)
 
     @property
+    def shares(self) -> pd.DataFrame:
+        return self.diagnostics.share_table()
+
+    @property
     def diagnostics(self) -> Diagnostics:
         self.complete()
         return self._diagnostics
@@ -218,61 +149,88 @@ class LabelResult(Result):
         """The rule by which predictions can be taken at this accuracy."""
         found = self._diagnostics.evaluation
         audit = found.scored & found.audited
-        others, n_blank = self._blank_confidence, self._sample.n_blank
-        return accept(found.confidence[audit], found.right[audit], others, level, n_blank)
+        confidence, right = found.held_out.confidence[audit], found.right[audit]
+        return accept(confidence, right, self._confidence, level, self._sample.n_population)
 
     def accepted_share(self, rule: Acceptance) -> float:
         """Of the unlabelled rows."""
-        return float(rule.takes(self._blank_confidence).sum() / max(len(self._blank_confidence), 1))
+        n_blank = np.count_nonzero(~is_labelled(self._sample.y))
+        return float(rule.takes(self._confidence).sum() / max(n_blank, 1))
 
     @cached_property
-    def _blank_confidence(self) -> np.ndarray:
-        blank = self._sample.X[self._sample.y < 0]
-        return self._view.probabilities(blank).max(axis=1).round(4) if len(blank) else np.empty(0)
+    def _confidence(self) -> np.ndarray:
+        """Of the final model, on the sample's unlabelled rows that the audit stands for."""
+        if not len(X := self._sample.X[self._sample.population]):
+            return np.empty(0)
+        return Decisions.of(self._view.probabilities(X), self._view.threshold).confidence.round(4)
 
     def _pass(self) -> Iterator[pd.DataFrame]:
-        predicted = PredictionSummary(self._view, self.dataset.n_rows)
-        filled, n_accepted, n_written, shifts = np.zeros(len(self.target.classes), int), 0, 1, []
-        for cells, columns, code, confidence, is_filled in with_classes(
-            self.dataset, self._view, predicted
-        ):
-            filled += np.bincount(code[is_filled], minlength=len(filled))
+        predicted, found = PredictionSummary(self._view, self.dataset.n_rows), self._diagnostics
+        tallies, suspects, shifts, n_written, n_accepted, n_blank = [], [], [], 1, 0, 0
+        for part in classified(self.dataset, self._view, predicted):
+            cells, columns = part.cells, part.columns()
+            inside = part.is_blank & self._sample.in_population(cells, part.usable, part.X)
+            tallies.append(_tally(part, inside))
+            n_blank += int(part.is_blank.sum())
             if self._rule:
-                taken = self._rule.takes(confidence) & is_filled
+                taken = self._rule.takes(part.confidence) & inside
                 columns[names.ACCEPTED] = pa.array(np.where(taken, "yes", ""))
                 n_accepted += int(taken.sum())
+            suspects.append(self._suspects_in(part))
+            rival = suspects[-1]["predicted"].astype(str).astype(object)
+            columns[names.SUSPECT] = pa.array(
+                rival.reindex(cells.index, fill_value=""), pa.string()
+            )
             shift = pd.Series(n_written + 1 + np.arange(len(cells)) - cells.index, cells.index)
             shifts.append(shift[shift.diff() != 0])
             n_written += len(cells)
-            yield with_columns(cells, columns)
-        self._predicted, self._filled, self._shifts = predicted, filled, pd.concat(shifts)
+            yield with_columns(cells, columns | part.label_columns())
+        counts = RowCounts(*map(sum, zip(*tallies)))  # type: ignore[arg-type]
+        self._predicted, self._shifts = predicted, pd.concat(shifts)
         self._diagnostics = replace(
-            self._diagnostics, acceptance=self._rule, n_blank=filled.sum(), n_accepted=n_accepted
+            found,
+            acceptance=self._rule,
+            n_accepted=n_accepted,
+            n_blank=n_blank,
+            n_outside=(n_blank - counts.n_inside) * found.evaluation.audited,
+            filled=counts.predicted,
+            shares=table_shares(counts, found.evaluation.shares, not self._view.multilabel),
+            suspects=pd.concat(suspects).sort_values("confidence", ascending=False, kind="stable"),
         )
 
+    def _suspects_in(self, part: ClassifiedRows) -> pd.DataFrame:
+        """Out of fold. Labels beyond the sample of a long table go by the final model."""
+        found, index = self._diagnostics, part.cells.index
+        own = found.held_out_suspects()
+        beyond = part.usable & ~part.is_blank & ~index.isin(self._sample.rows.index)
+        said, given = part.decisions.take(beyond), part.given[beyond]
+        wrong = (said.doubt(given) >= found.evaluation.least_doubt) & ~said.agree_with(given)
+        more = found.comparison(index[beyond][wrong], given[wrong], said.take(wrong))
+        return pd.concat([own[own.index.isin(index)], more])
+
     def _facts(self) -> dict[str, Any]:
-        classes = self.target.classes
+        classes, found = self.target.classes, self.diagnostics
         return {
             "method": self._method,
             "classes": classes.tolist(),
-            "predicted": int(self._filled.sum()),
+            "predicted": found.n_blank,
             "counts": dict(zip(map(str, classes), self._predicted.sizes.tolist())),
-            **self.diagnostics.facts(),
+            **found.facts(),
         }
 
     def _show(self, printer: Printer) -> None:
-        show_labels(printer, self.diagnostics, self._filled)
+        show_labels(printer, self.diagnostics)
 
     def _render(self, table_file: str | None) -> str:
         diagnostics, sample = self.diagnostics, self._sample
-        labelled = sample.rows[sample.y >= 0]
+        labelled = sample.rows[is_labelled(sample.y)]
         given = pd.Series(self.target.classes[sample.y[sample.y >= 0]], labelled.index)
         spelled = self.dataset.table.respelled(labelled)
         return render_report(
             self.dataset,
             self._view,
             self._predicted,
-            labelled.loc[diagnostics.suspects().index[:_SUSPECTS]],
+            labelled.loc[diagnostics.held_out_suspects().index[:_SUSPECTS]],
             labels=GivenLabels(self.target.name, given, spelled, diagnostics=diagnostics),
             output=OutputRows(table_file, self._shifts) if table_file else None,
         )
@@ -280,30 +238,12 @@ class LabelResult(Result):
     def _write_others(self, drafts: Path, table_file: str) -> None:
         (drafts / REPORT).write_bytes(self._render(table_file).encode())
         save(self.model, drafts / MODEL)
+        write_csv([self.shares], drafts / SHARES)
 
 
-class ClassifiedRows(NamedTuple):
-    cells: pd.DataFrame
-    columns: dict[str, pa.Array]  # to add to them
-    code: np.ndarray  # each row's class, or -1
-    confidence: np.ndarray
-    is_filled: np.ndarray  # whether the class is the model's, and not given
-
-
-def with_classes(
-    dataset: Dataset, model: ClassifierView, predicted: PredictionSummary
-) -> Iterator[ClassifiedRows]:
-    """The table's chunks with each row's class. `predicted` sees every one."""
-    for (cells, usable, _), found in dataset.map(partial(_predict, model), "Writing"):
-        predictions = (found or Predictions.none(0)).scattered(usable)
-        predicted.add(cells, predictions)
-        given = dataset.target.codes(cells) if dataset.target else np.full(len(cells), -1)
-        code = np.where(usable, predictions.leaf, given)  # A label stands in a row with no feature.
-        confidence = (1 - predictions.score).round(4)
-        columns = take(model.classes, code), pa.array(confidence, from_pandas=True)
-        added = dict(zip(names.LABEL_COLUMNS, columns))
-        yield ClassifiedRows(cells, added, code, confidence, usable & (given < 0))
-
-
-def _predict(model: ClassifierView, block: Block) -> Predictions:
-    return model.predict(block.X, block.y)
+def _tally(part: ClassifiedRows, inside: np.ndarray) -> RowCounts:
+    unknown = (part.given < 0) & part.usable[:, None]
+    filled, outside = unknown & part.decisions.chosen, unknown & ~inside[:, None]
+    given, n_rows = part.given > 0, int(np.count_nonzero(part.usable | is_labelled(part.given)))
+    sums = (one.sum(axis=0) for one in (given, filled, outside, filled & outside))
+    return RowCounts(next(sums), next(sums), next(sums), next(sums), int(inside.sum()), n_rows)

@@ -106,7 +106,7 @@ def facts(dataset: "Dataset") -> dict[str, Any]:
         ],
     }
     if target := dataset.target:
-        found |= {"target": target.name, "labelled": int(target.counts.sum())}
+        found |= {"target": target.name, "labelled": target.n_labelled}
         found |= {"merged_labels": target.merged, "not_labels": dict(target.not_labels)}
     return found
 
@@ -228,7 +228,7 @@ def _on_rows(dataset: "Dataset") -> Iterator[Note]:
 
 
 def _on_labels(dataset: "Dataset") -> Iterator[Note]:
-    if (target := dataset.target) and (labelled := int(target.counts.sum())):
+    if (target := dataset.target) and (labelled := target.n_labelled):
         classes = listed(f"{name}: {n:,}" for name, n in zip(target.classes, target.counts))
         kinds = counted(len(target.classes), "class", "classes")
         yield Note("Labels", f"{labelled:,} in {kinds} ({classes})")

@@ -27,9 +27,9 @@ from .._summary.printer import Printer
 from .._tables import names
 from .._tables.sampling import TableSample
 from .._tables.table import Table
+from .classes import classified
 from .cluster import with_clusters
 from .dataset import Dataset, as_table, sample_of
-from .label import with_classes
 from .names import estimator_of, with_names
 from .options import Options
 from .result import Result, with_columns
@@ -141,8 +141,8 @@ class PredictResult(Result):
             clusterer = clusterer_view(self._estimator)
             yield from with_clusters(self.dataset, clusterer, self._notes.names, predicted)
         else:
-            for part in with_classes(self.dataset, classifier_view(self._estimator), predicted):
-                yield with_columns(part.cells, part.columns)
+            for part in classified(self.dataset, classifier_view(self._estimator), predicted):
+                yield with_columns(part.cells, part.columns() | part.label_columns())
         self._predicted = predicted
 
     def _facts(self) -> dict[str, Any]:

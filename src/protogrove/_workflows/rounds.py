@@ -1,12 +1,14 @@
 """What a table says of earlier rounds of `suggest`: their columns, and the marks in them."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 import pandas as pd
 
-from .._labelling.selection import settled_marks
+from .._labelling.selection import is_labelled, last_audited_number, settled_marks
 from .._results.folder import Ledger
 from .._results.formats import TO_LABEL
-from .._tables import names, own
+from .._tables import cells, names, own
 from .._tables.own import RoundColumns
 from .._tables.table import Table
 from .._tables.target import Target
@@ -23,7 +25,30 @@ def round_columns(table: Table, target: str | None = None) -> RoundColumns:
     return found if found.mark else RoundColumns()
 
 
-def marks_in(rows: pd.DataFrame, mark: str | None, target: Target | None) -> np.ndarray:
-    if not (mark and target):
-        return np.full(len(rows), "", object)
-    return settled_marks(own.marks_of(rows[mark]), target.codes(rows) >= 0)
+class Rounds(NamedTuple):
+    """Reads the marks of any rows of one table."""
+
+    target: Target | None = None
+    mark: str | None = None
+    row: str | None = None  # the column of row numbers, if an audit has been drawn
+    last_number: float = np.inf  # Rows with a higher one, or with none, were added since.
+
+    @classmethod
+    def of(cls, columns: RoundColumns, target: Target, sample: pd.DataFrame) -> Self:
+        row, mark, _ = columns
+        is_audit = np.isin(own.marks_of(sample[mark]), own.AUDIT_MARKS) if mark else np.zeros(0)
+        if not (row and is_audit.any()):
+            return cls(target, mark)
+        eligible = is_audit | ~is_labelled(target.codes(sample))
+        numbers, is_audit = cells.numbers(sample[row][eligible]).values, is_audit[eligible]
+        n_audit = len(np.unique(numbers[is_audit]))
+        return cls(target, mark, row, last_audited_number(numbers, is_audit, n_audit))
+
+    def marks(self, rows: pd.DataFrame) -> np.ndarray:
+        if not (self.mark and self.target):
+            return np.full(len(rows), "", object)
+        numbers = cells.numbers(rows[self.row]).values if self.row else np.zeros(len(rows))
+        labelled = is_labelled(self.target.codes(rows))
+        return settled_marks(
+            own.marks_of(rows[self.mark]), labelled, ~(numbers <= self.last_number)
+        )

@@ -17,12 +17,12 @@ from .._core.errors import Option, OptionError
 from .._core.progress import track
 from .._core.wording import counted
 from .._labelling.advice import typo_warnings
-from .._labelling.selection import audit_sample, most_useful
+from .._labelling.selection import audit_sample, is_labelled, most_useful, share_to_admit
 from .._results.folder import Ledger, ResultsFolder, Saved
 from .._results.formats import TO_LABEL
 from .._summary.printer import Printer
 from .._tables import cells, names, own
-from .._tables.own import AUDIT, CHOSEN, SKIPPED
+from .._tables.own import ADDED, AUDIT, CHOSEN, SKIPPED
 from .._tables.sheet import Form
 from .._tables.table import Table
 from .._tables.target import Target
@@ -30,7 +30,7 @@ from .._tables.vectors import references, save_vectors, vector_width
 from .dataset import Dataset, as_table, fit_dataset
 from .options import Options
 from .result import Result
-from .rounds import marks_in, round_columns
+from .rounds import round_columns
 
 # Vectors with more numbers than this, in a column or in a cell, go into a file of their own.
 _INLINE_NUMBERS, _INLINE_LENGTH = 100_000, 1_000
@@ -82,7 +82,9 @@ def suggest(
     # Predictions would sway whoever labels audit rows, and `accepted` holds for one round.
     predictions = own.prediction_columns(dataset.sample.rows)
     accepted = next((name for name in predictions if name.startswith(names.ACCEPTED)), None)
-    offers = _offers(dataset, columns.old_mark, accepted, n, audit)
+    if not columns.old_mark:
+        dataset.rounds = dataset.rounds._replace(mark=None)
+    offers = _offers(dataset, accepted, n, audit)
     dropped = predictions if accepted or audit else []
     return SuggestResult(dataset, columns, offers, dropped, n + audit)
 
@@ -114,24 +116,34 @@ def sheet_columns(table: Table, target: Any) -> SheetColumns:
     )
 
 
-def _offers(
-    dataset: Dataset, mark: str | None, accepted: str | None, count: int, audit: int
-) -> pd.Series:
-    """The new marks, by the rows' index."""
+class Offers(NamedTuple):
+    marks: pd.Series  # the new ones, by the rows' index
+    admitted: float  # the share of the added rows that the audit now stands for
+
+
+def _offers(dataset: Dataset, accepted: str | None, count: int, audit: int) -> Offers:
     rows, usable, block = dataset.encode(dataset.sample.rows)
     rows, y = rows[usable], np.full(len(block.X), -1) if block.y is None else block.y
-    marks, seed = marks_in(rows, mark, dataset.target), dataset.options.random_state
-    free = (y < 0) & (marks == "")
+    marks, seed = dataset.rounds.marks(rows), dataset.options.random_state
+    free = ~is_labelled(y) & np.isin(marks, ["", ADDED])
     if not free.any():
-        raise _none_is_free(dataset.target, bool((y < 0).any()))
-    if accepted:  # These need no label, though an audit may still draw them.
-        marks[free & (own.marks_of(rows[accepted]) == CHOSEN)] = SKIPPED
-    chosen = most_useful(block.X, y, marks, count, seed)
+        raise _none_is_free(dataset.target, not is_labelled(y).all())
+    # Accepted rows need no label, though an audit may still draw them.
+    is_accepted = free & (own.marks_of(rows[accepted]) == CHOSEN if accepted else False)
+    chosen = most_useful(block.X, y, np.where(is_accepted, SKIPPED, marks), count, seed)
     free[chosen] = False
-    drawn = audit_sample(free & dataset.sample.fair[usable], audit, seed)
+    free &= dataset.sample.fair[usable]
+    share = share_to_admit(marks, free, audit)
+    drawn = audit_sample(marks, free, _is_admitted(rows, marks, share), audit, seed)
     if not len(chosen) + len(drawn):
         raise ValueError("Every row has a label or an accepted prediction, so none is left.")
-    return pd.Series([CHOSEN] * len(chosen) + [AUDIT] * len(drawn), rows.index[[*chosen, *drawn]])
+    new = [CHOSEN] * len(chosen) + [AUDIT] * len(drawn)
+    return Offers(pd.Series(new, rows.index[[*chosen, *drawn]]), share)
+
+
+def _is_admitted(rows: pd.DataFrame, marks: np.ndarray, share: float) -> np.ndarray:
+    """A random share of the added rows, which is the same in every pass."""
+    return (marks == ADDED) & (pd.util.hash_array(rows.index.to_numpy()) / 2**64 <= share)
 
 
 def _none_is_free(target: Target | None, skipped: bool) -> ValueError:
@@ -157,13 +169,15 @@ class SuggestResult(Result):
         self,
         dataset: Dataset,
         columns: SheetColumns,
-        offers: pd.Series,
+        offers: "Offers",
         dropped: list[str],
         n_asked: int,
     ) -> None:
         super().__init__(dataset)
-        self.columns, self._offers, self._dropped, self._n_asked = columns, offers, dropped, n_asked
-        self._top = self._arranged(dataset.sample.rows.loc[offers.index], offers.to_numpy())
+        self.columns, self._dropped, self._n_asked = columns, dropped, n_asked
+        self._offers, self._admitted = offers
+        rows = dataset.sample.rows.loc[self._offers.index]
+        self._top = self._arranged(rows, self._offers.to_numpy())
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -177,19 +191,40 @@ class SuggestResult(Result):
         """Row numbers of an earlier round and given labels stay."""
         row, mark, label = self.columns[:3]
         front = {
-            row: rows.get(row, self.dataset.table.row_numbers(rows.index)),
+            row: self._numbers(rows),
             mark: pd.array(marks, cells.TEXT),
             label: rows.get(label, pd.array([""] * len(rows), cells.TEXT)),
         }
         rest = rows.drop(columns=[*front, *self._dropped], errors="ignore")
         return pd.concat([pd.DataFrame(front, rows.index), rest], axis=1)
 
+    def _numbers(self, rows: pd.DataFrame) -> Any:
+        """Rows that were added to the table of an earlier round are numbered on from its last."""
+        dataset, name = self.dataset, self.columns.row
+        if name not in rows:
+            return dataset.table.row_numbers(rows.index)
+        if (known := self._known_numbers).notna().all() and dataset.is_in_memory:
+            return rows[name]
+        numbers = pd.Series(cells.numbers(rows[name]).values, rows.index)
+        if dataset.is_in_memory:
+            new = np.nan_to_num(known.max()) + known.isna().cumsum()[rows.index]
+        else:
+            new = np.fmax(known.max(), dataset.n_rows) + rows.index.to_series()
+        numbers = numbers.fillna(new).astype(np.int64)
+        return numbers if dataset.table.is_typed else numbers.astype(cells.TEXT)
+
+    @cached_property
+    def _known_numbers(self) -> pd.Series:
+        column = self.dataset.sample.rows[self.columns.row].sort_index()
+        return pd.Series(cells.numbers(column).values, column.index)
+
     def _pass(self) -> Iterator[pd.DataFrame]:
         yield self._top
         for rows, _, _ in self.dataset.batches("Writing"):
             rows = rows[~rows.index.isin(self._offers.index)]
-            marks = marks_in(rows, self.columns.old_mark, self.dataset.target)
-            yield self._arranged(rows, np.where(marks == CHOSEN, "", marks))
+            marks = self.dataset.rounds.marks(rows)
+            is_over = (marks == CHOSEN) | _is_admitted(rows, marks, self._admitted)
+            yield self._arranged(rows, np.where(is_over, "", marks))
 
     def _facts(self) -> dict[str, Any]:
         numbers = cells.as_text(self._top[self.columns.row]).to_numpy(zero_copy_only=False)

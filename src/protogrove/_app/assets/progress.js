@@ -22,7 +22,7 @@ export function progressScreen() {
     jobView("evaluate", "Bringing the figures up to date", again),
     live("div.panels", ({ table }) => (table?.labeller?.labelled && table.figures ? [table.figures, table.groups?.level, table.labeller.classes] : null),
       ([figures, groups, classes]) => [
-        h("div.stack", drawAccuracy(figures), drawClasses(figures, classes)),
+        h("div.stack", drawAccuracy(figures), drawShares(figures), drawClasses(figures, classes)),
         h("div.stack", drawAccepted(figures), drawGroups(groups), drawDoubts(figures)),
       ]));
 }
@@ -37,6 +37,15 @@ function drawAccuracy({ accuracy, curve, changed }) {
     curve.length > 1 && table(".figures", ["Labels", "Accuracy", ""], curve.map(([labels, right]) => [number(labels), percent(right), bar(right)])),
     changed && h("p.soft", `The last ${counted(changed[0], "label")} changed ${percent(changed[1])} of the predictions.`),
     auditButton());
+}
+
+function drawShares({ shares }) {
+  const interval = (share, low, high) => (low === null ? bar(share)
+    : h("div.interval", { "--share": share, "--low": low, "--high": high, "aria-hidden": true }));
+  return panel("Shares", h("p.soft", shares.remark), table(".figures", ["Class", "Share", "95% interval", ""],
+    shares.classes.map(([name, share, low, high]) => [
+      classTag(name), percent(share), low === null ? "" : `${percent(low)} to ${percent(high)}`, interval(share, low, high),
+    ])));
 }
 
 function drawAccepted({ accepted }) {

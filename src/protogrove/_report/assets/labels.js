@@ -128,7 +128,7 @@ function drawDoubts() {
   if (!data.disputed.length) return;
   const { heldOut } = data.confusion;
   const disputed = section("disputed", "Given labels worth a second look", heldOut
-    ? "In cross-validation, with their labels hidden, these rows were given another class. The final model has seen their labels, and the result keeps them."
+    ? `With their labels hidden, the model firmly gave these rows another class. The result keeps their labels, and marks ${counted(data.nSuspects, "row")} in the column suspect.`
     : "The model would label these rows otherwise. Their labels were not changed.");
   drawDoubted(add(disputed, "div.panel"), "Given labels worth a second look", data.disputed, [
     ...inResult,
