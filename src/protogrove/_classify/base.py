@@ -7,15 +7,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
+from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.estimator import PrototypeEstimator, PrototypeState, Schema, checked_weight
 from .._core.records import Integers, Labels, Value, is_scalar
 from .._rows.labels import (
+    NO_LABELS,
     as_labels,
     check_pairing,
     encode,
     encode_matrix,
+    is_label_matrix,
     is_labelled,
     resolve_marker,
     strata,
@@ -63,16 +66,18 @@ class Classifier(ClassifierMixin, PrototypeEstimator):
     def _is_multilabel(self) -> bool:
         return False
 
-    def _encode(self, y: Any, n_rows: int) -> np.ndarray:
-        """Sets `classes_` and `unlabeled_`, and returns the class numbers, with -1 for none."""
-        labels = as_labels(y, n_rows)
-        self.unlabeled_ = resolve_marker(labels, self.unlabeled, stacklevel=6)
-        self.classes_, codes = encode(labels, self.unlabeled_)
-        return codes
-
     def _labelled_block(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> Block:
+        """The checked rows with their class numbers. Sets `classes_` and `unlabeled_`."""
         block = self._training_block(X, sample_weight)
-        codes = self._encode(y, block.n_rows)
+        tags = get_tags(self).classifier_tags
+        if tags and tags.multi_label and is_label_matrix(y):
+            (self.classes_, codes), self.unlabeled_ = encode_matrix(y, block.n_rows), -1
+            if (codes < 0).all():
+                raise ValueError(NO_LABELS)
+        else:
+            labels = as_labels(y, block.n_rows)
+            self.unlabeled_ = resolve_marker(labels, self.unlabeled)
+            self.classes_, codes = encode(labels, self.unlabeled_)
         if block.weight is not None and not block.weight[strata(codes) >= 0].any():
             raise ValueError("sample_weight is zero for every labelled row.")
         return block._replace(y=codes)

@@ -10,6 +10,8 @@ from scipy.sparse import csr_array, issparse
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
+NO_LABELS = "No row is labelled. `suggest_rows` says which rows to label first."
+
 
 def as_labels(y: Any, n_rows: int) -> np.ndarray:
     """`y` as one dimension, with a number among strings still a number."""
@@ -45,7 +47,7 @@ def check_pairing(X: Any, y: Any, name: str = "y") -> None:
         )
 
 
-def resolve_marker(y: np.ndarray, unlabeled: Any, stacklevel: int = 4) -> Any:
+def resolve_marker(y: np.ndarray, unlabeled: Any) -> Any:
     """What marks an unlabelled row, besides None, NaN and "". None if nothing else does."""
     if not (isinstance(unlabeled, str) and unlabeled == "auto"):
         return None if pd.isna(unlabeled) else unlabeled
@@ -59,7 +61,7 @@ def resolve_marker(y: np.ndarray, unlabeled: Any, stacklevel: int = 4) -> Any:
         warnings.warn(
             "y holds -1, which is taken to mark unlabelled rows, but may be a class. Pass "
             "unlabeled=-1 to confirm this, or unlabeled=None to make it a class.",
-            stacklevel=stacklevel,
+            stacklevel=4,
         )
     return -1
 
@@ -81,7 +83,7 @@ def encode(y: np.ndarray, marker: Any) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes, and each row's class number, -1 for none."""
     given = is_labelled(y, marker)
     if not given.any():
-        raise ValueError("No row is labelled. `suggest_rows` says which rows to label first.")
+        raise ValueError(NO_LABELS)
     labels = y[given]
     if labels.dtype == object and not all(isinstance(label, str) for label in pd.unique(labels)):
         kinds = {isinstance(label, str) for label in pd.unique(labels)}

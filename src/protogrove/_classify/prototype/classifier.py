@@ -14,7 +14,7 @@ from sklearn.utils import Tags
 
 from ..._core import parameters
 from ..._core.estimator import Schema, Seed
-from ..._rows.labels import encode_matrix, folds, is_label_matrix, strata
+from ..._rows.labels import folds, strata
 from ..._rows.sampling import subset
 from ..._rows.source import ArrayRows, Block, Rows, check_magnitude
 from ..._rows.threads import serial_blas
@@ -232,14 +232,6 @@ class PrototypeClassifier(Classifier):
     def _why_not_on_workers(self) -> None:
         return None
 
-    def _encode(self, y: Any, n_rows: int) -> np.ndarray:
-        if not is_label_matrix(y):
-            return super()._encode(y, n_rows)
-        (self.classes_, codes), self.unlabeled_ = encode_matrix(y, n_rows), -1
-        if (codes < 0).all():
-            raise ValueError("No row is labelled. `suggest_rows` says which rows to label first.")
-        return codes
-
     def _view(self) -> ClassifierView:
         evidence = partial(self._in_chunks, self._predictor().evidence)
         support = self._support
@@ -282,7 +274,7 @@ class PrototypeClassifier(Classifier):
         self._temperature, self._support = fitted.temperature, fitted.support
         self.feature_importances_ = np.zeros(self.n_features_in_)
         for name in ("threshold_", "prototype_positive_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         if fitted.threshold is not None:
             self.threshold_ = fitted.threshold
             self._codes, self.prototype_positive_ = np.divmod(self._codes, 2)

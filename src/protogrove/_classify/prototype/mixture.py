@@ -103,7 +103,8 @@ def initialize(
     """At most `count` prototypes of one precision for each output."""
     few = block.take(draw(block.n_rows, block.weight, min(block.n_rows, INIT_ROWS), rng))
     metric = _initial_metric(few.X, one_hot(few.labels.reshape(few.n_rows, -1), shape[1]))
-    Z, centers, codes = block.X @ metric, [], []
+    Z, centers = block.X @ metric, []
+    codes: list[int] = []
     for output, y in enumerate(block.labels.reshape(block.n_rows, -1).T):
         y = y if (y >= 0).any() else np.zeros_like(y)
         rows = np.flatnonzero(y >= 0)
@@ -119,8 +120,8 @@ def initialize(
 
     few = few.take(slice(max(2**19 // len(codes), 1)))
     squared = -np.vstack([scores for _, scores in mixture.scores(few.X @ metric)])
-    output, code = np.divmod(mixture.codes, shape[1])
-    own = few.labels.reshape(few.n_rows, -1)[:, output] == code
+    outputs, classes = np.divmod(mixture.codes, shape[1])
+    own = few.labels.reshape(few.n_rows, -1)[:, outputs] == classes
     near, rival = (
         np.where(side, squared, np.inf).reshape(few.n_rows, shape[0], -1).min(axis=2)
         for side in (own, ~own)

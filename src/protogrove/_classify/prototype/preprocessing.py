@@ -108,8 +108,7 @@ def best_scaling(
     scalings: list[Scaling], X: np.ndarray, y: np.ndarray, rng: np.random.Generator
 ) -> Scaling:
     """The first, unless another has a leave-one-out accuracy that is a standard error better."""
-    rows = _distinct_labelled(X, y, VALIDATION_ROWS, rng) if scalings[1:] else []
-    if len(rows) < 4:
+    if len(scalings) == 1 or len(rows := _distinct_labelled(X, y, VALIDATION_ROWS, rng)) < 4:
         return scalings[0]
     X, y = X[rows], y[rows]
     neighbors = (nearest_others(scaling.transform(X), 3).prototype for scaling in scalings)

@@ -136,7 +136,7 @@ def by_kernel(X: np.ndarray, given: np.ndarray, guessed: np.ndarray | None = Non
 
     Those are the given classes, or else the ones `guessed` for all rows.
     """
-    labelled = given.any(axis=1)
+    labelled = np.flatnonzero(given.any(axis=1))
     target = given[labelled]
     rows, classes = (X[labelled], target) if guessed is None else (X, guessed)
     (means, mass), variance = class_means(rows, classes), rows.var(axis=0)

@@ -179,7 +179,9 @@ class Trainer(NamedTuple):
         if block.n_rows >= LARGE and tests:  # One small test set is enough, with no second fit.
             return self.validate(block, tests[:1], DENSE, 1)[1:]
         tests = tests[: min(CALIBRATION_ROWS * 5 // block.n_rows + 1, 3)]
-        densities = {self.count(block.n_rows, density): density for density in (SPARSE, DENSE)}
+        densities = {
+            self.prototype_count(block.n_rows, density): density for density in (SPARSE, DENSE)
+        }
         trials = {one: self.validate(block, tests, one, 0.6) for one in densities.values()}
         density = min(trials, key=lambda density: trials[density][0])
         return self.train(block, density, 1), trials[density][2]
@@ -199,7 +201,7 @@ class Trainer(NamedTuple):
         temperature = _best_temperature(loss)
         return loss(temperature), estimate, temperature
 
-    def count(self, n_rows: int, density: float) -> int:
+    def prototype_count(self, n_rows: int, density: float) -> int:
         """The number of prototypes of each output."""
         total = self.n_prototypes or int(min(density * np.sqrt(n_rows), n_rows / 4, MAX_PROTOTYPES))
         return max(total // self.shape[0], self.shape[1])
@@ -208,7 +210,7 @@ class Trainer(NamedTuple):
         self, block: Block, density: float, effort: float, targets: np.ndarray | None = None
     ) -> Estimate:
         n_rows = block.n_rows
-        start = initialize(block, self.count(n_rows, density), self.shape, self.rng)
+        start = initialize(block, self.prototype_count(n_rows, density), self.shape, self.rng)
         if density == SPARSE:
             start = start._replace(residual=SPARSE_NOISE * start.residual)
         n_steps = int(effort * np.clip(n_rows / 16, min(100 + 4 * n_rows, STEPS), 5 * STEPS))

@@ -85,8 +85,8 @@ def neurons_by_class(
     for code, count in enumerate(counts):
         rows = distinct_rows(block.X, count, rng, among=np.flatnonzero(usable == code))
         chosen.append(np.resize(rows, count if len(rows) else 0))
-    rows_drawn = np.concatenate(chosen)
-    return block.X[rows_drawn].astype(np.float64), block.labels[rows_drawn]
+    indices = np.concatenate(chosen)
+    return block.X[indices].astype(np.float64), block.labels[indices]
 
 
 def nearest_classes(neurons: np.ndarray, codes: np.ndarray) -> np.ndarray:

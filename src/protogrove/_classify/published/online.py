@@ -133,11 +133,8 @@ class OnlineClassifier(Classifier):
         return lambda X: codes[codebook.nearest(X).prototype]
 
     def _probabilities(self) -> Any:
-        distances, decide, sharpness = (
-            self._relative_distances(),
-            self._decisions(),
-            self._sharpness,
-        )
+        distances, decide = self._relative_distances(), self._decisions()
+        sharpness = self._sharpness
 
         def probabilities(X: np.ndarray) -> np.ndarray:
             logits = -sharpness * distances(X)
@@ -156,7 +153,6 @@ def _relative_distances(
     squared[:, present] = codebook.nearest_in_groups(X, [codes == code for code in present])
     least = squared.min(axis=1, keepdims=True)
     distances = np.full(squared.shape, np.inf)
-    distances[:, present] = (squared[:, present] - least) / (squared[:, present] + least).clip(
-        1e-300
-    )
+    finite = squared[:, present]
+    distances[:, present] = (finite - least) / (finite + least).clip(1e-300)
     return distances
