@@ -18,7 +18,8 @@ from .._columns.codec import ParseOptions
 from .._columns.encoder import Reader, TableEncoder, options_of, reader_of
 from .._columns.encoding import fit_encoding
 from .._columns.numeric import Vector
-from .._columns.selection import NoColumns, further_columns
+from .._columns.selection import further_columns
+from .._columns.text.tokens import is_prose
 from .._core import parameters
 from .._core.errors import Option, OptionError
 from .._core.estimator import with_state
@@ -178,17 +179,12 @@ def fit_dataset(
     table: Table, options: Options, target: Target | None = None
 ) -> tuple[Dataset, TableEncoder]:
     """Sample the table, and choose and scale its columns by that sample."""
-    encoder_for(table, options, target, "numeric")  # A mistyped name shows before the first pass.
+    encoder_for(table, options, target)  # A mistyped name shows before the first pass.
     sample = sample_of(table, options, target)
     if target:
         target.check()
         sample = _in_canonical_order(sample, table, target)
-    try:
-        encoder = _fitted(table, options, sample, target, options.use or "numeric")
-    except NoColumns:
-        if options.use:
-            raise
-        encoder = _fitted(table, options, sample, target, "all")
+    encoder = _fitted(table, options, sample, target)
     dataset = Dataset(table, options, sample, reader := reader_of(encoder), target)
     if encoder.use == "numeric":
         rows = sample.fair_rows.iloc[:: len(sample.fair_rows) // _HINT_ROWS + 1]
@@ -204,9 +200,10 @@ def find_columns(given: Sequence[Any], table: Table) -> list[str]:
 
 
 def encoder_for(
-    table: Table, options: Options, target: Target | None, use: str
+    table: Table, options: Options, target: Target | None, rows: pd.DataFrame | None = None
 ) -> tuple[TableEncoder, dict[str, str]]:
     """An encoder to fit, and the reasons for the columns that are left out before it looks."""
+    use = options.use or "all"
     columns, ignore, show, categorical, text = (
         find_columns(getattr(options, name), table)
         for name in ("columns", "ignore", "show", "categorical", "text")
@@ -227,11 +224,12 @@ def encoder_for(
         name: _DECLARED[kind]
         for name, kind in table.declared.items()
         if kind in _DECLARED and name not in spoken_for and (kind, use) != ("date", "all")
+        if (kind, use) != ("text", "all") or rows is None or not is_prose(rows[name])
     }
     encoder = TableEncoder(
         columns or None,
         ignore=[*ignore, *reasons] or None,
-        scale=options.scale or ("auto" if use == "all" else "standard"),
+        scale=options.scale or "auto",
         na_values=list(options.na_values) or None,
         use=use,
         categorical=categorical or None,
@@ -245,15 +243,23 @@ def encoder_for(
 
 
 def _fitted(
-    table: Table, options: Options, sample: TableSample, target: Target | None, use: str
+    table: Table, options: Options, sample: TableSample, target: Target | None
 ) -> TableEncoder:
-    encoder, reasons = encoder_for(table, options, target, use)
+    encoder, reasons = encoder_for(table, options, target, sample.rows)
     spelled = table.respelled(rows := _numbered_as_at_first(sample.fair_rows))
-    encoding = fit_encoding(spelled, options_of(encoder))
+    encoding = fit_encoding(spelled, options_of(encoder), target and _labels(rows, target))
     texts = (name for name in rows if pd.api.types.is_string_dtype(spelled[name]))
     commas = [] if spelled is rows else [n for n in texts if not _same(spelled[n], rows[n])]
     encoding = encoding.with_decimals(dict.fromkeys(commas, ","))
     return with_state(encoder, replace(encoding, ignored=encoding.ignored | reasons))
+
+
+def _labels(rows: pd.DataFrame, target: Target) -> np.ndarray:
+    """NaN where there is none. Audit rows judge the model, so they have no say in its features."""
+    codes = target.codes(rows)
+    mark = own.round_columns(rows, [target.name]).mark
+    is_audit = np.isin(own.marks_of(rows[mark]), own.AUDIT_MARKS) if mark else False
+    return np.where((codes < 0) | is_audit, np.nan, codes)
 
 
 def _numbered_as_at_first(rows: pd.DataFrame) -> pd.DataFrame:

@@ -21,7 +21,7 @@ def suggest_rows(
     Parameters
     ----------
     X : array, sparse matrix or DataFrame of shape (n_rows, n_columns)
-        A DataFrame with text, dates or gaps is read as `TableEncoder(use="all", scale="auto")`
+        A DataFrame with text, dates or gaps is read as `TableEncoder`
         reads it, less a column that has the name of `y`.
     n : int
     y : array of shape (n_rows,), optional
@@ -39,7 +39,7 @@ def suggest_rows(
     table = from_other_library(X)
     if isinstance(table, pd.DataFrame) and _is_raw(table):
         others = table.drop(columns=getattr(y, "name", None) or [], errors="ignore")
-        features = TableEncoder(use="all", scale="auto").fit_transform(others)
+        features = TableEncoder().fit_transform(others, y if y is None else np.asarray(y, object))
         table = pd.DataFrame(features, table.index)
     return suggest.suggest_rows(table, n, y, random_state)
 
