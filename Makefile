@@ -4,6 +4,9 @@ DATA ?= ../shared/data
 # The tests already take every core, and idle BLAS threads would spin.
 TEST_ENV = OPENBLAS_NUM_THREADS=1 OMP_WAIT_POLICY=passive
 
+# Biome checks the JavaScript. Unless it is on the PATH, micromamba installs it from conda-forge.
+BIOME ?= $(or $(shell command -v biome),.venv-biome/bin/biome)
+
 .PHONY: demo app test test-oldest bench
 
 demo: .venv-demo/ready
@@ -14,7 +17,8 @@ app: demo
 	cut -d, -f1-14 protogrove-demo/labels.csv > protogrove-demo/wine.csv
 	.venv-demo/bin/protogrove app protogrove-demo/wine.csv --out protogrove-demo/app
 
-test: .venv/ready
+test: .venv/ready $(BIOME)
+	$(BIOME) check --error-on-warnings
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
@@ -26,6 +30,10 @@ test-oldest: .venv-oldest/ready
 
 bench: .venv-bench/ready
 	.venv-bench/bin/python benchmarks/speed.py --data $(DATA)
+
+.venv-biome/bin/biome:
+	@command -v micromamba >/dev/null || { echo "The tests need biome or micromamba on the PATH."; exit 1; }
+	micromamba create --quiet --yes --prefix $(CURDIR)/.venv-biome --channel conda-forge 'biome=2.4'
 
 .venv-demo/ready: EXTRAS =
 .venv/ready: EXTRAS = [dev]

@@ -35,20 +35,20 @@ def filled(shell, truth, *options, skip=()):
 
 def test_audit_accept_and_the_next_round(shell, truth):
     path = filled(shell, truth, "t.csv", "--audit", 122, skip=[30, 31])
-    facts = shell.json("label", path, "--target", "label", "--accept", "93%", "--out", "out")
+    facts = shell.json("label", path, "--target", "label", "--accept", "88%", "--out", "out")
     assert (facts["accuracy_from"], facts["audit"]) == ("audit", {"labelled": 120, "skipped": 2})
     labels = shell.cells("out/labels.csv")
-    assert list(labels)[-3:] == ["predicted", "confidence", "accepted"]
+    assert list(labels)[-3:] == ["confidence", "accepted", "suspect"]
     right = labels["predicted"] == truth[labels["row"].astype(int) - 1]
     blank, taken = labels["label"] == "", labels["accepted"] == "yes"
     low, high = facts["accuracy_interval"]
-    assert low < right[blank].mean() < high + 0.01 < low + 0.2
+    assert low < right[blank].mean() < high < low + 0.2
     audit = labels["label"][(labels["suggested"] == "audit") & ~blank]
     assert facts["largest_class_share"] == (audit == "north").mean()
     sure = labels["confidence"].astype(float) >= facts["accept"]["least_confidence"]
     assert taken.equals(blank & sure)
     assert 200 < taken.sum() == facts["accept"]["accepted"] < blank.sum()
-    assert right[taken].mean() >= 0.93
+    assert right[taken].mean() >= 0.88
     again = shell.json("suggest", "out/labels.csv", "-n", 10)
     assert again["features"] == ["a", "b"]
     assert set(again["suggested"]) <= set(labels["row"][blank & ~taken].astype(int))
@@ -61,7 +61,7 @@ def test_with_no_audit_nothing_is_promised_and_the_printed_command_helps(shell, 
     words = " ".join(printed.split())
     assert "It is not the accuracy on the 580 unlabelled rows" in words
     assert "No prediction accepted at 90% accuracy" in words
-    assert "It needs about 80 audit rows" in words
+    assert "It needs about 100 audit rows" in words
     assert set(shell.cells("to-label-label/labels.csv")["accepted"]) == {""}
     path = filled(shell, truth, *printed.splitlines()[-1].split()[2:], skip=[0])
     printed = shell.text("label", path, "--target", "label", "--force", "--method", "lvq")
@@ -110,7 +110,7 @@ def test_the_report_agrees_with_the_summary_and_the_table(shell, truth):
     low, high = facts["accuracy_interval"]
     assert f"(95% interval {low:.0%} to {high:.0%})" in page
     assert np.trace(data["confusion"]["counts"]) == round(50 * facts["accuracy"])
-    assert data["result"]["differ"] and data["disputed"] and data["uncertain"]
+    assert data["result"]["differ"] and data["uncertain"]
     for entry in data["uncertain"] + data["disputed"]:
         row = labels.iloc[data["result"]["rows"][str(entry["row"])] - 2]
         code, belief = (

@@ -174,7 +174,9 @@ def test_the_users_text_stays_text(kind, visit, tmp_path):
     y = frame["text"].rename(marked[1]) if kind is LVQ else None
     model = protogrove.TableEncoder(), kind(random_state=0)
     page = visit(
-        report(make_pipeline(*model).fit(frame, y), frame, tmp_path, y=y, title=marked[0]).path
+        report(
+            make_pipeline(*model).fit(frame, y), frame, tmp_path, y=y, title=marked[0], show="text"
+        ).path
     )
     page.click(".card >> nth=0")
     page.hover(".branch >> nth=1")

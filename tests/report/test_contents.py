@@ -81,7 +81,8 @@ def test_arrays_lists_and_repeated_row_names(tmp_path):
 def test_other_columns_of_every_kind_in_a_small_table(tmp_path):
     frame = trees().iloc[::10].assign(image=b"\xff\x00", blank=None, day=pd.Timestamp("2020-01-02"))
     model = make_pipeline(TableEncoder(FEATURES), NeuralGas(3)).fit(frame)
-    columns = report(model, frame, tmp_path).data["columns"]
+    columns = report(model, frame, tmp_path, show=list(frame)).data["columns"]
+    assert report(model, frame, tmp_path).data["columns"] == []
     assert {c["name"]: c["kind"] for c in columns} == {
         "tag": "text",
         "kind": "category",
@@ -138,7 +139,8 @@ def test_a_classifier_is_judged_by_the_cross_validated_predictions(tmp_path):
     path.write_bytes(result.report.encode())
     found, (encoder, model) = Report.at(path), result.model
     assert found.data["confusion"]["counts"][:2] == [[10, 0, 1], [0, 20, 0]]
-    assert (5, 2) in [(entry["row"], entry["guess"]) for entry in found.data["disputed"]]
+    disputed = [(found.data["ids"][one["row"]], one["guess"]) for one in found.data["disputed"]]
+    assert ("6", 2) in disputed
     assert "240 rows labelled from 60 examples" in found.text
     assert "%, cross-validated on 60 labels" in found.text
     blank = frame.drop(given.index)

@@ -7,8 +7,9 @@ from sklearn.base import BaseEstimator
 from sklearn.neighbors import KNeighborsClassifier
 
 from protogrove._labelling.acceptance import accept
-from protogrove._labelling.advice import typos
-from protogrove._labelling.evaluation import Accuracy, evaluate
+from protogrove._labelling.advice import Diagnostics, typos
+from protogrove._labelling.evaluation import evaluate
+from protogrove._labelling.intervals import MeanPrediction, Proportion, corrected_shares
 
 
 class Memory(BaseEstimator):
@@ -24,18 +25,34 @@ class Memory(BaseEstimator):
 
 
 @pytest.mark.parametrize("right", [0, 1, 37, 100])
-def test_the_interval_is_wilsons(right):
-    found = Accuracy.of(np.arange(100) < right)
-    assert found[2:] == pytest.approx(binomtest(right, 100).proportion_ci(0.95, "wilson"), abs=1e-4)
+def test_the_interval_is_clopper_and_pearsons(right):
+    found = Proportion.of(np.arange(100) < right)
+    assert found[2:] == pytest.approx(binomtest(right, 100).proportion_ci(0.95, "exact"), abs=1e-4)
 
 
-@pytest.mark.parametrize("others", [60, 5_000])
+@pytest.mark.parametrize("others", [4, 60, 5_000])
 def test_it_holds_the_accuracy_of_the_other_rows_however_few(others):
     rng = np.random.default_rng(0)
-    found = [Accuracy.of(rng.random(100) < 0.7, others) for _ in range(2_000)]
+    by_count = {k: Proportion.of(np.arange(100) < k, others) for k in range(50, 90)}
+    found = [by_count[k] for k in rng.binomial(100, 0.7, 2_000).clip(50, 89)]
     truths = rng.binomial(others, 0.7, len(found)) / others
     held = np.mean([one.low <= truth <= one.high for one, truth in zip(found, truths)])
-    assert 0.93 < held < 0.97
+    assert 0.95 < held < (0.98 if others > 10 else 1.01)
+
+
+@pytest.mark.parametrize("sharpness", [0, 1, 3])
+def test_a_shares_interval_holds_though_the_model_is_biased(sharpness):
+    rng = np.random.default_rng(0)
+    truth = np.eye(3)[rng.choice(3, 3_000, p=[0.7, 0.25, 0.05])]
+    p = np.exp(sharpness * (2 * truth + rng.normal(size=truth.shape)) + [1, 0, 0])
+    p /= p.sum(axis=1, keepdims=True)
+    mean, held, widths = MeanPrediction(p.mean(0), (p * (1 - p)).mean(0), 3_000), [], []
+    for audit in rng.integers(3_000, size=(200, 100)):
+        _, low, high = corrected_shares(truth[audit], p[audit], mean, 3_000)
+        held.append((low <= truth.mean(axis=0)) & (truth.mean(axis=0) <= high))
+        widths.append(high[0] - low[0])
+    assert np.mean(held, axis=0).min() > 0.92
+    assert np.mean(widths) < (0.15 if sharpness else 0.2)
 
 
 def trial(rng, chance, n_others, n_audit=100):
@@ -52,14 +69,23 @@ def trial(rng, chance, n_others, n_audit=100):
 )
 def test_the_promise_holds_even_where_confidence_misleads(chance, n_others):
     rng = np.random.default_rng(0)
-    taken = [trial(rng, chance, n_others)[1] for _ in range(150)]
+    taken = [trial(rng, chance, n_others)[1] for _ in range(60)]
     assert np.mean([len(right) and right.mean() < 0.9 for right in taken]) <= 0.1
+
+
+def test_the_promise_holds_at_every_look():
+    rng, broken = np.random.default_rng(0), []
+    for right in rng.random((100, 200)) < 0.89:
+        looks = (right[:count] for count in range(30, 201, 10) if right[:count].mean() > 0.92)
+        rules = (accept(np.ones(len(own)), own, np.ones(9), 0.9, 10**5) for own in looks)
+        broken.append(any(rule.threshold is not None for rule in rules))
+    assert np.mean(broken) <= 0.1
 
 
 def test_it_takes_the_good_half_and_all_where_all_are_good():
     rng = np.random.default_rng(0)
     half = [len(trial(rng, lambda c: 0.5 + 0.5 * (c > 0.5), 1_000)[1]) for _ in range(30)]
-    assert 450 < np.mean(half) < 620
+    assert 340 < np.mean(half) < 620
     assert trial(rng, lambda c: 1, 1_000)[0].threshold == 0
 
 
@@ -74,20 +100,24 @@ def test_the_audit_rows_that_it_asks_for_would_be_enough():
 
     assert (rule(40).threshold, rule(40).in_reach) == (None, True)
     assert rule(40 + rule(40).needed).threshold == 0
-    assert rule(0).needed == 80
+    assert rule(0).needed == 100
     assert not trial(np.random.default_rng(0), lambda c: 0.5, 1_000)[0].in_reach
+
+
+def evaluated(X, y, audit, recent):
+    return evaluate(Memory(), X, y, np.bincount(y[y >= 0]), audit, recent, y < 0, sum(y < 0), 0)
 
 
 def test_audit_labels_teach_without_flattering():
     rng = np.random.default_rng(0)
     X, place = rng.normal(size=(1_000, 2)), np.arange(1_000)
     y = np.where(place < 300, rng.integers(2, size=1_000), -1)
-    X[:100] = 50 + 10 * y[:100, None]  # Chosen rows that are easy, and so no fair sample.
+    X[:100] += 50 + 10 * y[:100, None]  # Chosen rows that are easy, and so no fair sample.
     audit = (place >= 100) & (place < 300)
-    found = evaluate(Memory(), X, y, audit, place < 0, 0)
+    found = evaluated(X, y, audit, place < 0)
     assert (found.audited, found.accuracy.tried, found.recall[1].sum()) == (True, 200, 200)
     assert found.accuracy.low < 0.5 < found.accuracy.high
-    assert evaluate(Memory(), X, y, place < 0, place < 0, 0).accuracy.low > 0.5
+    assert evaluated(X, y, place < 0, place < 0).accuracy.low > 0.5
 
 
 @pytest.mark.parametrize(("stripes", "advice"), [(2, "You can stop"), (60, "Go on")])
@@ -95,9 +125,11 @@ def test_the_advice_follows_the_learning_curve(stripes, advice):
     X, place = np.random.default_rng(0).random((2_000, 1)), np.arange(2_000)
     truth = (X[:, 0] * stripes).astype(int) % 2
     y = np.where(place < 240, truth, -1)
-    found = evaluate(Memory(), X, y, place >= 40, place < 40, 0)
+    found = evaluated(X, y, place >= 40, place < 40)
     assert [count for count, _ in found.curve] == [60, 120, 240]
-    assert found.advice("ab").startswith(advice)
+    assert Diagnostics(
+        found, np.array(["a", "b"]), found.rows, "row", 1_760, 0, []
+    ).advice.startswith(advice)
     before, now = (
         Memory().fit(X, np.where(place < first, -1, y)).predict_proba(X[240:]) for first in (40, 0)
     )

@@ -112,14 +112,14 @@ def rows(session: Session, keys: list[str], audit: Sequence[str] = ()) -> Any:
 
 
 @_action
-def answer(session: Session, replies: list[Any], then: Any = None) -> Any:
-    """`then` has the arguments of `next_rows`, which saves the page a second request."""
+def answer(session: Session, replies: list[Any], next: Any = None) -> Any:
+    """`next` has the arguments of `next_rows`, which saves the page a second request."""
     given = [
         Reply(int(one["key"]), one["label"], bool(one["audit"]), one["before"], one["isNew"])
         for one in replies
     ]
     step = session.ready.answer(given)
-    return _then_learn(session, {"step": step, "next": then and next_rows(session, **then)})
+    return _then_learn(session, {"step": step, "next": next and next_rows(session, **next)})
 
 
 @_action

@@ -16,7 +16,8 @@ from .._tables import cells, own
 from .._tables.table import Table
 from .._tables.target import Target
 from .._tables.vectors import vector_width
-from .._workflows.dataset import Dataset, as_table, find_columns, fit_dataset
+from .._workflows.dataset import Dataset, as_table, find_columns
+from .._workflows.features import fit_dataset
 from .._workflows.notes import notes
 from .._workflows.options import Options
 from .._workflows.suggest import SheetColumns, sheet_columns
@@ -89,15 +90,16 @@ class Pool(NamedTuple):
     form: str
     kinds: dict[str, str]  # of the columns in use
     left_out: dict[str, str]  # the others, with their reasons
-    uses_all: bool
     notes: list[tuple[str, str]]
 
 
 def read_pool(spec: TableSpec, roles: dict[str, str], answered: set[int]) -> Pool:
     spec = _with_roles(spec, table := spec.open(), roles)
     _, options, preview, identity = spec
-    target = Target(preview.label, options.na_values) if preview.has_labels else None
-    dataset, encoder = fit_dataset(table, options, target)
+    target = (
+        Target(preview.label, options.na_values, options.labels) if preview.has_labels else None
+    )
+    dataset, _ = fit_dataset(table, options, target)
     keys = keys_of(table, identity)
     given = given_in(table, keys, preview, target)
     rows, fair = _rows(dataset, keys, given, answered, options.random_state)
@@ -119,7 +121,6 @@ def read_pool(spec: TableSpec, roles: dict[str, str], answered: set[int]) -> Poo
         table.form,
         {codec.name: _KINDS[type(codec)] for codec in encoding.codecs},
         {name: worded(reason, as_control) for name, reason in encoding.ignored.items()},
-        encoder.use == "all",
         [(note.heading, worded(note.with_hint(), as_control)) for note in notes(dataset)],
     )
 

@@ -71,7 +71,7 @@ class TableSettings:
         fields = {name: self.values[name] for name in ("use", *FILE_OPTIONS)}
         dates, na_values = self.values["dates"], tuple(self.values["na"])
         dayfirst = dates and dates == "day-first"
-        return replace(self._given, **fields, na_values=na_values, dayfirst=dayfirst)
+        return replace(self._given, **fields, labels="one", na_values=na_values, dayfirst=dayfirst)
 
     @property
     def are_changed(self) -> bool:

@@ -118,9 +118,9 @@ class _WithLabels(TableView):
 
     def __init__(self, spec: TableSpec, steps: Steps) -> None:
         super().__init__(table := spec.open())
-        keys, target, front = keys_of(table, spec.identity), None, spec.preview.sheet[:3]
+        keys, target, front = keys_of(table, spec.identity), None, spec.preview.sheet.front
         if spec.preview.label in table.names:
-            target = Target(spec.preview.label, spec.options.na_values)
+            target = Target(spec.preview.label, spec.options.na_values, spec.options.labels)
             for chunk in track(table.chunks(), "Reading labels"):
                 target.count(chunk)
         state = LabelState(given_in(table, keys, spec.preview, target), steps, frozenset())

@@ -124,7 +124,7 @@ def _cluster(file: Path, settings: Settings, **asked: Any) -> None:
     metavar="N",
     help="Mark N more rows, drawn at random, on which `label` measures its accuracy.",
 )
-@with_settings("folder", "output", "features", "file")
+@with_settings("labels", "folder", "output", "features", "file")
 def _suggest(file: Path, settings: Settings, **asked: Any) -> None:
     """Pick the few rows that are most worth labelling.
 
@@ -139,7 +139,10 @@ def _suggest(file: Path, settings: Settings, **asked: Any) -> None:
 @main.command("label")
 @_file
 @click.option(
-    "--target", required=True, metavar="COLUMN", help="The column of labels, blank where unknown."
+    "--target",
+    required=True,
+    metavar="COLUMN",
+    help="The column of labels, blank where unknown; or A,B,C, a column for each label.",
 )
 @click.option(
     "--method",
@@ -155,11 +158,12 @@ def _suggest(file: Path, settings: Settings, **asked: Any) -> None:
     help="Mark the predictions that can be taken at this accuracy, such as 0.95. "
     "It needs the labels of `suggest --audit`.",
 )
-@with_settings("folder", "output", "features", "file", "workers")
+@with_settings("labels", "folder", "output", "features", "file", "workers")
 def _label(file: Path, settings: Settings, **asked: Any) -> None:
     """Learn from the labelled rows of a table, and label the rest.
 
-    Writes labels.csv (the table with each row's label and confidence), report.html and model.npz.
+    Writes labels.csv (the table with each row's label and confidence), report.html, model.npz
+    and shares.csv (each class's share of the rows).
     """
     command("label")(file, settings, **asked)
 

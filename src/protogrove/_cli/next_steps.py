@@ -11,7 +11,8 @@ from .._core.errors import Option
 from .._results.folder import Saved
 from .._results.formats import TO_LABEL
 from .._workflows.cluster import ClusterResult
-from .._workflows.dataset import Dataset, encoder_for
+from .._workflows.dataset import Dataset
+from .._workflows.features import encoder_for
 from .._workflows.label import LabelResult
 from .._workflows.options import FILE_OPTIONS
 from .._workflows.suggest import SuggestResult
@@ -85,15 +86,14 @@ def _going_on_with(written: Path, dataset: Dataset, target: str, settings: Setti
 
 def _same_features(dataset: Dataset) -> list[str]:
     options, target = dataset.options, dataset.target
-    use = "all" if dataset.encoding.centers is not None else "numeric"
-    encoder, _ = encoder_for(dataset.table, options, target, use)
-    others = [*dataset.shown, target and target.name]
+    encoder, _ = encoder_for(dataset.table, options, target, dataset.sample.rows)
+    others = [*dataset.shown, *(target.columns if target else ())]
     return _flags(
         {
             "columns": encoder.columns,
             "ignore": [name for name in encoder.ignore or () if name not in others],
             "show": dataset.shown,
-            "use": use if use == "all" else None,
+            "use": options.use if options.use == "numeric" else None,
             "categorical": encoder.categorical,
             "text": encoder.text,
             "embedder": options.embedder,
@@ -101,6 +101,7 @@ def _same_features(dataset: Dataset) -> list[str]:
             "scale": options.scale,
             "na_values": options.na_values,
             "dayfirst": options.dayfirst,
+            "labels": options.labels,
         }
     )
 

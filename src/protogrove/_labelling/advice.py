@@ -126,8 +126,8 @@ class Diagnostics:
         counts = {"given": self.evaluation.counts, "predicted": self.filled}
         return pd.DataFrame({"class": self.classes, **columns, **counts})
 
-    def class_table(self, most: int) -> tuple[list[str], list[list[str]]]:
-        """A header, and a line for each of the `most` largest classes."""
+    def class_table(self, most: int) -> pd.DataFrame:
+        """As text, for the `most` largest classes."""
         table, found = self.share_table(), self.evaluation
         largest = np.sort(np.argsort(-table["share"].to_numpy(), kind="stable")[:most])
         columns = {
@@ -148,7 +148,7 @@ class Diagnostics:
         elif found.accuracy:
             texts = [f"{share(k, n)} ({k:,} of {n:,})" if n else "" for k, n in zip(*found.recall)]
             columns["recall in the audit" if found.audited else "recall"] = pd.Series(texts)
-        return list(columns), pd.DataFrame(columns).loc[largest].to_numpy().tolist()
+        return pd.DataFrame(columns).loc[largest]
 
     def _score(self, score: Proportion | None) -> str:
         if score is None:

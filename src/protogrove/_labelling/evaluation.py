@@ -12,7 +12,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from .._classify.prototype.classifier import CrossFitter, PrototypeClassifier
+from .._classify.prototype.pseudo_labels import without
 from .._core.progress import track
+from .._rows.labels import duplicate_groups, strata
 from .intervals import Estimate, MeanPrediction, Proportion, corrected_shares
 from .selection import is_labelled
 
@@ -74,10 +77,11 @@ HoldOut = Callable[[np.ndarray, np.ndarray], Decisions]
 
 
 def holding_out(model: Any, X: np.ndarray, y: np.ndarray, n_classes: int) -> HoldOut:
+    model = clone(model).set_params(unlabeled=-1)
+    shared = CrossFitter(model, X, y) if isinstance(model, PrototypeClassifier) else None
+
     def predict(hidden: np.ndarray, rows: np.ndarray) -> Decisions:
-        shown = y.copy()
-        shown[hidden] = -1
-        fitted = clone(model).set_params(unlabeled=-1).fit(X, shown)
+        fitted = shared.fit(hidden) if shared else clone(model).fit(X, without(y, hidden))
         probabilities = np.zeros((len(rows), n_classes), np.float32)
         probabilities[:, fitted.classes_] = fitted.predict_proba(X[rows])
         return Decisions.of(probabilities, getattr(fitted, "threshold_", None))
@@ -91,9 +95,7 @@ def copy_groups(X: np.ndarray, labelled: np.ndarray) -> np.ndarray:
     Equal rows are no copies where most of them are unlabelled. The model then meets such rows with
     labelled equals, and must be judged so.
     """
-    bits = np.ascontiguousarray(X + 0.0, np.float64).view(np.uint64)
-    factors = np.random.default_rng(0).integers(2**63, size=X.shape[1], dtype=np.uint64) * 2 + 1
-    group = pd.factorize((bits ^ bits >> np.uint64(29)) @ factors)[0]
+    group = duplicate_groups(X)
     size, with_label = np.bincount(group)[group], np.bincount(group, labelled)[group]
     is_common = size >= max(_COMMON_ROWS, _COMMON_SHARE * len(X))
     return np.where(is_common | (2 * with_label <= size), len(X) + np.arange(len(X)), group)
@@ -205,11 +207,11 @@ def evaluate(
     scored[scored] = ~pd.Index(group[rows[scored]]).duplicated()
     predict, others = holding_out(model, X, y, len(counts)), np.flatnonzero(population & audited)
     held_out = Decisions(np.zeros(given.shape, np.float32), np.zeros(given.shape, bool), multilabel)
-    strata, means = (given > 0).argmax(axis=1), []
+    stratum, means = strata(y[rows]), []
     # Apart, so that the models that are scored have every chosen label, as the final one has.
     for part, also in [(with_audit, others), (~with_audit, others[:0])]:
         count = _FOLDS if part.sum() < MANY_LABELS else _FOLDS_FOR_MANY
-        folds = _folds(np.flatnonzero(part), group[rows], strata, count, rng)
+        folds = _folds(np.flatnonzero(part), group[rows], stratum, count, rng)
         for fold in track(folds, "Cross-validating", total=len(folds)):
             found = predict(rows[fold], np.concatenate([rows[fold], also]))
             held_out.probabilities[fold] = found.probabilities[: len(fold)]
@@ -225,7 +227,7 @@ def evaluate(
     assert result.accuracy
     curve, changed = [(len(rows), result.accuracy.share)], None
     if len(blank := np.flatnonzero(~labelled)) and len(rows) < MANY_LABELS:
-        quarters = _folds(np.arange(len(rows)), group[rows], strata, 4, rng)
+        quarters = _folds(np.arange(len(rows)), group[rows], stratum, 4, rng)
         curve = [*_with_fewer_labels(predict, result, quarters), *curve]
         if 0 < len(last := rows[recent[rows]]) < len(rows):
             before, now = (predict(hidden, blank).chosen for hidden in (last, last[:0]))
@@ -234,12 +236,12 @@ def evaluate(
 
 
 def _folds(
-    rows: np.ndarray, group: np.ndarray, strata: np.ndarray, count: int, rng: np.random.Generator
+    rows: np.ndarray, group: np.ndarray, stratum: np.ndarray, count: int, rng: np.random.Generator
 ) -> list[np.ndarray]:
     """At most `count` parts of the `rows`. Each has a share of every stratum, and whole groups."""
     _, first, inverse = np.unique(group[rows], return_index=True, return_inverse=True)
     order = rng.permutation(len(first))
-    order = order[np.argsort(strata[rows[first]][order], kind="stable")]
+    order = order[np.argsort(stratum[rows[first]][order], kind="stable")]
     fold = (np.argsort(order) % count)[inverse]
     return [rows[fold == number] for number in range(min(count, len(first)))]
 

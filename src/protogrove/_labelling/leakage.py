@@ -17,7 +17,7 @@ from .._tables.vectors import vector_width
 
 _ALPHA = 1e-4  # the chance that any honest column is left out
 _STRAY = 0.1  # A column of notes may have this part of its cells in rows that nobody saw.
-_LEAST_DIFFERENCE = 0.3  # between two shares of rows
+_COMMON, _RARER = 0.3, 0.25  # a share of the audit rows, and a part of that share
 _COMPARED_ROWS, _COMPARED_VALUES = 2_000, 10
 
 
@@ -49,7 +49,7 @@ def leaking_columns(
         # Rounds that followed the audit took rows from the population, so both must differ.
         if name not in reasons and len(drawn) and len(rest[0]):
             events = np.column_stack(list(_events(values, is_blank, drawn, rest[0])))
-            if all(_differ(events[drawn], events[own], alpha) for own in rest):
+            if all(_is_peculiar(events[drawn], events[own], alpha) for own in rest):
                 reasons[name] = "unusual in the audit rows, so it may give the labels away"
     return reasons
 
@@ -75,11 +75,15 @@ def _events(values: np.ndarray, is_blank: np.ndarray, *groups: np.ndarray) -> It
         yield values > decile
 
 
-def _differ(first: np.ndarray, second: np.ndarray, alpha: float) -> bool:
-    large = np.abs(first.mean(axis=0) - second.mean(axis=0)) >= _LEAST_DIFFERENCE
-    return bool(
-        large.any() and _chance(first[:, large], second[:, large]).min() < alpha / len(large)
-    )
+def _is_peculiar(drawn: np.ndarray, others: np.ndarray, alpha: float) -> bool:
+    """Whether an event is common in the audit rows, and rare in the others.
+
+    Rows that were added after the audit do not make it so: they only dilute the others.
+    """
+    drawn, others = np.hstack([drawn, ~drawn]), np.hstack([others, ~others])
+    own, usual = drawn.mean(axis=0), others.mean(axis=0)
+    large = (own >= _COMMON) & (usual <= _RARER * own)
+    return bool((_chance(drawn[:, large], others[:, large]) < alpha / len(large)).any())
 
 
 def _chance(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -72,6 +72,8 @@ def write_report(
     """
     reader, estimator = _parts(model)
     view, frame = view_of(estimator), _as_frame(X, reader, estimator)
+    if getattr(view, "multilabel", False):
+        raise TypeError("For several labels a row, `protogrove.label(...).report` is the report.")
     predictions = _predictions(view, reader, frame)
     usable = np.flatnonzero(predictions.leaf >= 0)
     if not len(usable):

@@ -2,6 +2,8 @@
 
 import base64
 import hashlib
+import re
+from collections.abc import Iterable
 from html import escape
 from importlib.resources import files
 from string import Template
@@ -14,13 +16,15 @@ from .classes import of_classes
 from .clusters import of_clusters
 from .columns import as_json, short
 from .data import ENOUGH_ROWS, ReportData
+from .headlines import Opening
 from .sections import shares_section
 
-# In this order, they make up one module.
+# The page is one file, so these modules are joined in this order, without their imports.
 _SCRIPTS = (
     *("common", "kinds", "model", "media", "cut", "cards", "tree", "marks", "scatter"),
     *("charts", "profile", "tables", "spread", "umatrix", "labels", "frame", "main"),
 )
+_MODULE_SYNTAX = re.compile(r'^import [^;]* from "\./\w+\.js";\n|^export ', re.MULTILINE)
 _NOTES = 40
 _NOTE_CHARACTERS = 1_000
 
@@ -32,7 +36,7 @@ def render(report: ReportData) -> str:
     data |= {"colors": COLORS, "place": report.place, "nRows": int(report.n_rows)}
     data["enoughRows"] = ENOUGH_ROWS
     d3 = f"/*\n{_asset('vendor/d3-LICENSE')}*/\n{_asset('vendor/d3.min.js')}"
-    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    script = _MODULE_SYNTAX.sub("", "\n".join(_asset(f"{name}.js") for name in _SCRIPTS))
     texts = opening._asdict() | {"title": short(report.title, 200), "held": _held(report, data)}
     page = Template(_asset("page.html")).substitute(
         {name: escape(text) for name, text in texts.items()},
@@ -46,6 +50,19 @@ def render(report: ReportData) -> str:
         allowed_scripts=f"{_fingerprint(d3)} {_fingerprint(script)}",
     )
     return page.encode(errors="replace").decode()  # A file's name may hold bytes that are no text.
+
+
+def render_static(report: ReportData, opening: Opening, sections: Iterable[str], held: str) -> str:
+    """A report that is made of `sections` alone. `held` says which rows of the data are in them."""
+    texts = opening._asdict() | {"title": short(report.title, 200), "held": held}
+    page = Template(_asset("static.html")).substitute(
+        {name: escape(text) for name, text in texts.items()},
+        notes="".join(f"<li>{escape(note)}</li>" for note in _notes(report)),
+        sections="\n".join(sections),
+        version=__version__,
+        style=_asset("style.css"),
+    )
+    return page.encode(errors="replace").decode()
 
 
 def inline(page: str) -> str:

@@ -2,14 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
+from itertools import islice
 
 import numpy as np
+import pandas as pd
 
 from .._core.wording import percent
 from .._labelling.advice import Diagnostics
+from .._tables import cells
+from .._tables.vectors import vector_width
 from .columns import short
+from .data import ReportData
 
-_CHARTED_CLASSES = 40
+_CHARTED_CLASSES, _COLUMNS, _CELL_CHARACTERS = 40, 16, 300
 
 
 class Html(str):
@@ -52,10 +57,10 @@ def bar(length: float, low: float = np.nan, high: float = np.nan) -> Html:
 
 def shares_section(diagnostics: Diagnostics) -> Html:
     shares = diagnostics.share_table().sort_values("share", ascending=False, kind="stable")
-    widest, cells = np.nanmax(shares[["share", "high"]].to_numpy()) or 1, []
+    widest, parts = np.nanmax(shares[["share", "high"]].to_numpy()) or 1, []
     for name, own, low, high in shares.iloc[:_CHARTED_CLASSES, :4].itertuples(index=False):
         interval = f" {percent(low)} to {percent(high)}" if high > low else ""
-        cells += [
+        parts += [
             element("span", short(name, 60), title=short(name, 1_000)),
             bar(own / widest, low / widest, high / widest),
             element("span.numeric", percent(own), element("span.size", interval)),
@@ -64,4 +69,24 @@ def shares_section(diagnostics: Diagnostics) -> Html:
     more = f" These are the {_CHARTED_CLASSES} largest." * (len(shares) > _CHARTED_CLASSES)
     noun = "label" if diagnostics.multilabel else "class"
     explanation = diagnostics.on_shares() + whiskers + more
-    return section("shares", f"The share of each {noun}", explanation, element("div.bars", *cells))
+    return section("shares", f"The share of each {noun}", explanation, element("div.bars", *parts))
+
+
+def rows_table(
+    title: str, report: ReportData, rows: pd.DataFrame, extra: dict[str, Sequence[str]]
+) -> Html:
+    """Rows of the table: their number, the `extra` columns, and the cells that a page may hold."""
+    assert report.reader
+    encoding = report.reader.encoding
+    texts = [encoding.column_of(text, rows) for text in encoding.texts]
+    others = [*(rows[name] for name in report.shown), *encoding.matched(rows)]
+    own = {str(column.name): column for column in [*texts, *others] if not vector_width(column)}
+    columns = {
+        name: [short(cell, _CELL_CHARACTERS) for cell in cells.as_text(column).to_pylist()]
+        for name, column in islice(own.items(), _COLUMNS)
+    }
+    header = [report.place.capitalize(), *extra, *(short(name, 40) for name in columns)]
+    layout = "l" * (1 + len(extra)) + "p" * len(texts) + "l" * len(columns)
+    return table(
+        title, header, zip(map(str, rows.index), *extra.values(), *columns.values()), layout
+    )

@@ -28,8 +28,8 @@ def _show_classes(printer: Printer, diagnostics: Diagnostics) -> None:
         printer.heading(f"{counted(diagnostics.n_blank, 'row')} labelled by the model")
     else:
         printer.heading("No blank to fill in", ": every row has a label")
-    header, rows = diagnostics.class_table(_MOST_CLASSES)
-    printer.table(rows, "l" + "r" * (len(header) - 1), header)
+    rows = diagnostics.class_table(_MOST_CLASSES)
+    printer.table(rows.to_numpy().tolist(), "l" + "r" * (rows.shape[1] - 1), list(rows))
     if (more := len(diagnostics.classes) - len(rows)) > 0:
         printer.line(f"  and {more:,} more")
     printer.sentences([diagnostics.on_shares()])

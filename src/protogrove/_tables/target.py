@@ -1,28 +1,57 @@
-"""A column of labels, as people type them."""
+"""The labels of a table, as people type them: one class a row, or several labels."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from .._core.errors import Option, OptionError
 from .._rows.sampling import first_of_class
-from . import cells, limits, names
+from . import cells, limits
+from .spelling import ANSWERS, canonical, canonical_spellings
 
 # Fewer than for numbers: "none", "-" and "**" are classes in many tables.
 _UNLABELLED = ("", "na", "n/a", "n.a.", "<na>", "nan", "null", "\\n", "?", "#n/a")
-NONE = "none"  # with several labels a row: one to which none applies
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_SEPARATORS = ";|#,"  # Where a column has several of them, the first parts its labels.
+NONE, UNKNOWN = "none", "?"  # among several labels: none applies; others may apply too
+_TICKS = {"x", "\u00d7", "\u2713", "\u2714", "\u2714\ufe0f", "\u2611", "\u2705", "+", "checked"}
+_CROSSES = {"-", "\u2610", "unchecked"}
+_JOINT = "\x1f"  # between the cells of several columns
+
+
+class Coding(NamedTuple):
+    classes: np.ndarray
+    # For each spelling, its class number or, with several labels, 1, 0 or -1 for each of them.
+    codes: dict[str, Any]
+    merged: dict[str, list[str]]  # the spellings of each class that has several
+    multilabel: bool = False
 
 
 class Target:
-    """Shown every row by `count`, it knows the classes. Case and spacing make no new class."""
+    """Shown every row by `count`, it knows the classes. Case and spacing make no new class.
 
-    def __init__(self, name: str, na_values: Iterable[str] = ()) -> None:
-        self.name, self._na_values = name, list(na_values)
-        self._spellings: dict[str, Counter[str]] = {}  # by class
+    It is one column, or a column for each of several labels. `labels` is "one" or "several" for
+    what a cell holds, or None to work that out.
+    """
+
+    def __init__(
+        self, columns: str | Sequence[str], na_values: Iterable[Any] = (), labels: str | None = None
+    ) -> None:
+        self.columns = [columns] if isinstance(columns, str) else list(columns)
+        self.name, self._na_values, self._labels = ",".join(self.columns), list(na_values), labels
+        if labels not in ("one", "several", None) or (labels == "one" and self.columns[1:]):
+            raise OptionError(
+                Option("labels"), " is 'one' for one column, or 'several', and not ", f"{labels!r}."
+            )
+        self._spellings: Counter[str] = Counter()
+        self._by_key: Counter[str] = Counter()
         self._blanks, self._is_boolean = 0, False
         self.not_labels: Counter[str] = Counter()  # cells such as "NA", which might be a class
 
@@ -32,60 +61,60 @@ class Target:
         Returns which rows have one, and which are among the first rows of their class or of
         those with no label.
         """
-        which, spellings = self._labels(chunk)
-        self._is_boolean |= pd.api.types.infer_dtype(chunk[self.name]) == "boolean"
-        spelled = cells.as_text(chunk[self.name]).filter(which < 0).to_pandas().str.strip()
+        which, spellings = self._cells(chunk)
+        first = chunk[self.columns[0]]
+        self._is_boolean |= pd.api.types.infer_dtype(first) == "boolean"
+        spelled = cells.as_text(first).filter(which < 0).to_pandas().str.strip()
         self.not_labels.update(spelled[spelled != ""].value_counts().to_dict())
-        code, keys = pd.factorize(np.array(list(map(_key, spellings)), object))
-        seen = [self._spellings.setdefault(key, Counter()) for key in keys]
-        before = np.array([*(counts.total() for counts in seen), self._blanks])
+        code, keys = pd.factorize(np.array(list(map(canonical, spellings)), object))
+        before = np.array([*(self._by_key[key] for key in keys), self._blanks])
         blanks, *sizes = np.bincount(which + 1, minlength=1).tolist()
-        for place, spelling, size in zip(code, spellings, sizes):
-            seen[place][spelling] += size
+        for at, spelling, size in zip(code, spellings, sizes):
+            self._spellings[spelling] += size
+            self._by_key[keys[at]] += size
         self._blanks += blanks
-        if len(self._spellings) > limits.CLASSES:
-            self._refuse_measurements()
-            raise ValueError(
-                f"Column {self.name!r} holds more than {limits.CLASSES:,} classes, the limit."
-            )
+        if len(self._by_key) > limits.CLASSES:  # Sets of labels may be many more.
+            parts = {part for key in self._by_key for part in re.split(r"\s*[;|#,\x1f]\s*", key)}
+            self._check_count(len(parts))
         return which >= 0, first_of_class(np.append(code, -1)[which], before)
 
     def codes(self, chunk: pd.DataFrame) -> np.ndarray:
-        """Each row's place in `classes`; -1 for no label."""
-        which, spellings = self._labels(chunk)
-        return np.array([*(self._places[_key(spelling)] for spelling in spellings), -1])[which]
+        """Each row's index in `classes` or, with several labels, a matrix of 0 and 1.
 
-    @cached_property
+        In both, -1 is not known.
+        """
+        which, spellings = self._cells(chunk)
+        blank = np.full(len(self.classes), -1, np.int8) if self.multilabel else -1
+        return np.array([*map(self._coding.codes.__getitem__, spellings), blank])[which]
+
+    @property
     def classes(self) -> np.ndarray:
         """In order, each in its commonest spelling. Whole numbers are numbers."""
-        if self._is_boolean:
-            return np.array(sorted(key == _key("True") for key in self._spellings))
-        if all(map(_WHOLE.fullmatch, self._spellings)):
-            return np.array(sorted(map(int, self._spellings)), np.int64)
-        commonest = (seen.most_common(1)[0][0].strip() for seen in self._spellings.values())
-        return np.array(sorted(commonest), object)
+        return self._coding.classes
 
     @property
-    def counts(self) -> np.ndarray:
-        return np.array([self._spellings[key].total() for key in self._places], np.int64)
-
-    @property
-    def n_labelled(self) -> int:
-        return sum(seen.total() for seen in self._spellings.values())
-
-    @property
-    def columns(self) -> list[str]:
-        return [self.name]
+    def multilabel(self) -> bool:
+        return self._coding.multilabel
 
     @property
     def merged(self) -> dict[str, list[str]]:
-        """The spellings of each class that has several."""
-        spellings = (list(self._spellings[key]) for key in self._places)
-        return {str(name): found for name, found in zip(self.classes, spellings) if found[1:]}
+        return self._coding.merged
+
+    @property
+    def n_labelled(self) -> int:
+        return self._spellings.total()
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        counts = np.zeros(len(self.classes), np.int64)
+        for spelling, code in self._coding.codes.items():
+            counts[code > 0 if self.multilabel else code] += self._spellings[spelling]
+        return counts
 
     def check(self) -> None:
         """Refuse a column that holds something other than classes."""
         self._refuse_measurements()
+        self._check_count(len(self.classes))
         if len(self.counts) > 50 and self.counts.max() == 1:
             raise ValueError(
                 f"No two rows share a value of {self.name!r}, so it looks like an identifier and "
@@ -93,27 +122,75 @@ class Target:
             )
 
     @cached_property
-    def _places(self) -> dict[str, int]:
-        return {_key(str(name)): place for place, name in enumerate(self.classes)}
+    def _coding(self) -> Coding:
+        if self.columns[1:]:
+            return _from_columns(self.columns, list(self._spellings))
+        separator = None if self._labels == "one" else self._separator()
+        if separator or self._labels == "several":
+            coding = _from_sets(self._spellings, separator or _SEPARATORS[0])
+            if len(coding.classes) > 1:
+                return coding
+        return _from_classes(self._spellings, self._is_boolean)
 
-    def _labels(self, chunk: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
-        text = cells.as_text(chunk[self.name])
-        blank = cells.is_missing(text, self._na_values, _UNLABELLED)
-        which, spellings = text.to_pandas().mask(blank).factorize()
+    def _separator(self) -> str | None:
+        """The mark between the labels in a cell, if any cell has several."""
+        for mark in _SEPARATORS:
+            lists = {tuple(map(canonical, _parts(cell, mark))) for cell in self._spellings}
+            if not (several := [parts for parts in lists if parts[1:]]):
+                continue
+            if mark != "," or self._labels == "several":
+                return mark
+            # The parts of a name neither stand alone as well, nor change their places.
+            alone = {parts[0] for parts in lists if len(parts) == 1}
+            combine = [parts for parts in several if len(alone.intersection(parts)) > 1]
+            moving = {parts[0] for parts in several} & {p for parts in several for p in parts[1:]}
+            if 2 * sum(parts in combine or bool(moving & {*parts}) for parts in several) > len(
+                several
+            ):
+                return mark
+            if combine or moving:
+                example = ", ".join(min(combine or several))
+                raise OptionError(
+                    f"In {self.name!r}, a cell such as {example!r} may be "
+                    "one class or several labels. Say which with ",
+                    Option("labels", "one"),
+                    " or ",
+                    Option("labels", "several"),
+                    ".",
+                )
+        return None
+
+    def _cells(self, chunk: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
+        """The distinct spellings, and each row's index among them, or -1 for no label."""
+        texts = [cells.as_text(chunk[name]) for name in self.columns]
+        blanks = [cells.is_missing(text, self._na_values, _UNLABELLED) for text in texts]
+        if texts[1:]:
+            gaps = (pc.if_else(cells.matches(text, r"\?"), UNKNOWN, "") for text in texts)
+            texts = [pc.if_else(b, g.cast(t.type), t) for b, g, t in zip(blanks, gaps, texts)]
+            texts = [pc.binary_join_element_wise(*texts, pa.scalar(_JOINT, texts[0].type))]
+        which, spellings = texts[0].to_pandas().mask(np.all(blanks, axis=0)).factorize()
         return which, spellings.tolist()
 
+    def _check_count(self, count: int) -> None:
+        if count > limits.CLASSES:
+            self._refuse_measurements()
+            raise ValueError(
+                f"Column {self.name!r} holds more than {limits.CLASSES:,} classes, the limit."
+            )
+
     def _refuse_measurements(self) -> None:
-        keys = pd.Series([key.replace(",", ".") for key in self._spellings], dtype="str")
+        if self._labels == "several":
+            return
+        keys = pd.Series([key.replace(",", ".") for key in self._by_key], dtype="str")
         values = cells.numbers(keys).values
         values = values[~np.isnan(values)]
         if len(values) < max(0.9 * len(keys), 3):
             return
-        labelled = self.n_labelled
         if (values % 1).any():
-            continuous = len(values) > min(20, 0.75 * labelled)
+            continuous = len(values) > min(20, 0.75 * self.n_labelled)
         else:
             numbered = values.min() <= 1 and np.ptp(values) < 2 * len(values)
-            continuous = len(values) > max(20, min(labelled / 5, 200)) and not numbered
+            continuous = len(values) > max(20, min(self.n_labelled / 5, 200)) and not numbered
         if continuous:
             raise ValueError(
                 f"Column {self.name!r} looks continuous: it holds {len(values):,} different "
@@ -130,6 +207,61 @@ def label_cells(labels: np.ndarray, classes: np.ndarray, multilabel: bool) -> np
     return np.array(["; ".join(map(str, classes[own])) or NONE for own in sets], object)[which]
 
 
-def _key(spelling: str) -> str:
-    """pandas writes the 3 of a column with gaps as 3.0."""
-    return re.sub(r"^(-?[0-9]+)\.0+$", r"\1", names.folded(spelling))
+def _from_classes(spellings: Counter[str], is_boolean: bool = False) -> Coding:
+    keys, groups = canonical_spellings(spellings), dict[str, list[str]]()
+    for spelling in sorted(spellings, key=lambda one: (-spellings[one], one)):
+        groups.setdefault(keys[spelling], []).append(spelling)
+    names: dict[str, Any] = {key: own[0].strip() for key, own in groups.items()}
+    if is_boolean:
+        names = {key: key == "yes" for key in groups}
+    elif all(_WHOLE.fullmatch(canonical(name)) for name in names.values()):
+        names = {key: int(canonical(name)) for key, name in names.items()}
+    order = sorted(groups, key=names.__getitem__)
+    is_text = any(isinstance(name, str) for name in names.values())
+    classes = np.array([names[key] for key in order], object if is_text else None)
+    codes = {spelling: at for at, key in enumerate(order) for spelling in groups[key]}
+    return Coding(
+        classes, codes, {str(names[key]): groups[key] for key in order if groups[key][1:]}
+    )
+
+
+def _parts(cell: str, separator: str) -> list[str]:
+    return [part.strip() for part in cell.split(separator) if part.strip()]
+
+
+def _from_sets(spellings: Counter[str], separator: str) -> Coding:
+    lists, labels = {cell: _parts(cell, separator) for cell in spellings}, Counter[str]()
+    for cell, parts in lists.items():
+        labels.update({p: spellings[cell] for p in parts if canonical(p) not in (NONE, UNKNOWN)})
+    each, codes = _from_classes(labels), {}
+    for cell, parts in lists.items():
+        codes[cell] = np.full(len(each.classes), -1 if UNKNOWN in parts else 0, np.int8)
+        codes[cell][[each.codes[part] for part in parts if part in each.codes]] = 1
+    return Coding(each.classes, codes, each.merged, True)
+
+
+def _from_columns(columns: list[str], spellings: list[str]) -> Coding:
+    """In a column of ticks a blank is a no. Where noes are written, it is not known."""
+    rows = np.array([spelling.split(_JOINT) for spelling in spellings], object)
+    codes = np.zeros((len(spellings), len(columns)), np.int8)
+    for at, (name, column) in enumerate(zip(columns, rows.T)):
+        answers = {cell: _answer(cell, name) for cell in set(column) - {""}}
+        blank = -1 if 0 in answers.values() else 0
+        codes[:, at] = [answers.get(cell, blank) for cell in column]
+    # A column of that name lets a row with no tick count as labelled.
+    kept = np.array([canonical(name) != NONE for name in columns])
+    return Coding(np.array(columns, object)[kept], dict(zip(spellings, codes[:, kept])), {}, True)
+
+
+def _answer(cell: str, column: str) -> int:
+    key = canonical(cell)
+    if ANSWERS.get(key) == "yes" or key in _TICKS or key == canonical(column):
+        return 1
+    if ANSWERS.get(key) == "no" or key in _CROSSES:
+        return 0
+    if key in (UNKNOWN, "-1"):
+        return -1
+    raise ValueError(
+        f"Column {column!r} holds {cell[:40]!r}. With a column for each label, a cell is 1, yes or "
+        "a tick where the label applies, and 0, no or blank where it does not."
+    )

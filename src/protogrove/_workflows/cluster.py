@@ -26,16 +26,18 @@ from .._describe.topics import Topics
 from .._describe.traits import split_keywords
 from .._model_file.models import save
 from .._report.data import PredictedRows, PredictionSummary
+from .._report.page import render
 from .._results.formats import MODEL, PROFILE, REPORT
 from .._rows.source import Block
 from .._summary.clusters import show_outline
 from .._summary.printer import Printer
 from .._tables import names
 from .._tables.output import write_csv
-from .dataset import Dataset, as_table, fit_dataset
+from .dataset import Dataset, as_table
+from .features import fit_dataset
 from .names import with_names
 from .options import CLUSTERERS, Options
-from .result import Result, note_training_rows, render_report, take, with_columns
+from .result import Result, note_training_rows, report_data, take, with_columns
 
 
 def cluster(
@@ -119,7 +121,7 @@ class ClusterResult(Result):
     @cached_property
     def report(self) -> str:
         names = self.outline.names
-        return render_report(self.dataset, self.view, self._predicted, names=names)
+        return render(replace(report_data(self.dataset, self.view, self._predicted), names=names))
 
     def rename(self, names: Mapping[int, str]) -> "ClusterResult":
         """A result whose table, profile, model and report have these names.

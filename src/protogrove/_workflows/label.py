@@ -25,17 +25,19 @@ from .._labelling.intervals import RowCounts, table_shares
 from .._labelling.selection import is_labelled
 from .._model_file.models import save
 from .._report.data import GivenLabels, OutputRows, PredictionSummary
+from .._report.multilabel import render_multilabel
+from .._report.page import render
 from .._results.formats import MODEL, REPORT, SHARES
 from .._summary.labels import show_labels
 from .._summary.printer import Printer
 from .._tables import names
 from .._tables.output import write_csv
-from .._tables.target import Target
 from .classes import ClassifiedRows, classified
-from .dataset import as_table, fit_dataset
+from .dataset import as_table
+from .features import fit_dataset, target_of
 from .labelled_sample import LabelledSample
 from .options import CLASSIFIERS, Options
-from .result import Result, note_training_rows, render_report, with_columns
+from .result import Result, note_training_rows, report_data, with_columns
 
 _SUSPECTS = 20  # that the report shows, though its sample may lack them
 
@@ -54,15 +56,16 @@ def label(
     ----------
     data : DataFrame, array or path
         Such as the `table` of `suggest`, with its labels filled in.
-    target : str
-        The column of labels, which is blank where there is none.
+    target : str or list of str
+        The column of labels, which is blank where there is none. A cell may hold several, as in
+        "food; service", or "none". A list names a column of 0 and 1, or of ticks, for each label.
     accept : float, optional
         Mark the predictions that can be taken together at this accuracy, such as 0.95. It needs
         the labels of an audit.
     method : {"prototype", "hesitant", "class", "fuzzy", "wta", "lvq"}
         `PrototypeClassifier`, or one of the published methods.
     **options
-        As for `cluster`.
+        As for `cluster`. `labels`, "one" or "several", says what a cell with a comma holds.
 
     Returns
     -------
@@ -92,16 +95,17 @@ def label(
     shared, parameters = Options.split(options, estimator.get_params().keys() - {"unlabeled"})
     estimator.set_params(**parameters, random_state=shared.random_state)
     table = as_table(data, shared)
-    column = names.find(table.name_of(target), table.names)
-    dataset, encoder = fit_dataset(table, shared, Target(column, shared.na_values))
-    assert dataset.target
-    sample = LabelledSample(dataset, dataset.target)
+    labels = target_of(table, target, shared)
+    dataset, encoder = fit_dataset(table, shared, labels)
+    if labels.multilabel and method != "prototype":
+        raise OptionError("Several labels a row need ", Option("method", "prototype"), ".")
+    sample = LabelledSample(dataset, labels)
     with warnings.catch_warnings():
         # Early rounds give about one label a class, and `Target` has refused measurements.
         warnings.filterwarnings("ignore", "The number of unique classes")
         diagnostics = sample.diagnose(estimator)
         with dataset.training_rows() as rows:
-            learn(estimator, rows, Schema(dataset.encoding.width, classes=dataset.target.classes))
+            learn(estimator, rows, Schema(dataset.encoding.width, classes=labels.classes))
     return LabelResult(sample, make_pipeline(encoder, estimator), method, diagnostics, accept)
 
 
@@ -223,17 +227,15 @@ class LabelResult(Result):
 
     def _render(self, table_file: str | None) -> str:
         diagnostics, sample = self.diagnostics, self._sample
-        labelled = sample.rows[is_labelled(sample.y)]
+        suspects = sample.rows.loc[diagnostics.held_out_suspects().index[:_SUSPECTS]]
+        data = report_data(self.dataset, self._view, self._predicted, suspects)
+        if self.target.multilabel:
+            return render_multilabel(data, self._view, diagnostics)
+        labelled = self.dataset.table.respelled(sample.rows[sample.y >= 0])
         given = pd.Series(self.target.classes[sample.y[sample.y >= 0]], labelled.index)
-        spelled = self.dataset.table.respelled(labelled)
-        return render_report(
-            self.dataset,
-            self._view,
-            self._predicted,
-            labelled.loc[diagnostics.held_out_suspects().index[:_SUSPECTS]],
-            labels=GivenLabels(self.target.name, given, spelled, diagnostics=diagnostics),
-            output=OutputRows(table_file, self._shifts) if table_file else None,
-        )
+        labels = GivenLabels(self.target.name, given, labelled, diagnostics=diagnostics)
+        output = OutputRows(table_file, self._shifts) if table_file else None
+        return render(replace(data, labels=labels, output=output))
 
     def _write_others(self, drafts: Path, table_file: str) -> None:
         (drafts / REPORT).write_bytes(self._render(table_file).encode())

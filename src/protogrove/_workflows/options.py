@@ -46,6 +46,7 @@ class Options:
     header: int | None = None  # its line, from 1; 0 for none
     sheet: str | None = None
     encoding: str | None = None
+    labels: str | None = None  # whether a cell of the target holds "one" or "several"
     random_state: Any = 0
     client: Any = None  # of Dask
 

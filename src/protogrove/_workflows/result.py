@@ -19,7 +19,7 @@ from .._core.view import ModelView
 from .._core.wording import counted
 from .._describe.drift import reach_of
 from .._report.data import PredictionSummary, ReportData, SampledRows, random_rows
-from .._report.page import inline, render
+from .._report.page import inline
 from .._results.folder import ResultsFolder, Saved, open_folder
 from .._results.formats import LABELS
 from .._results.table_file import TableWriter, table_name
@@ -169,19 +169,18 @@ def take(values: Any, indices: np.ndarray) -> pa.Array:
     return pa.array(values).take(pa.array(indices, mask=indices < 0))
 
 
-def render_report(
+def report_data(
     dataset: Dataset,
     model: ModelView,
     predicted: PredictionSummary,
     listed: pd.DataFrame | None = None,
-    **more: Any,
-) -> str:
-    """`listed` are rows that the page must hold. `more` are further fields of `ReportData`."""
+) -> ReportData:
+    """`listed` are rows that the page must hold."""
     table = dataset.table
     sample = random_rows(dataset.sample.fair_rows, dataset.encoding.width)
     listed = predicted.extremes if listed is None else pd.concat([predicted.extremes, listed])
     parts = (None if p is None else table.respelled(p) for p in (predicted.stratified, listed))
-    data = ReportData(
+    return ReportData(
         model,
         dataset.reader,
         SampledRows(table.respelled(sample), *parts),
@@ -190,9 +189,7 @@ def render_report(
         notes.sentences(dataset),
         table.place,
         shown=dataset.shown,
-        **more,
     )
-    return render(data)
 
 
 def note_training_rows(model: Pipeline, dataset: Dataset, predicted: PredictionSummary) -> None:

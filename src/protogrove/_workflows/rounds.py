@@ -1,5 +1,6 @@
 """What a table says of earlier rounds of `suggest`: their columns, and the marks in them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -14,11 +15,11 @@ from .._tables.table import Table
 from .._tables.target import Target
 
 
-def round_columns(table: Table, target: str | None = None) -> RoundColumns:
+def round_columns(table: Table, targets: Sequence[str] = ()) -> RoundColumns:
     """Where the table still lies in its folder, the ledger there names the column of labels."""
     found, path = RoundColumns(), table.path
     if any(names.folded(name).startswith(names.SUGGEST_COLUMNS) for name in table.names):
-        found = own.round_columns(next(table.chunks()), [target] if target else [])
+        found = own.round_columns(next(table.chunks()), targets)
     noted = Ledger.of(path.parent).target if path and path.stem == TO_LABEL else None
     if noted in table.names:
         return found._replace(label=noted)

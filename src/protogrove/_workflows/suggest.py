@@ -1,7 +1,7 @@
 """`suggest`: mark the rows that are most worth labelling, and a random sample for an audit."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from numbers import Integral
@@ -27,7 +27,8 @@ from .._tables.sheet import Form
 from .._tables.table import Table
 from .._tables.target import Target
 from .._tables.vectors import references, save_vectors, vector_width
-from .dataset import Dataset, as_table, fit_dataset
+from .dataset import Dataset, as_table
+from .features import fit_dataset, target_of
 from .options import Options
 from .result import Result
 from .rounds import round_columns
@@ -37,7 +38,12 @@ _INLINE_NUMBERS, _INLINE_LENGTH = 100_000, 1_000
 
 
 def suggest(
-    data: Any, target: str | None = None, *, n: int = 20, audit: int = 0, **options: Any
+    data: Any,
+    target: str | Sequence[str] | None = None,
+    *,
+    n: int = 20,
+    audit: int = 0,
+    **options: Any,
 ) -> "SuggestResult":
     """Pick the few rows that are most worth labelling.
 
@@ -45,9 +51,9 @@ def suggest(
     ----------
     data : DataFrame, array or path
         A table, or the `table` of an earlier round with its labels filled in.
-    target : str, optional
+    target : str or list of str, optional
         The column of labels, which is added if the table lacks it. The default is that of the last
-        round, or else "label".
+        round, or else "label". A list names a column for each of several labels.
     n : int
         How many rows to pick.
     audit : int
@@ -77,8 +83,8 @@ def suggest(
     shared, _ = Options.split(options)
     table = as_table(data, shared)
     columns = sheet_columns(table, target)
-    known = Target(columns.label, shared.na_values) if columns.label in table.names else None
-    dataset, _ = fit_dataset(table, shared, known)
+    known = [name for name in columns.labels if name in table.names]
+    dataset, _ = fit_dataset(table, shared, target_of(table, known, shared) if known else None)
     # Predictions would sway whoever labels audit rows, and `accepted` holds for one round.
     predictions = own.prediction_columns(dataset.sample.rows)
     accepted = next((name for name in predictions if name.startswith(names.ACCEPTED)), None)
@@ -90,30 +96,39 @@ def suggest(
 
 
 class SheetColumns(NamedTuple):
-    """The three columns in front of a table to label. The input may lack any of them."""
+    """The columns in front of a table to label. The input may lack any of them."""
 
     row: str
     mark: str
-    label: str
+    labels: list[str]  # one, or one for each label
     old_mark: str | None  # the input's column of marks, if those belong to these labels
     old_label: str | None  # the last round's column of labels, if it is another
 
+    @property
+    def label(self) -> str:
+        return ",".join(self.labels)
+
+    @property
+    def front(self) -> list[str]:
+        return [self.row, self.mark, *self.labels]
+
 
 def sheet_columns(table: Table, target: Any) -> SheetColumns:
-    def existing(name: str) -> str | None:
-        return (
-            names.find(name, table.names) if name.isdecimal() else names.lookup(name, table.names)
-        )
+    def spelled(name: str) -> str:
+        find = names.find if name.isdecimal() else names.lookup
+        return find(name, table.names) or name
 
-    target = None if target is None else table.name_of(target)
-    earlier = round_columns(table, target and existing(target))
-    wanted = target or earlier.label or own.DEFAULT_TARGET
-    label = existing(wanted) or wanted
-    row, mark = names.unused(names.SUGGEST_COLUMNS, [*table.names, label])
-    other = earlier.label if earlier.label != label else None
-    return SheetColumns(
-        earlier.row or row, earlier.mark or mark, label, None if other else earlier.mark, other
-    )
+    given = list(target) if isinstance(target, list | tuple | pd.Index) else [target]
+    wanted = [table.name_of(one) for one in given if one is not None]
+    if len(wanted) == 1 and not names.lookup(wanted[0], table.names):
+        wanted = [part.strip() for part in wanted[0].split(",") if part.strip()]
+    labels = list(dict.fromkeys(map(spelled, wanted)))
+    earlier = round_columns(table, labels)
+    labels = labels or [spelled(earlier.label or own.DEFAULT_TARGET)]
+    row, mark = names.unused(names.SUGGEST_COLUMNS, [*table.names, *labels])
+    other = earlier.label if earlier.label not in labels else None
+    old_mark = None if other else earlier.mark
+    return SheetColumns(earlier.row or row, earlier.mark or mark, labels, old_mark, other)
 
 
 class Offers(NamedTuple):
@@ -181,19 +196,20 @@ class SuggestResult(Result):
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        frame, label = self.writer.frame(self.chunks()), self.columns.label
-        if not self.dataset.table.is_typed or label not in self.dataset.table.names:
-            given = frame[label].astype(object)  # so that it takes labels of any type
-            frame[label] = given.where(given.notna() & (given != ""), None)
+        frame = self.writer.frame(self.chunks())
+        for name in self.columns.labels:
+            if not self.dataset.table.is_typed or name not in self.dataset.table.names:
+                given = frame[name].astype(object)  # so that it takes labels of any type
+                frame[name] = given.where(given.notna() & (given != ""), None)
         return frame
 
     def _arranged(self, rows: pd.DataFrame, marks: np.ndarray) -> pd.DataFrame:
         """Row numbers of an earlier round and given labels stay."""
-        row, mark, label = self.columns[:3]
+        row, mark, labels = self.columns[:3]
         front = {
             row: self._numbers(rows),
             mark: pd.array(marks, cells.TEXT),
-            label: rows.get(label, pd.array([""] * len(rows), cells.TEXT)),
+            **{name: rows.get(name, pd.array([""] * len(rows), cells.TEXT)) for name in labels},
         }
         rest = rows.drop(columns=[*front, *self._dropped], errors="ignore")
         return pd.concat([pd.DataFrame(front, rows.index), rest], axis=1)
@@ -258,8 +274,8 @@ class SuggestResult(Result):
             printer.line(f"  The labels of the last round, in {other!r}, play no part.")
 
     def _save(self, folder: ResultsFolder, files: list[str]) -> Saved:
-        dataset, label, path = self.dataset, self.columns.label, folder.drafts / files[0]
-        _check_no_labels_are_lost(folder.path / files[0], label, dataset.target)
+        dataset, label, path = self.dataset, self.columns.labels[0], folder.drafts / files[0]
+        _check_no_labels_are_lost(folder.path / files[0], label, dataset.target, dataset.options)
         vectors = {} if path.suffix == ".parquet" else _save_vectors(dataset, folder.drafts)
 
         def for_file(rows: pd.DataFrame) -> pd.DataFrame:
@@ -269,11 +285,14 @@ class SuggestResult(Result):
             return dataset.table.for_file(pd.DataFrame(dict(rows.items()) | named, rows.index))
 
         classes = dataset.target.classes.tolist() if dataset.target else []
+        classes = ["1", "0"] if self.columns.labels[1:] else classes
         self.writer.write(map(for_file, self.chunks()), path, Form(label, classes))
         return folder.publish([*files, *{file: 0 for file, _ in vectors.values()}], label)
 
 
-def _check_no_labels_are_lost(earlier: Path, name: str, target: Target | None) -> None:
+def _check_no_labels_are_lost(
+    earlier: Path, name: str, target: Target | None, options: Options
+) -> None:
     """An edited file is kept in any case. But a round that overlooks labels is a mistake."""
     if not Ledger.of(earlier.parent).may_be_edited(earlier):
         return
@@ -281,7 +300,8 @@ def _check_no_labels_are_lost(earlier: Path, name: str, target: Target | None) -
     try:
         table = as_table(earlier, Options(decimal="."))  # Only the labels matter.
         column = round_columns(table).label or names.lookup(name, table.names)
-        typed = Target(column or "")
+        columns = [one for one in target.columns if one in table.names] if target else []
+        typed = Target(columns if column in columns else column or "", labels=options.labels)
         for chunk in table.chunks() if column else ():
             typed.count(chunk)
     except ValueError as error:

@@ -21,7 +21,7 @@ def suggest_rows(
     Parameters
     ----------
     X : array, sparse matrix or DataFrame of shape (n_rows, n_columns)
-        A DataFrame with text, dates or gaps is read as `TableEncoder(use="all", scale="auto")`
+        A DataFrame with text, dates or gaps is read as `TableEncoder`
         reads it, less a column that has the name of `y`.
     n : int
     y : array of shape (n_rows,) or (n_rows, n_labels), optional
@@ -41,7 +41,8 @@ def suggest_rows(
     if isinstance(table, pd.DataFrame) and _is_raw(table):
         targets = y.columns if isinstance(y, pd.DataFrame) else getattr(y, "name", None) or []
         others = table.drop(columns=targets, errors="ignore")
-        features = TableEncoder(use="all", scale="auto").fit_transform(others)
+        classes = None if y is None or np.ndim(y) > 1 else np.asarray(y, object)
+        features = TableEncoder().fit_transform(others, classes)
         table = pd.DataFrame(features, table.index)
     return suggest.suggest_rows(table, n, y, random_state)
 

@@ -63,11 +63,15 @@ export const batch = {
   /** Pairs of a row and its label, or null for a skip. */
   answer(pairs) {
     const replies = pairs.map(([{ key, audit, label: before }, label]) => ({
-      key, audit, before, label, isNew: !classNames().includes(label),
+      key,
+      audit,
+      before,
+      label,
+      isNew: !classNames().includes(label),
     }));
     const isLast = this.sheet.rows.every((row) => row.isSaved || pairs.some(([one]) => one === row));
     return this.work(async () => {
-      const { next } = await takeStep("answer", { replies, then: isLast ? this.wish : null }).catch(async (error) => {
+      const { next } = await takeStep("answer", { replies, next: isLast ? this.wish : null }).catch(async (error) => {
         if (error.isOvertaken) await this.fetch();
         throw error;
       });
@@ -89,10 +93,13 @@ export const batch = {
   /** A row that has a label keeps it. */
   skip() {
     if (this.row?.label === null) return this.label(null);
-    return this.row && this.work(() => {
-      this.row.isSaved = true;
-      return this.moveOn();
-    });
+    return (
+      this.row &&
+      this.work(() => {
+        this.row.isSaved = true;
+        return this.moveOn();
+      })
+    );
   },
 
   takeGuesses() {
@@ -100,14 +107,17 @@ export const batch = {
   },
 
   undo() {
-    return canUndo() && this.work(async () => {
-      const undone = await undoStep();
-      const places = undone.rows.map(({ key }) => this.sheet.rows.findIndex((row) => row.key === key));
-      if (places.includes(-1)) return this.show(undone);
-      places.forEach((place, at) => this.sheet.rows.splice(place, 1, undone.rows[at]));
-      this.cursor = places[0] ?? this.cursor;
-      if (!places.length) await this.renew();
-    });
+    return (
+      canUndo() &&
+      this.work(async () => {
+        const undone = await undoStep();
+        const places = undone.rows.map(({ key }) => this.sheet.rows.findIndex((row) => row.key === key));
+        if (places.includes(-1)) return this.show(undone);
+        places.forEach((place, at) => this.sheet.rows.splice(place, 1, undone.rows[at]));
+        this.cursor = places[0] ?? this.cursor;
+        if (!places.length) await this.renew();
+      })
+    );
   },
 
   /** After classes were renamed, the same rows with their new names. */
@@ -115,7 +125,10 @@ export const batch = {
     const { sheet } = this;
     if (!sheet?.rows.length) return;
     const keysOf = (rows) => rows.map(({ key }) => key);
-    const fresh = await call("rows", { keys: keysOf(sheet.rows), audit: keysOf(sheet.rows.filter((row) => row.audit)) });
+    const fresh = await call("rows", {
+      keys: keysOf(sheet.rows),
+      audit: keysOf(sheet.rows.filter((row) => row.audit)),
+    });
     sheet.rows.forEach((row, at) => Object.assign(row, fresh.rows[at]));
     this.onchange();
   },

@@ -23,27 +23,52 @@ export function fill(node, ...children) {
   return node;
 }
 
-export const button = (text, onclick, kind = "", more = {}) => (
-  h(`button${kind}`, { type: "button", onclick, "data-name": text, ...more }, text)
-);
+export const button = (text, onclick, kind = "", more = {}) =>
+  h(`button${kind}`, { type: "button", onclick, "data-name": text, ...more }, text);
 
 /** `options` are pairs of a value and its text. */
 export function select(name, options, value, onchange, more = {}) {
-  const selectedIndex = Math.max(options.findIndex(([one]) => one === value), 0);
-  return h("select", {
-    "data-name": name, selectedIndex, onchange: (event) => onchange(options[event.target.selectedIndex][0]), ...more,
-  }, options.map(([, text]) => h("option", text)));
+  const selectedIndex = Math.max(
+    options.findIndex(([one]) => one === value),
+    0,
+  );
+  return h(
+    "select",
+    {
+      "data-name": name,
+      selectedIndex,
+      onchange: (event) => onchange(options[event.target.selectedIndex][0]),
+      ...more,
+    },
+    options.map(([, text]) => h("option", text)),
+  );
 }
 
 export const field = (text, control) => h("label.field", h("span", text), control);
 
-export const table = (kind, titles, rows) => h(`table${kind}`,
-  h("thead", h("tr", titles.map((title) => h("th", { scope: "col" }, title)))),
-  h("tbody", rows.map((cells) => h("tr", cells.map((cell) => h("td", cell))))));
+export const table = (kind, titles, rows) =>
+  h(
+    `table${kind}`,
+    h(
+      "thead",
+      h(
+        "tr",
+        titles.map((title) => h("th", { scope: "col" }, title)),
+      ),
+    ),
+    h(
+      "tbody",
+      rows.map((cells) =>
+        h(
+          "tr",
+          cells.map((cell) => h("td", cell)),
+        ),
+      ),
+    ),
+  );
 
-export const empty = (title, advice, ...actions) => (
-  h("div.empty", h("h2", title), h("p", advice), actions.length > 0 && h("div.actions", actions))
-);
+export const empty = (title, advice, ...actions) =>
+  h("div.empty", h("h2", title), h("p", advice), actions.length > 0 && h("div.actions", actions));
 
 export const bar = (share) => h("span.bar", { "--share": share, "aria-hidden": true });
 

@@ -9,11 +9,26 @@ const same = (leaves, others) => leaves.length === others.length && leaves.every
 
 export function exploreScreen() {
   const [holder, list, known] = [h("div.frame"), h("ul.groups"), h("datalist", { id: "group-names" })];
-  const both = h("div.explorer", holder, h("aside", { "aria-label": "Names of the groups" },
-    h("h2", "Name the groups"),
-    h("p.soft", "Choose a level with the report's slider. The level and your names are saved, and go into the export."),
-    list, known));
-  const screen = h("section.wide", jobView("explore", "Finding the groups", () => act("explore")), both);
+  const both = h(
+    "div.explorer",
+    holder,
+    h(
+      "aside",
+      { "aria-label": "Names of the groups" },
+      h("h2", "Name the groups"),
+      h(
+        "p.soft",
+        "Choose a level with the report's slider. The level and your names are saved, and go into the export.",
+      ),
+      list,
+      known,
+    ),
+  );
+  const screen = h(
+    "section.wide",
+    jobView("explore", "Finding the groups", () => act("explore")),
+    both,
+  );
   let [frame, view] = [null, null];
 
   /** The empty names take back those that were cleared. A frame in a sandbox has no origin to name. */
@@ -25,7 +40,11 @@ export function exploreScreen() {
   /** Only once it is on screen, since the report measures itself. */
   function load() {
     if (frame || screen.hidden || !state.table.groups) return;
-    frame = h("iframe", { src: "report", title: "The report on the groups", sandbox: "allow-scripts allow-downloads allow-modals" });
+    frame = h("iframe", {
+      src: "report",
+      title: "The report on the groups",
+      sandbox: "allow-scripts allow-downloads allow-modals",
+    });
     fill(holder, frame);
   }
 
@@ -36,16 +55,31 @@ export function exploreScreen() {
     if (!before) tell({ level: saved });
     else if (view.level !== before.level) chooseLevel(view);
     if (view.level !== before?.level) fill(list, view.groups.map(drawGroup));
-    view.groups.forEach(({ leaves }, at) => list.children[at].classList.toggle("chosen", same(leaves, view.chosen?.leaves ?? [])));
+    view.groups.forEach(({ leaves }, at) =>
+      list.children[at].classList.toggle("chosen", same(leaves, view.chosen?.leaves ?? [])),
+    );
   });
-  watch(({ table }) => table?.groups && [table.edition, table.groups.tree], (tree) => {
-    [frame, view] = [null, null];
-    both.hidden = !tree;
-    [holder, list].forEach((box) => fill(box));
-    if (tree) load();
-  });
-  watch(({ table }) => table?.groups?.names, () => view && tell());
-  watch(({ table }) => table?.groups?.everUsed, (names) => fill(known, names?.map((value) => h("option", { value }))));
+  watch(
+    ({ table }) => table?.groups && [table.edition, table.groups.tree],
+    (tree) => {
+      [frame, view] = [null, null];
+      both.hidden = !tree;
+      [holder, list].forEach((box) => fill(box));
+      if (tree) load();
+    },
+  );
+  watch(
+    ({ table }) => table?.groups?.names,
+    () => view && tell(),
+  );
+  watch(
+    ({ table }) => table?.groups?.everUsed,
+    (names) =>
+      fill(
+        known,
+        names?.map((value) => h("option", { value })),
+      ),
+  );
   screen.addEventListener("show", load);
   return screen;
 }
@@ -59,11 +93,20 @@ function chooseLevel({ groups }) {
 function drawGroup({ name, rows, leaves }) {
   const given = () => state.table.groups.names.find((group) => same(group.leaves, leaves))?.name ?? "";
   const note = h("span.good", { role: "status" });
-  const input = h("input", { value: given(), placeholder: "Give it a name", maxLength: 100, list: "group-names", "aria-label": `Name of ${name}` });
+  const input = h("input", {
+    value: given(),
+    placeholder: "Give it a name",
+    maxLength: 100,
+    list: "group-names",
+    "aria-label": `Name of ${name}`,
+  });
   input.oninput = () => fill(note);
-  input.onchange = async () => fill(note, (await act("name_group", { leaves, name: input.value })) !== undefined && "Saved");
-  return h("li",
+  input.onchange = async () =>
+    fill(note, (await act("name_group", { leaves, name: input.value })) !== undefined && "Saved");
+  return h(
+    "li",
     h("p", h("strong", name), h("span.soft", counted(Math.round(rows), "row")), note),
     input,
-    button("Label", () => labelOnly(given() || name, leaves), "", { "aria-label": `Label rows of ${name}` }));
+    button("Label", () => labelOnly(given() || name, leaves), "", { "aria-label": `Label rows of ${name}` }),
+  );
 }

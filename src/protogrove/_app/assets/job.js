@@ -9,16 +9,32 @@ export const statusOf = (state, name) => state.table?.jobs[name]?.status;
 export function jobView(name, title, again) {
   const step = h("span.soft");
   const meter = h("progress", { "aria-label": title });
-  watch((state) => state.table?.jobs[name], (job) => {
-    step.textContent = job?.what ?? "";
-    if (job?.total > 1) Object.assign(meter, { max: job.total, value: job.done });
-    else meter.removeAttribute("value");
-  });
-  return live("div.job", (state) => [statusOf(state, name), state.table?.jobs[name]?.error], ([status, error]) => {
-    if (status === "running") {
-      return h("div.working", h("p", h("strong", title), " · ", step), meter, button("Cancel", () => act("cancel", { job: name })));
-    }
-    if (status === "failed") return h("div.notice.bad", { role: "alert" }, h("p", error), again && button("Try again", again));
-    return status === "cancelled" && h("div.notice", h("p", `${title} was cancelled.`), again && button("Start again", again));
-  });
+  watch(
+    (state) => state.table?.jobs[name],
+    (job) => {
+      step.textContent = job?.what ?? "";
+      if (job?.total > 1) Object.assign(meter, { max: job.total, value: job.done });
+      else meter.removeAttribute("value");
+    },
+  );
+  return live(
+    "div.job",
+    (state) => [statusOf(state, name), state.table?.jobs[name]?.error],
+    ([status, error]) => {
+      if (status === "running") {
+        return h(
+          "div.working",
+          h("p", h("strong", title), " · ", step),
+          meter,
+          button("Cancel", () => act("cancel", { job: name })),
+        );
+      }
+      if (status === "failed")
+        return h("div.notice.bad", { role: "alert" }, h("p", error), again && button("Try again", again));
+      return (
+        status === "cancelled" &&
+        h("div.notice", h("p", `${title} was cancelled.`), again && button("Start again", again))
+      );
+    },
+  );
 }

@@ -1,17 +1,20 @@
 // The labelling screen, and its keys.
 
-import { SCREENFUL, batch } from "./batch.js";
-import { DIGITS, classDialog, classNames, classPicker, classTag } from "./classes.js";
+import { batch, SCREENFUL } from "./batch.js";
+import { classDialog, classNames, classPicker, classTag, DIGITS } from "./classes.js";
 import { button, counted, empty, fill, h, select } from "./dom.js";
-import { statusOf } from "./job.js";
 import { canUndo } from "./history.js";
+import { statusOf } from "./job.js";
 import { live, refresh, state, watch } from "./link.js";
 import { drawList, drawRow } from "./rows.js";
 
-const LEARNING = { running: h("span.dot", "The model is learning"), failed: h("a", { href: "#progress" }, "The model could not learn") };
+const LEARNING = {
+  running: h("span.dot", "The model is learning"),
+  failed: h("a", { href: "#progress" }, "The model could not learn"),
+};
 
-const keyed = (text, key, onclick, more) => h("button", { type: "button", onclick, "data-name": text, ...more },
-  text, h("kbd", { "aria-hidden": true }, key));
+const keyed = (text, key, onclick, more) =>
+  h("button", { type: "button", onclick, "data-name": text, ...more }, text, h("kbd", { "aria-hidden": true }, key));
 
 /** Other screens send people here: to a group, to audit rows, or to rows that have a label. */
 export function labelOnly(name, leaves) {
@@ -39,15 +42,32 @@ export function labelScreen() {
     dialog.showModal();
     refresh();
   };
-  const screen = h("section.labelling", { tabIndex: -1, onclick: ({ detail, target }) => detail && target.closest("button") && rest() },
-    h("h1.unseen", "Label"), tools, live("span.soft.learning", (now) => statusOf(now, "learn"), (status) => LEARNING[status]),
+  const screen = h(
+    "section.labelling",
+    { tabIndex: -1, onclick: ({ detail, target }) => detail && target.closest("button") && rest() },
+    h("h1.unseen", "Label"),
+    tools,
+    live(
+      "span.soft.learning",
+      (now) => statusOf(now, "learn"),
+      (status) => LEARNING[status],
+    ),
     h("div.stack.sheet", list, card),
-    h("aside", { "aria-label": "Pick a class" },
-      h("div.panel.picker",
+    h(
+      "aside",
+      { "aria-label": "Pick a class" },
+      h(
+        "div.panel.picker",
         h("div.heading", h("h2", "Class"), button("Rename or merge", edit, ".quiet")),
-        h("div.finder", picker.input, h("kbd", { "aria-hidden": true }, "/")), picker.list, actions),
-      live("div.recent", ({ table }) => table?.labeller && [table.labeller.recent, table.labeller.classes], drawRecent)),
-    dialog, spoken);
+        h("div.finder", picker.input, h("kbd", { "aria-hidden": true }, "/")),
+        picker.list,
+        actions,
+      ),
+      live("div.recent", ({ table }) => table?.labeller && [table.labeller.recent, table.labeller.classes], drawRecent),
+    ),
+    dialog,
+    spoken,
+  );
 
   function draw() {
     const { sheet, row, cursor } = batch;
@@ -72,12 +92,18 @@ export function labelScreen() {
     rest();
     return batch.sheet ? draw() : batch.start();
   });
-  watch(({ table }) => table?.labeller && table.edition, () => {
-    Object.assign(batch, { sheet: null, only: null });
-    if (state.table?.labeller && !screen.hidden) batch.start();
-  });
+  watch(
+    ({ table }) => table?.labeller && table.edition,
+    () => {
+      Object.assign(batch, { sheet: null, only: null });
+      if (state.table?.labeller && !screen.hidden) batch.start();
+    },
+  );
   watch(({ table }) => table?.labeller?.classes, draw);
-  watch(({ table }) => table?.labeller && classNames(), (names) => names && !batch.isBusy && batch.renew());
+  watch(
+    ({ table }) => table?.labeller && classNames(),
+    (names) => names && !batch.isBusy && batch.renew(),
+  );
   return screen;
 }
 
@@ -87,18 +113,21 @@ function onKey(event, input, edit) {
   const next = batch.row?.label ?? batch.row?.guess?.[0];
   const digit = /^Digit\d$/.test(event.code) && key !== "/" ? event.code.at(-1) : key; // Some keyboards shift their digits.
   const named = DIGITS.includes(digit) && classNames()[DIGITS.indexOf(digit)];
-  const actions = event.ctrlKey || event.metaKey ? { z: () => batch.undo() } : {
-    [key.toLowerCase()]: named && (() => batch.label(named)),
-    enter: !target.matches("button, a") && next && (() => batch.label(next)),
-    "/": () => input.focus(),
-    s: () => batch.skip(),
-    u: () => batch.undo(),
-    a: batch.size > 1 && (() => batch.takeGuesses()),
-    v: () => batch.start({ size: batch.size > 1 ? 1 : SCREENFUL }),
-    r: edit,
-    arrowdown: batch.sheet?.rows.length > 1 && (() => batch.goTo(batch.cursor + 1)),
-    arrowup: batch.sheet?.rows.length > 1 && (() => batch.goTo(batch.cursor - 1)),
-  };
+  const actions =
+    event.ctrlKey || event.metaKey
+      ? { z: () => batch.undo() }
+      : {
+          [key.toLowerCase()]: named && (() => batch.label(named)),
+          enter: !target.matches("button, a") && next && (() => batch.label(next)),
+          "/": () => input.focus(),
+          s: () => batch.skip(),
+          u: () => batch.undo(),
+          a: batch.size > 1 && (() => batch.takeGuesses()),
+          v: () => batch.start({ size: batch.size > 1 ? 1 : SCREENFUL }),
+          r: edit,
+          arrowdown: batch.sheet?.rows.length > 1 && (() => batch.goTo(batch.cursor + 1)),
+          arrowup: batch.sheet?.rows.length > 1 && (() => batch.goTo(batch.cursor - 1)),
+        };
   const action = actions[key.toLowerCase()];
   if (!action) return;
   event.preventDefault();
@@ -106,17 +135,32 @@ function onKey(event, input, edit) {
 }
 
 function drawTools() {
-  const size = (text, count) => button(text, () => batch.start({ size: count }), "", { "aria-pressed": batch.size === count });
+  const size = (text, count) =>
+    button(text, () => batch.start({ size: count }), "", { "aria-pressed": batch.size === count });
   const group = batch.only?.leaves ? [[batch.only, `Rows of ${batch.only.name}`]] : [];
   const kinds = [[null, "Suggested and audit rows"], ["audit", "Audit rows only"], ...group];
   const { audited, skipped } = state.table.labeller;
   return [
-    h("div.segments", { role: "group", "aria-label": "Rows at a time" }, size("One row", 1), size("A screenful", SCREENFUL)),
-    select("only", kinds, batch.only, (only) => {
-      document.activeElement.blur();
-      batch.start({ only });
-    }, { "aria-label": "Which rows to label" }),
-    h("span.soft", [audited && counted(audited, "audit label"), skipped && `${skipped} skipped`].filter(Boolean).join(" · ")),
+    h(
+      "div.segments",
+      { role: "group", "aria-label": "Rows at a time" },
+      size("One row", 1),
+      size("A screenful", SCREENFUL),
+    ),
+    select(
+      "only",
+      kinds,
+      batch.only,
+      (only) => {
+        document.activeElement.blur();
+        batch.start({ only });
+      },
+      { "aria-label": "Which rows to label" },
+    ),
+    h(
+      "span.soft",
+      [audited && counted(audited, "audit label"), skipped && `${skipped} skipped`].filter(Boolean).join(" · "),
+    ),
   ];
 }
 
@@ -127,13 +171,29 @@ const drawActions = () => [
 ];
 
 function drawEnd() {
-  if (batch.only) return empty("No such row is left", "All of them have an answer.", button("Label other rows", () => batch.start({ only: null }), ".primary"));
-  return empty("No row is left to label", "Every row on offer has a label or was skipped. To label the table afresh, name another column of labels under Table.",
-    h("a.button", { href: "#progress" }, "Check the labels"), h("a.button.primary", { href: "#export" }, "Export"));
+  if (batch.only)
+    return empty(
+      "No such row is left",
+      "All of them have an answer.",
+      button("Label other rows", () => batch.start({ only: null }), ".primary"),
+    );
+  return empty(
+    "No row is left to label",
+    "Every row on offer has a label or was skipped. To label the table afresh, name another column of labels under Table.",
+    h("a.button", { href: "#progress" }, "Check the labels"),
+    h("a.button.primary", { href: "#export" }, "Export"),
+  );
 }
 
-const drawRecent = ([recent]) => recent.length > 0 && [
-  h("h2", "Last saved"),
-  recent.map(({ key, number, label }) => h("button.quiet", { type: "button", "data-name": key, onclick: () => batch.revisit([key]) },
-    h("span.soft", `Row ${number}`), label === null ? h("span.soft", "Skipped") : classTag(label))),
-];
+const drawRecent = ([recent]) =>
+  recent.length > 0 && [
+    h("h2", "Last saved"),
+    recent.map(({ key, number, label }) =>
+      h(
+        "button.quiet",
+        { type: "button", "data-name": key, onclick: () => batch.revisit([key]) },
+        h("span.soft", `Row ${number}`),
+        label === null ? h("span.soft", "Skipped") : classTag(label),
+      ),
+    ),
+  ];

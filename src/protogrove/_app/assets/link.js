@@ -4,8 +4,9 @@ import { button, fill, h } from "./dom.js";
 
 const BUSY_PAUSE = 350;
 const IDLE_PAUSE = 1500;
-const OFFLINE = "The app does not answer, so nothing can be saved. All labels that were shown as saved are safe. "
-  + "Run the same protogrove app command again, and open the address that it prints.";
+const OFFLINE =
+  "The app does not answer, so nothing can be saved. All labels that were shown as saved are safe. " +
+  "Run the same protogrove app command again, and open the address that it prints.";
 
 export let state = null;
 const watchers = [];

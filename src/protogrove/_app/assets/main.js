@@ -1,9 +1,9 @@
 // The frame of the page: which screen shows, and the notices above it.
 
 import { button, counted, empty, h } from "./dom.js";
-import { jobView } from "./job.js";
 import { exploreScreen } from "./explore.js";
 import { exportScreen } from "./export.js";
+import { jobView } from "./job.js";
 import { labelScreen } from "./label.js";
 import { act, live, poll, refresh, state, watch } from "./link.js";
 import { acceptDrops, openScreen } from "./open.js";
@@ -12,10 +12,16 @@ import { tableScreen } from "./table.js";
 
 const NAMED_ROWS = 8;
 
-const waitingScreen = () => h("section.narrow",
-  jobView("read", "Reading the table", () => act("read")),
-  empty("The table has not been read yet", "This screen opens as soon as it is. If it cannot be read, change the options under Table.",
-    h("a.button", { href: "#table" }, "Go to Table")));
+const waitingScreen = () =>
+  h(
+    "section.narrow",
+    jobView("read", "Reading the table", () => act("read")),
+    empty(
+      "The table has not been read yet",
+      "This screen opens as soon as it is. If it cannot be read, change the options under Table.",
+      h("a.button", { href: "#table" }, "Go to Table"),
+    ),
+  );
 
 const screens = {
   open: openScreen(),
@@ -29,7 +35,8 @@ const screens = {
 
 /** Someone who has begun to label comes back to that. */
 function wanted() {
-  if (!location.hash && state.table?.labeller) history.replaceState(null, "", state.table.labeller.recent.length ? "#label" : "#table");
+  if (!location.hash && state.table?.labeller)
+    history.replaceState(null, "", state.table.labeller.recent.length ? "#label" : "#table");
   const name = location.hash.slice(1);
   return Object.hasOwn(screens, name) ? name : "table";
 }
@@ -48,11 +55,21 @@ function show([name, step]) {
 function drawNotices([hasChanged, lost]) {
   const rows = lost.slice(0, NAMED_ROWS).join(", ") + (lost.length > NAMED_ROWS ? ", …" : "");
   return [
-    hasChanged && h("div.notice", h("p", "The file has changed since it was read. Labels stay with their rows."),
-      button("Read it again", () => act("read"))),
-    lost.length > 0 && h("div.notice", h("p",
-      `${counted(lost.length, "labelled row has", "labelled rows have")} been changed or removed in the file (formerly ${rows}). `
-      + "Such labels are set aside, and count again if their rows come back.")),
+    hasChanged &&
+      h(
+        "div.notice",
+        h("p", "The file has changed since it was read. Labels stay with their rows."),
+        button("Read it again", () => act("read")),
+      ),
+    lost.length > 0 &&
+      h(
+        "div.notice",
+        h(
+          "p",
+          `${counted(lost.length, "labelled row has", "labelled rows have")} been changed or removed in the file (formerly ${rows}). ` +
+            "Such labels are set aside, and count again if their rows come back.",
+        ),
+      ),
   ];
 }
 
@@ -64,13 +81,16 @@ function drawTitle([title, rows]) {
 
 for (const screen of Object.values(screens)) screen.hidden = true;
 document.querySelector("main").append(...Object.values(screens));
-document.querySelector("#notices").append(
-  live("div", ({ table }) => table && [table.fileHasChanged, table.labeller?.lost ?? []], drawNotices),
-);
+document
+  .querySelector("#notices")
+  .append(live("div", ({ table }) => table && [table.fileHasChanged, table.labeller?.lost ?? []], drawNotices));
 watch(({ table }) => [table?.title, table?.labeller?.rows], drawTitle);
-watch(({ table }) => table?.labeller?.labelled, (count) => {
-  document.querySelector("#saved").textContent = count ? `${counted(count, "label")} saved` : "";
-});
+watch(
+  ({ table }) => table?.labeller?.labelled,
+  (count) => {
+    document.querySelector("#saved").textContent = count ? `${counted(count, "label")} saved` : "";
+  },
+);
 watch(() => [shown(), wanted()], show);
 addEventListener("hashchange", () => state && refresh());
 acceptDrops();

@@ -11,21 +11,36 @@ export function openScreen() {
     send(picker.files[0]);
     picker.value = "";
   };
-  return h("section.narrow",
+  return h(
+    "section.narrow",
     h("h1", "Open a table"),
     h("p.lead", "Find its groups, label the few rows that matter, and let a model label the rest."),
-    h("div.dropzone",
+    h(
+      "div.dropzone",
       h("h2", "Drop a file here"),
       button("Choose a file", () => picker.click(), ".primary"),
       picker,
-      live("p.soft", ({ upload }) => upload.bytes, (bytes) => (
-        `CSV, xlsx, Parquet, ARFF or .npy, up to ${bytes / 1e6} MB. It stays on this computer, and is never changed.`
-      ))),
+      live(
+        "p.soft",
+        ({ upload }) => upload.bytes,
+        (bytes) =>
+          `CSV, xlsx, Parquet, ARFF or .npy, up to ${bytes / 1e6} MB. It stays on this computer, and is never changed.`,
+      ),
+    ),
     sending,
-    live("div", ({ uploads }) => uploads, (uploads) => uploads.length > 0 && [
-      h("h2", "Go on with"),
-      h("div.actions", uploads.map(({ folder, title }) => button(title, () => act("open", { folder }).then(arrive)))),
-    ]));
+    live(
+      "div",
+      ({ uploads }) => uploads,
+      (uploads) =>
+        uploads.length > 0 && [
+          h("h2", "Go on with"),
+          h(
+            "div.actions",
+            uploads.map(({ folder, title }) => button(title, () => act("open", { folder }).then(arrive))),
+          ),
+        ],
+    ),
+  );
 }
 
 export function acceptDrops() {
@@ -52,11 +67,20 @@ function send(file) {
   location.hash = "open";
   const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
   const meter = h("progress", { max: file.size || 1, value: 0, "aria-label": "Copying" });
-  fill(sending, h("div.working", h("p", h("strong", `Copying ${file.name}`)), meter, button("Cancel", () => request.abort())));
+  fill(
+    sending,
+    h(
+      "div.working",
+      h("p", h("strong", `Copying ${file.name}`)),
+      meter,
+      button("Cancel", () => request.abort()),
+    ),
+  );
   request.upload.onprogress = ({ loaded }) => Object.assign(meter, { value: loaded });
   request.onloadend = () => fill(sending);
   request.onerror = request.onload = () => {
-    if (request.status !== 200) return complain(request.response?.error ?? `${file.name} could not be copied. Choose one file, not a folder.`);
+    if (request.status !== 200)
+      return complain(request.response?.error ?? `${file.name} could not be copied. Choose one file, not a folder.`);
     accept(request.response);
     arrive();
   };

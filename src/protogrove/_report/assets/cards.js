@@ -1,5 +1,8 @@
 // The groups at the cut: their shares of the rows, and a card for each.
 
+import { abridged, add, capital, counted, data, drawMore, emptied, firstOf, tooltip } from "./common.js";
+import { aboutGroup, colorOf, drawName, foundCut, noise, phraseOf, root, sizeOf, state } from "./model.js";
+
 const FIRST_CARDS = 8;
 const QUOTE_LENGTH = 130;
 const STEADINESS = {
@@ -7,17 +10,21 @@ const STEADINESS = {
   "fairly stable": "most of it comes back",
   unstable: "it breaks up or joins another",
 };
-const SIGNS = { high: "▲", low: "▼", mid: "◆", missing: "○", is: "●", not: "✕", mostly: "◐" };
+export const SIGNS = { high: "▲", low: "▼", mid: "◆", missing: "○", is: "●", not: "✕", mostly: "◐" };
 
-function drawCards() {
+export function drawCards() {
   const box = d3.select("#cards");
 
   function draw() {
     const { groups } = state;
     emptied(box);
     if (groups.length === 1) return;
-    const shares = add(box, "div.shares").attr("aria-hidden", true).classed("crowded", groups.length > 30)
-      .selectAll().data([...groups, noise].filter((node) => node.size)).join("span")
+    const shares = add(box, "div.shares")
+      .attr("aria-hidden", true)
+      .classed("crowded", groups.length > 30)
+      .selectAll()
+      .data([...groups, noise].filter((node) => node.size))
+      .join("span")
       .style("flex-grow", (node) => (100 * node.size) / root.size)
       .style("background", colorOf)
       .on("click", (_, node) => node !== noise && explore(node));
@@ -38,7 +45,9 @@ function drawCards() {
 const groupNoun = () => (state.cut === foundCut ? data.noun : "group");
 
 function drawCard(list, node) {
-  const card = add(list, "button.card").style("--color", colorOf(node)).on("click", () => explore(node));
+  const card = add(list, "button.card")
+    .style("--color", colorOf(node))
+    .on("click", () => explore(node));
   const head = add(card, "span.head");
   drawName(head, node);
   if (data.clarity && node.group === node) add(head, `span.badge.${data.clarity[node.look]}`, data.clarity[node.look]);
@@ -46,11 +55,17 @@ function drawCard(list, node) {
   const size = add(card, "span.size", sizeOf(node));
   const stability = node.group === node && data.stability?.[node.look];
   if (stability) {
-    add(size, "span.stability", ` · ${stability[0]}`)
-      .attr("title", `${capital(stability[0])} (${stability[1]} out of 1): ${STEADINESS[stability[0]]} when some rows are left out`);
+    add(size, "span.stability", ` · ${stability[0]}`).attr(
+      "title",
+      `${capital(stability[0])} (${stability[1]} out of 1): ${STEADINESS[stability[0]]} when some rows are left out`,
+    );
   }
   if (node.keywords.length) {
-    add(card, "span.keywords").selectAll().data(node.keywords).join("span").text(([phrase]) => phrase)
+    add(card, "span.keywords")
+      .selectAll()
+      .data(node.keywords)
+      .join("span")
+      .text(([phrase]) => phrase)
       .attr("title", ([, own, other]) => `In ${own} of its texts, and ${other} of the others`);
   }
   for (const trait of node.traits) {
@@ -70,7 +85,9 @@ function drawCard(list, node) {
 
 function whyPlain(node) {
   if (node.nearlyAll) return "It holds nearly all rows, and too few are left to compare it with.";
-  return node.ranking ? `No single ${data.features.length ? "column" : "word"} sets it apart.` : "Too few of its rows are in the sample to describe it.";
+  return node.ranking
+    ? `No single ${data.features.length ? "column" : "word"} sets it apart.`
+    : "Too few of its rows are in the sample to describe it.";
 }
 
 function explore(node) {

@@ -1,12 +1,17 @@
 // The control that moves the cut through the tree, and the downloads of the groups at the cut.
 
+import { add, counted, data } from "./common.js";
+import { cutFor, found, foundCut, leaves, nodes, noise, splits, state } from "./model.js";
+
 const MOST_SPLITS = 200;
 
-function drawCutControl() {
+export function drawCutControl() {
   const bar = d3.select("#cut");
   if (data.classes || !splits.length) return bar.remove();
   const label = add(bar, "label", "Fewer");
-  const slider = add(label, "input").attr("type", "range").attr("aria-label", "Number of groups")
+  const slider = add(label, "input")
+    .attr("type", "range")
+    .attr("aria-label", "Number of groups")
     .attr("max", Math.min(splits.length, Math.max(30, Math.min(3 * foundCut, foundCut + MOST_SPLITS))))
     .on("input", (event) => state.cutAt(event.target.valueAsNumber));
   add(label, "span", "More");
@@ -30,26 +35,43 @@ function drawCutControl() {
 function drawLevels(bar, lastCut) {
   const levels = (data.levels ?? []).filter((level) => cutFor(level) >= 0 && cutFor(level) <= lastCut);
   if (levels.length < 2) return d3.selectAll([]);
-  return add(bar, "span.worth", "Worth a look:").selectAll().data(levels).join("button")
-    .text((level) => level).attr("aria-label", (level) => counted(level, "group"))
+  return add(bar, "span.worth", "Worth a look:")
+    .selectAll()
+    .data(levels)
+    .join("button")
+    .text((level) => level)
+    .attr("aria-label", (level) => counted(level, "group"))
     .on("click", (_, level) => state.cutAt(cutFor(level)));
 }
 
 function drawDownloads(box) {
   const offer = (text, explanation, table) => {
-    add(box, "button.link", text).attr("title", explanation)
+    add(box, "button.link", text)
+      .attr("title", explanation)
       .on("click", () => download(`${state.groups.length}-groups-${text.replace(" ", "-")}.csv`, table()));
   };
-  add(box, "span", data.everyRow ? "Download these groups:" : "Each row of labels.csv has a leaf. Download these groups:");
+  add(
+    box,
+    "span",
+    data.everyRow ? "Download these groups:" : "Each row of labels.csv has a leaf. Download these groups:",
+  );
   if (data.everyRow) offer("by row", "A line for every row, in the table's order", groupsByRow);
-  offer("by leaf", "A line for every leaf, to look up by the column leaf of labels.csv" + (noise.size ? ", where its cluster is not -1" : ""), groupsByLeaf);
+  offer(
+    "by leaf",
+    "A line for every leaf, to look up by the column leaf of labels.csv" +
+      (noise.size ? ", where its cluster is not -1" : ""),
+    groupsByLeaf,
+  );
 }
 
 const groupTitles = ["leaf", "group", ...(data.names ? ["name"] : [])];
 
 function groupCells(leaf, isNoise) {
   const group = leaf < 0 ? null : isNoise ? noise : state.groupAround(nodes[leaf]);
-  return [group && leaf, group?.own.name, group?.name === group?.own.name ? group?.alias : group.name].slice(0, groupTitles.length);
+  return [group && leaf, group?.own.name, group?.name === group?.own.name ? group?.alias : group.name].slice(
+    0,
+    groupTitles.length,
+  );
 }
 
 function groupsByLeaf() {
@@ -63,7 +85,8 @@ function groupsByRow() {
   const ids = runs.flatMap((run) => (Array.isArray(run) ? d3.range(...run) : run));
   const held = new Map(data.ids.map((id, row) => [id, row]));
   const columns = held.size < data.nRows ? [] : [...data.columns, ...data.features.filter((one) => one.whole === one)];
-  const cells = (row) => columns.map(({ values, exact }) => ((values[row] ?? null) === null ? null : exact(values[row])));
+  const cells = (row) =>
+    columns.map(({ values, exact }) => ((values[row] ?? null) === null ? null : exact(values[row])));
   const titles = columns.map(({ title }) => title);
   const unused = (name) => (titles.includes(name) ? unused(`${name}_`) : name);
   return [
@@ -74,7 +97,8 @@ function groupsByRow() {
 
 function download(name, table) {
   // As in labels.csv, text that a spreadsheet would run goes behind an apostrophe.
-  const isFormula = (cell) => typeof cell === "string" && /^'*([=@\t\r]|[-+].*[^-])/s.test(cell) && Number.isNaN(Number(cell));
+  const isFormula = (cell) =>
+    typeof cell === "string" && /^'*([=@\t\r]|[-+].*[^-])/s.test(cell) && Number.isNaN(Number(cell));
   const text = d3.csvFormatRows(table.map((row) => row.map((cell) => (isFormula(cell) ? `'${cell}` : cell))));
   // The mark at the start tells Excel that the file is UTF-8.
   const href = URL.createObjectURL(new Blob(["\ufeff", text, "\n"], { type: "text/csv" }));

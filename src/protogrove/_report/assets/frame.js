@@ -1,16 +1,23 @@
 // A page that shows this one in a frame hears of the level and the choice, and may set the level and names.
 
-function talkToParent() {
+import { abridged, data } from "./common.js";
+import { cutFor, leavesOf, nodes, root, state, TAG_LENGTH } from "./model.js";
+
+export function talkToParent() {
   if (parent === window) return;
   // A served page deals with its own site alone. A file has no site to name.
   const site = location.protocol.startsWith("http") ? location.origin : "*";
   const described = (node) => ({ name: node.own.name, rows: node.size, leaves: leavesOf(node) });
-  const tell = () => parent.postMessage({
-    type: "protogrove:view",
-    level: state.groups.length,
-    groups: state.groups.map(described),
-    chosen: state.chosen === root ? null : described(state.chosen),
-  }, site);
+  const tell = () =>
+    parent.postMessage(
+      {
+        type: "protogrove:view",
+        level: state.groups.length,
+        groups: state.groups.map(described),
+        chosen: state.chosen === root ? null : described(state.chosen),
+      },
+      site,
+    );
   state.events.on("cut.parent choose.parent", tell);
   tell();
 

@@ -2,11 +2,18 @@
 //   text(value)   as in a table       rough(value)  as in a caption       exact(value)  as in a file
 //   ticks(low, high, count, isUpright)  pairs of a value and its text
 
+import { abridged, add, data, whole } from "./common.js";
+
 const DAY = 86_400;
-const TIME_UNITS = [["days", DAY], ["h", 3600], ["min", 60], ["s", 1]];
+const TIME_UNITS = [
+  ["days", DAY],
+  ["h", 3600],
+  ["min", 60],
+  ["s", 1],
+];
 
 /** A cell's value. Four digits go without a comma, as they do in most tables. */
-function cell(value) {
+export function cell(value) {
   const size = Math.abs(value);
   if (size !== 0 && (size < 1e-6 || size >= 1e15)) return d3.format(".4~g")(value);
   return value.toLocaleString("en-US", { maximumSignificantDigits: 15, useGrouping: size >= 1e4 });
@@ -16,7 +23,7 @@ function cell(value) {
 const roughly = (value) => (Math.abs(value) >= 100 ? whole(value) : cell(Number(value.toPrecision(3))));
 const clock = (minutes) => `${Math.floor(Math.round(minutes) / 60)}:${d3.format("02")(Math.round(minutes) % 60)}`;
 
-function asNumbers({ values = [] } = {}) {
+export function asNumbers({ values = [] } = {}) {
   const isWhole = values.length > 0 && values.every((value) => value % 1 === 0);
   return {
     text: cell,
@@ -25,7 +32,8 @@ function asNumbers({ values = [] } = {}) {
     ticks(low, high, count) {
       const largest = Math.max(Math.abs(low), Math.abs(high));
       const most = isWhole ? Math.min(count, Math.max(high - low, 1)) : count;
-      const format = largest >= 1e5 && high - low > largest / 50 ? d3.format("~s") : d3.tickFormat(low, high, most, ",~f");
+      const format =
+        largest >= 1e5 && high - low > largest / 50 ? d3.format("~s") : d3.tickFormat(low, high, most, ",~f");
       return d3.ticks(low, high, most).map((value) => [value, format(value)]);
     },
   };
@@ -33,13 +41,20 @@ function asNumbers({ values = [] } = {}) {
 
 function asYears(column) {
   const [numbers, text] = [asNumbers(column), d3.format("d")];
-  return { ...numbers, text, ticks: (...range) => numbers.ticks(...range).map(([value]) => [value, text(value)]), rough: text };
+  return {
+    ...numbers,
+    text,
+    ticks: (...range) => numbers.ticks(...range).map(([value]) => [value, text(value)]),
+    rough: text,
+  };
 }
 
 /** The values are days since 1970. */
 function asDates({ values }) {
   const date = (days) => new Date(Math.round(days * DAY) * 1000);
-  const [day, minute, second] = ["", " %H:%M", " %H:%M:%S"].map((time) => (days) => d3.utcFormat(`%Y-%m-%d${time}`)(date(days)));
+  const [day, minute, second] = ["", " %H:%M", " %H:%M:%S"].map(
+    (time) => (days) => d3.utcFormat(`%Y-%m-%d${time}`)(date(days)),
+  );
   const hasTimes = values.some((value) => value % 1);
   return {
     text: hasTimes ? minute : day,
@@ -71,7 +86,7 @@ function asDurations(write = (seconds, name, size) => `${roughly(seconds / size)
 
 function asHours() {
   const text = (hours) => clock(Math.floor(hours * 60 + 0.01) % 1440).padStart(5, "0");
-  const ticks = (low, high, count) => d3.range(0, 24, count < 5 ? 6 : 3).map((hour) => [hour, text(hour)]);
+  const ticks = (_low, _high, count) => d3.range(0, 24, count < 5 ? 6 : 3).map((hour) => [hour, text(hour)]);
   return { text, rough: text, exact: text, ticks, levels: null, range: [0, 24] };
 }
 
@@ -85,10 +100,12 @@ function asLevels({ kind, levels: all, values }) {
     range: [-0.5, levels.length - 0.5],
     text: (code) => labels[code],
     exact: (code) => all[code],
-    ticks(low, high, count, isUpright) {
+    ticks(_low, _high, count, isUpright) {
       const every = Math.ceil(levels.length / (count * (isUpright ? 5 : 2.4)));
-      const names = kind === "cycle" ? levels.map((level) => level.slice(0, 3))
-        : abridged(levels, isUpright ? 20 : Math.max(7, Math.floor((16 * count * every) / levels.length)));
+      const names =
+        kind === "cycle"
+          ? levels.map((level) => level.slice(0, 3))
+          : abridged(levels, isUpright ? 20 : Math.max(7, Math.floor((16 * count * every) / levels.length)));
       return d3.range(0, levels.length, every).map((code) => [code, names[code]]);
     },
   };
@@ -113,7 +130,7 @@ const allTitles = [
   ...(data.importances?.shares ?? []).map(([name]) => name),
 ];
 const shortNames = new Map(d3.zip(allTitles, abridged(allTitles)));
-const shortName = (title) => shortNames.get(title) ?? abridged([title, ...allTitles])[0];
+export const shortName = (title) => shortNames.get(title) ?? abridged([title, ...allTitles])[0];
 
 for (const feature of [...data.features, ...data.columns]) {
   const { name: title, column = title } = feature;
@@ -129,18 +146,20 @@ for (const feature of [...data.features, ...data.columns]) {
 }
 
 /** `marks` are pairs of a place in pixels and its text. Where texts would touch, the later is left out. */
-function drawAxis(parent, side, ends, all) {
+export function drawAxis(parent, side, ends, all) {
   const marks = [];
   for (const [place, text] of all) {
     const [last, before] = marks.at(-1) ?? [-Infinity, ""];
     if (side !== d3.axisBottom || place - last > 3.2 * (text.length + before.length)) marks.push([place, text]);
   }
-  const axis = side(d3.scaleIdentity(ends)).tickValues(marks.map(([place]) => place)).tickFormat((_, at) => marks[at][1]);
+  const axis = side(d3.scaleIdentity(ends))
+    .tickValues(marks.map(([place]) => place))
+    .tickFormat((_, at) => marks[at][1]);
   return add(parent, "g.axis").call(axis.tickSize(4).tickSizeOuter(0));
 }
 
 /** The values' range, less the few wild ones that would squeeze all others into a corner. */
-function usualRange(values, tail) {
+export function usualRange(values, tail) {
   const sorted = Float64Array.from(values.filter((value) => value !== null)).sort();
   if (!sorted.length) return [0, 1];
   const [low, high] = [tail, 1 - tail].map((p) => d3.quantileSorted(sorted, p));

@@ -1,5 +1,22 @@
 // What is drawn on the scatter plot: the rows, the prototypes, the groups' tags and the legend.
 
+import { add, data, drawMore, emptied, firstOf, tooltip, variable, whole } from "./common.js";
+import {
+  aboutGroup,
+  allRows,
+  colorName,
+  colorOf,
+  drawName,
+  found,
+  holds,
+  noise,
+  root,
+  SHAPES,
+  shapeOf,
+  state,
+  within,
+} from "./model.js";
+
 const LEGEND_GROUPS = 12;
 const MOST_TAGS = 40;
 const TAG_SPOTS = 60; // the rows of a group on which its tag may try to sit
@@ -8,19 +25,24 @@ const TAG_REACH = 24;
 // Labelled rows get a ring, unless they are most of the rows.
 const ringed = new Set(d3.mean(data.given ?? []) < 0.5 ? allRows.filter((row) => data.given[row]) : []);
 
-function paintPoints(canvas, width, height, points) {
+export function paintPoints(canvas, width, height, points) {
   const sharpness = Math.max(devicePixelRatio, 2);
-  canvas.attr("width", width * sharpness).attr("height", height * sharpness)
-    .style("width", `${width}px`).style("height", `${height}px`);
+  canvas
+    .attr("width", width * sharpness)
+    .attr("height", height * sharpness)
+    .style("width", `${width}px`)
+    .style("height", `${height}px`);
   const context = canvas.node().getContext("2d");
   const area = Math.max(7, Math.min(48, 900 / Math.sqrt(points.length)));
   const marks = new Map(SHAPES.map((shape) => [shape, new Path2D(d3.symbol(shape, area)())]));
   // Rows that are not chosen keep a hint of their color, unless a crowd of them would show through.
   const fade = points.length > 1000 ? 0.85 : 0.55;
-  const colors = new Map([...state.groups, noise].map((group) => {
-    const color = variable(colorName(group));
-    return [group, [group === noise ? color : d3.interpolateRgb(color, variable("--rest"))(fade), color, color]];
-  }));
+  const colors = new Map(
+    [...state.groups, noise].map((group) => {
+      const color = variable(colorName(group));
+      return [group, [group === noise ? color : d3.interpolateRgb(color, variable("--rest"))(fade), color, color]];
+    }),
+  );
   // Chosen rows go over the others, and labelled rows over both.
   const layer = ({ row }) => (holds(state.chosen, row) ? 1 + ringed.has(row) : 0);
   context.strokeStyle = variable("--ink");
@@ -35,9 +57,12 @@ function paintPoints(canvas, width, height, points) {
   }
 }
 
-function drawPrototypes(svg, points) {
+export function drawPrototypes(svg, points) {
   const groupOf = ({ row }) => found[data.prototypes.classes[row]];
-  svg.selectAll().data(points.filter((point) => within(groupOf(point), state.chosen))).join("path")
+  svg
+    .selectAll()
+    .data(points.filter((point) => within(groupOf(point), state.chosen)))
+    .join("path")
     .attr("class", "prototype")
     .attr("d", d3.symbol(d3.symbolSquare, points.length > 60 ? 30 : 60))
     .attr("transform", ({ x, y }) => `translate(${x},${y}) rotate(45)`)
@@ -46,25 +71,35 @@ function drawPrototypes(svg, points) {
 
 /** Each group's name on its rows, so that color is never the only clue. Larger groups go first,
  * whatever is chosen, so that no tag moves away from under the pointer. */
-function drawTags(svg, points, width) {
+export function drawTags(svg, points, width) {
   const members = d3.group(points, (point) => state.groupOf(point.row));
   const taken = [];
   for (const group of state.groups.filter((one) => one !== root && members.has(one))) {
     if (taken.length >= MOST_TAGS && group !== state.chosen) continue;
     const half = 6 + group.tag.length * 3.6;
-    const spots = tagSpots(members.get(group)).map(({ x, y }) => (
-      { x: Math.max(half, Math.min(x, width - half)), y: Math.max(y, 10), half }
-    ));
-    const isFree = ({ x, y }) => taken.every((tag) => Math.abs(tag.x - x) > tag.half + half + 1 || Math.abs(tag.y - y) > 19);
+    const spots = tagSpots(members.get(group)).map(({ x, y }) => ({
+      x: Math.max(half, Math.min(x, width - half)),
+      y: Math.max(y, 10),
+      half,
+    }));
+    const isFree = ({ x, y }) =>
+      taken.every((tag) => Math.abs(tag.x - x) > tag.half + half + 1 || Math.abs(tag.y - y) > 19);
     const spot = spots.find(isFree) ?? (group === state.chosen && spots[0]);
     if (!spot) continue;
     if (isFree(spot)) taken.push(spot);
-    const tag = add(svg, "g.tag").attr("transform", `translate(${spot.x},${spot.y})`)
+    const tag = add(svg, "g.tag")
+      .attr("transform", `translate(${spot.x},${spot.y})`)
       .classed("faint", !within(group, state.chosen) && !within(state.chosen, group))
       .on("click", () => state.toggle(group));
     tooltip.attach(tag, () => aboutGroup(group));
-    tag.append("rect").attr("x", -half).attr("y", -9).attr("width", 2 * half).attr("height", 18)
-      .attr("rx", 9).style("stroke", colorOf(group));
+    tag
+      .append("rect")
+      .attr("x", -half)
+      .attr("y", -9)
+      .attr("width", 2 * half)
+      .attr("height", 18)
+      .attr("rx", 9)
+      .style("stroke", colorOf(group));
     add(tag, "text", group.tag);
   }
 }
@@ -79,13 +114,16 @@ function tagSpots(own) {
   return spots.map(({ x, y }) => ({ x, y: y - (isHidden ? 17 : 0) }));
 }
 
-function drawLegend(view, legend) {
+export function drawLegend(view, legend) {
   const press = () => legend.selectAll("button[data-group]").attr("aria-pressed", (group) => group === state.chosen);
 
   function draw() {
     emptied(legend);
     const buttons = firstOf(view, state.groups, LEGEND_GROUPS).map((group) => {
-      const button = add(legend, "button").datum(group).attr("data-group", "").on("click", () => state.toggle(group));
+      const button = add(legend, "button")
+        .datum(group)
+        .attr("data-group", "")
+        .on("click", () => state.toggle(group));
       drawName(button, group);
       return button.node();
     });

@@ -1,21 +1,25 @@
 // Where the page is shown: on a light or a dark screen, or on paper.
 
+import { data, isPrinting } from "./common.js";
+import { colorName, state } from "./model.js";
+
 const LEAST_LIGHTNESS = 46; // of a group's color on the dark scheme
 
-function followScheme() {
+export function followScheme() {
   const dark = matchMedia("(prefers-color-scheme: dark)");
-  const setColors = () => data.colors.forEach((given, look) => {
-    const color = d3.lab(given);
-    if (dark.matches && !isPrinting()) color.l = Math.max(color.l, LEAST_LIGHTNESS);
-    document.documentElement.style.setProperty(colorName({ look }), color.formatHex());
-  });
+  const setColors = () =>
+    data.colors.forEach((given, look) => {
+      const color = d3.lab(given);
+      if (dark.matches && !isPrinting()) color.l = Math.max(color.l, LEAST_LIGHTNESS);
+      document.documentElement.style.setProperty(colorName({ look }), color.formatHex());
+    });
   state.watch("scheme", [], setColors);
   dark.addEventListener("change", () => state.events.call("restyle"));
 }
 
 /** Scripts cannot measure the printed page. So the class "printing" gives the page a fixed width
  * first, everything is drawn for that, and the style then scales it to the paper. */
-function prepareForPaper() {
+export function prepareForPaper() {
   function setPrinting(printing) {
     if (printing === isPrinting()) return;
     document.documentElement.classList.toggle("printing", printing);

@@ -1,26 +1,42 @@
 // The nodes with their names and colors, and the state that links the views: the cut and the choice.
 
-const TAG_LENGTH = 28;
-const SHAPES = [
-  d3.symbolCircle, d3.symbolSquare, d3.symbolCross, d3.symbolStar, d3.symbolTriangle, d3.symbolWye,
+import { abridged, add, capital, counted, data, MUTED, NAME_LENGTH, percent, plural } from "./common.js";
+
+export const TAG_LENGTH = 28;
+export const SHAPES = [
+  d3.symbolCircle,
+  d3.symbolSquare,
+  d3.symbolCross,
+  d3.symbolStar,
+  d3.symbolTriangle,
+  d3.symbolWye,
 ];
 
 // Children stand before their parents, and inner nodes in the order in which they were joined.
-const nodes = data.nodes.map((node, id) => ({ traits: [], keywords: [], ...node, id, children: [] }));
-const root = nodes.at(-1);
-const found = data.groups.map((id) => nodes[id]);
-const splits = [];
+export const nodes = data.nodes.map((node, id) => ({ traits: [], keywords: [], ...node, id, children: [] }));
+export const root = nodes.at(-1);
+export const found = data.groups.map((id) => nodes[id]);
+export const splits = [];
 // Rows that are in no cluster make a group beside the tree, which cannot be chosen.
-const noise = { name: "Noise", own: { name: "Noise" }, size: data.noise ?? 0, span: [root.span[1], root.span[1] + 1] };
-const allRows = d3.range(data.ids.length);
-const fairRows = allRows.filter((row) => data.fair[row]);
+export const noise = {
+  name: "Noise",
+  own: { name: "Noise" },
+  size: data.noise ?? 0,
+  span: [root.span[1], root.span[1] + 1],
+};
+export const allRows = d3.range(data.ids.length);
+export const fairRows = allRows.filter((row) => data.fair[row]);
 
-const holds = (node, row) => data.places[row] >= node.span[0] && data.places[row] < node.span[1];
-const within = (node, other) => node.span[0] >= other.span[0] && node.span[1] <= other.span[1];
-const leavesOf = (node) => leaves.filter((leaf) => within(leaf, node)).map((leaf) => leaf.id);
-const sizeOf = (node) => `${counted(Math.round(node.size), "row")} · ${percent(node.size / (root.size + noise.size))}`;
-const aboutGroup = (node) => [node.name, [...(node.alias ? [["Name", node.alias]] : []), ["Size", sizeOf(node)]]];
-const rowName = (row) => `${capital(data.place)} ${data.ids[row]}`;
+export const holds = (node, row) => data.places[row] >= node.span[0] && data.places[row] < node.span[1];
+export const within = (node, other) => node.span[0] >= other.span[0] && node.span[1] <= other.span[1];
+export const leavesOf = (node) => leaves.filter((leaf) => within(leaf, node)).map((leaf) => leaf.id);
+export const sizeOf = (node) =>
+  `${counted(Math.round(node.size), "row")} · ${percent(node.size / (root.size + noise.size))}`;
+export const aboutGroup = (node) => [
+  node.name,
+  [...(node.alias ? [["Name", node.alias]] : []), ["Size", sizeOf(node)]],
+];
+export const rowName = (row) => `${capital(data.place)} ${data.ids[row]}`;
 
 function linkNodes() {
   for (const node of nodes) {
@@ -65,30 +81,37 @@ function nameNodes() {
   for (const node of nodes) node.own = { name: node.name, tag: node.tag, alias: node.alias };
 }
 
-const foundCut = linkNodes();
-const leaves = nodes.filter((node) => !node.children.length);
+export const foundCut = linkNodes();
+export const leaves = nodes.filter((node) => !node.children.length);
 nameNodes();
 
 // Only the first six colors are safe together for every reader. From there on, shapes help.
-const colorName = (node) => (node === noise ? "--muted" : `--group-${node.look % data.colors.length}`);
-const colorOf = (node) => `var(${colorName(node)})`;
-const shapeOf = (node) => SHAPES[Math.ceil(((node.look ?? 0) - 5) / data.colors.length) % SHAPES.length];
+export const colorName = (node) => (node === noise ? "--muted" : `--group-${node.look % data.colors.length}`);
+export const colorOf = (node) => `var(${colorName(node)})`;
+export const shapeOf = (node) => SHAPES[Math.ceil(((node.look ?? 0) - 5) / data.colors.length) % SHAPES.length];
 
 /** How many splits make so many groups, or -1. */
-function cutFor(level) {
+export function cutFor(level) {
   return [1, ...d3.cumsum(splits, (node) => node.children.length - 1).map((more) => 1 + more)].indexOf(level);
 }
 
 // The page holds a larger share of a small group than of a large one, so figures weigh the rows.
-const foundAt = found.reduce((places, group) => places.fill(group, ...group.span), Array(leaves.length + 1).fill(noise));
-const heldOf = d3.rollup(fairRows, (rows) => rows.length, (row) => foundAt[data.places[row]]);
-const weights = data.places.map((place) => (foundAt[place].size || 1) / heldOf.get(foundAt[place]));
-const weightOf = (rows) => d3.sum(rows, (row) => weights[row]);
+const foundAt = found.reduce(
+  (places, group) => places.fill(group, ...group.span),
+  Array(leaves.length + 1).fill(noise),
+);
+const heldOf = d3.rollup(
+  fairRows,
+  (rows) => rows.length,
+  (row) => foundAt[data.places[row]],
+);
+export const weights = data.places.map((place) => (foundAt[place].size || 1) / heldOf.get(foundAt[place]));
+export const weightOf = (rows) => d3.sum(rows, (row) => weights[row]);
 
 /** Whether so many of a node's rows are all that it has, or enough to stand for them. */
-const isEnough = (count, node) => count > 0 && count >= Math.min(data.enoughRows, Math.round(node.size));
+export const isEnough = (count, node) => count > 0 && count >= Math.min(data.enoughRows, Math.round(node.size));
 
-const state = {
+export const state = {
   events: d3.dispatch("cut", "choose", "restyle"),
   chosen: root,
 
@@ -135,10 +158,11 @@ const state = {
 state.cutAt(foundCut);
 
 /** A node's name behind its mark. */
-function drawName(parent, node, like = node) {
+export function drawName(parent, node, like = node) {
   const name = add(parent, "span.name");
   const mark = add(name, "svg.mark").attr("viewBox", "-7 -7 14 14").attr("aria-hidden", true);
-  mark.append("path")
+  mark
+    .append("path")
     .attr("d", d3.symbol(like ? shapeOf(like) : d3.symbolCircle, 80))
     .style("fill", like ? colorOf(like) : MUTED);
   add(name, "span", node.name);
@@ -146,10 +170,10 @@ function drawName(parent, node, like = node) {
 }
 
 /** A trait's words and then what they are about: "high ", "mass" or "Contract is ", "Two year". */
-function phraseOf([place, , , words, value]) {
+export function phraseOf([place, , , words, value]) {
   const { name, column, text } = data.features[place];
   if (value === undefined) return [`${words === "mid" ? "mid-range" : words} `, name];
   return [`${column} ${words} `, typeof value === "number" ? text(value) : value];
 }
 
-const traitText = (trait) => `${phraseOf(trait).join("")} (${trait[2]})`;
+export const traitText = (trait) => `${phraseOf(trait).join("")} (${trait[2]})`;

@@ -1,16 +1,26 @@
 // The rows in two dimensions: on a map, on two components, or by any two features.
 
+import { add, data, emptied, onWidth, tooltip, whole } from "./common.js";
+import { asNumbers, drawAxis, usualRange } from "./kinds.js";
+import { drawLegend, drawPrototypes, drawTags, paintPoints } from "./marks.js";
+import { allRows, holds, noise, root, rowName, state } from "./model.js";
+
 const PLOT_MARGIN = { top: 8, right: 10, bottom: 42, left: 58 };
 const GAP_LANE = 52; // the room at the start of an axis for the rows that have no value on it
 
-const MAP_HINT = "On the map, rows that are alike lie close together. It has no axes or units, and the widths of "
-  + "islands and gaps mean little. It was drawn without knowing the groups.";
+const MAP_HINT =
+  "On the map, rows that are alike lie close together. It has no axes or units, and the widths of " +
+  "islands and gaps mean little. It was drawn without knowing the groups.";
 const COMPONENTS_HINT = "The components flatten all features into two, so groups may overlap here and still be apart.";
 
 /** What an axis can show: a feature, or something like one, with values for the prototypes too. */
 function axisChoices(side) {
   const choices = data.features.map((feature, place) => ({ ...feature, prototypes: data.prototypes?.values[place] }));
-  const overview = (place) => ({ ...asNumbers(), values: data.overview[place], prototypes: data.prototypes?.overview[place] });
+  const overview = (place) => ({
+    ...asNumbers(),
+    values: data.overview[place],
+    prototypes: data.prototypes?.overview[place],
+  });
   if (data.axes.length) {
     const [title, leaders] = data.axes[side];
     const led = leaders.length ? `, led by ${leaders.map((place) => data.features[place].name).join(" and ")}` : "";
@@ -28,7 +38,9 @@ function axisChoices(side) {
 /** The two lists of what to show. Gives the choices, which it keeps current. */
 function drawAxisControls(controls, redraw) {
   const choices = [0, 1].map(axisChoices);
-  const axes = choices.map((own, side) => own[data.axes.length ? 1 - data.mapFirst : side * (data.features.length === 2)]);
+  const axes = choices.map(
+    (own, side) => own[data.axes.length ? 1 - data.mapFirst : side * (data.features.length === 2)],
+  );
   const selects = ["Across", "Up"].map((label, side) => {
     const select = add(add(controls, "label", label), "select").on("change", (event) => {
       axes[side] = choices[side][event.target.selectedIndex];
@@ -37,15 +49,20 @@ function drawAxisControls(controls, redraw) {
       show();
       redraw();
     });
-    select.selectAll().data(choices[side]).join("option").text((choice) => choice.name);
+    select
+      .selectAll()
+      .data(choices[side])
+      .join("option")
+      .text((choice) => choice.name);
     return select;
   });
-  const show = () => selects.forEach((select, side) => select.property("selectedIndex", choices[side].indexOf(axes[side])));
+  const show = () =>
+    selects.forEach((select, side) => select.property("selectedIndex", choices[side].indexOf(axes[side])));
   show();
   return axes;
 }
 
-function drawScatter() {
+export function drawScatter() {
   const panel = d3.select("#scatter");
   const head = add(panel, "div.heading");
   add(head, "h3", "Where the rows lie");
@@ -65,26 +82,40 @@ function drawScatter() {
     const y = ruler(axes[1], height - bottom, top);
     const margin = left + (axes[1].bare ? 0 : Math.max(d3.max(y.labels, (text) => text.length * 6.5) - 34, 0));
     const x = ruler(axes[0], margin, width - right);
-    points = allRows.map((row) => ({ row, x: x.place(axes[0].values[row], row), y: y.place(axes[1].values[row], row + 0.5) }));
+    points = allRows.map((row) => ({
+      row,
+      x: x.place(axes[0].values[row], row),
+      y: y.place(axes[1].values[row], row + 0.5),
+    }));
 
     emptied(svg).attr("width", width).attr("height", height);
     if (!axes[0].bare) x.draw(svg, d3.axisBottom).attr("transform", `translate(0,${height - bottom})`);
     if (!axes[1].bare) y.draw(svg, d3.axisLeft).attr("transform", `translate(${margin},0)`);
-    drawAxisTitle(svg, axes[0], width - margin).attr("x", (margin + width) / 2).attr("y", height - 6);
+    drawAxisTitle(svg, axes[0], width - margin)
+      .attr("x", (margin + width) / 2)
+      .attr("y", height - 6);
     drawAxisTitle(svg, axes[1], height - 30).attr("transform", `translate(12,${height / 2 - 12}) rotate(-90)`);
     paintPoints(canvas, width, height, points);
     const [across, up] = axes.map((axis) => axis.prototypes ?? []);
-    drawPrototypes(svg, d3.zip(across, up).map(([a, b], row) => ({ row, x: x.place(a, row), y: y.place(b, row + 0.5) })));
+    drawPrototypes(
+      svg,
+      d3.zip(across, up).map(([a, b], row) => ({ row, x: x.place(a, row), y: y.place(b, row + 0.5) })),
+    );
     drawTags(svg, points, width);
 
-    const count = (test) => allRows.filter((row) => test(x, axes[0].values[row]) || test(y, axes[1].values[row])).length;
+    const count = (test) =>
+      allRows.filter((row) => test(x, axes[0].values[row]) || test(y, axes[1].values[row])).length;
     const [gaps, far] = [count((_, value) => value === null), count((along, value) => along.isBeyond(value))];
-    hint.text([
-      "Each dot is a row.",
-      axes[0].hint ?? axes[1].hint,
-      gaps ? `Rows with no value (${whole(gaps)}) lie at "missing".` : "",
-      far ? `Far-off rows (${whole(far)}) are drawn at the edge.` : "",
-    ].filter(Boolean).join(" "));
+    hint.text(
+      [
+        "Each dot is a row.",
+        axes[0].hint ?? axes[1].hint,
+        gaps ? `Rows with no value (${whole(gaps)}) lie at "missing".` : "",
+        far ? `Far-off rows (${whole(far)}) are drawn at the edge.` : "",
+      ]
+        .filter(Boolean)
+        .join(" "),
+    );
   }
 
   function nearest(event) {
@@ -124,16 +155,20 @@ function ruler(axis, start, end) {
   const lane = axis.values.includes(null) ? Math.sign(end - start) * GAP_LANE : 0;
   const scale = d3.scaleLinear(shownRange(axis), [start + lane, end]).clamp(true);
   const [low, high] = scale.domain();
-  const ticks = axis.bare ? [] : axis.ticks(low, high, Math.abs(end - start - lane) / (start < end ? 110 : 70), start > end);
-  const marks = [...(lane ? [[start + lane / 2, "missing"]] : []), ...ticks.map(([value, text]) => [scale(value), text])];
+  const ticks = axis.bare
+    ? []
+    : axis.ticks(low, high, Math.abs(end - start - lane) / (start < end ? 110 : 70), start > end);
+  const marks = [
+    ...(lane ? [[start + lane / 2, "missing"]] : []),
+    ...ticks.map(([value, text]) => [scale(value), text]),
+  ];
   // Rows of one category would hide each other. Each keeps its own offset from one drawing to the next.
   const scattered = (seed) => ((Math.abs(Math.sin(seed * 12.9898) * 43758.5453) % 1) - 0.5) * 0.64;
   return {
     labels: marks.map(([, text]) => text),
     isBeyond: (value) => value !== null && (value < low || value > high),
-    place: (value, seed) => (
-      value === null ? start + lane * (0.5 + scattered(seed)) : scale(value + (axis.levels ? scattered(seed) : 0))
-    ),
+    place: (value, seed) =>
+      value === null ? start + lane * (0.5 + scattered(seed)) : scale(value + (axis.levels ? scattered(seed) : 0)),
     draw: (svg, side) => drawAxis(svg, side, [start, end], marks),
   };
 }

@@ -1,11 +1,18 @@
 // The collapsible tree.
 
-function drawTree() {
+import { add, data, onWidth, tooltip, whole } from "./common.js";
+import { aboutGroup, colorOf, foundCut, root, splits, state, traitText, within } from "./model.js";
+
+export function drawTree() {
   const panel = d3.select("#tree");
   add(panel, "h3", data.classes ? "Classes" : "How the groups nest");
-  add(panel, "p.hint", data.classes
-    ? "Choose a class to see where it lies and what it is like."
-    : "Each branch says how it differs from its siblings or from all other rows. Choose one, or open it with +.");
+  add(
+    panel,
+    "p.hint",
+    data.classes
+      ? "Choose a class to see where it lies and what it is like."
+      : "Each branch says how it differs from its siblings or from all other rows. Choose one, or open it with +.",
+  );
   const box = add(panel, "div.branches");
   const lines = add(box, "svg").attr("aria-hidden", true);
   const list = add(box, "div").attr("role", "tree").attr("aria-label", "Groups of rows");
@@ -21,7 +28,9 @@ function drawTree() {
     visible = visibleNodes(expanded);
     const indent = Math.min(20, 120 / d3.max(visible, (node) => node.depth));
     const x = (node) => 18 + node.depth * indent;
-    const branches = list.selectAll(".branch").data(visible, (node) => node.id)
+    const branches = list
+      .selectAll(".branch")
+      .data(visible, (node) => node.id)
       .join((enter) => enter.append("div").call(drawBranches, fold))
       .style("padding-left", (node) => `${x(node) - 12}px`)
       .style("--color", (node) => (state.groupAround(node) ? colorOf(state.groupAround(node)) : "var(--faint)"))
@@ -35,7 +44,11 @@ function drawTree() {
     // A branch is as tall as its text, so the lines come last.
     const middles = branches.nodes().map((branch) => branch.offsetTop + branch.offsetHeight / 2);
     const y = (node) => middles[node.line];
-    lines.attr("height", list.node().offsetHeight).selectAll("path").data(visible.slice(1)).join("path")
+    lines
+      .attr("height", list.node().offsetHeight)
+      .selectAll("path")
+      .data(visible.slice(1))
+      .join("path")
       .attr("d", (node) => `M${x(node.above)},${y(node.above)}V${y(node) - 8}q0,8 ${Math.min(8, indent)},8H${x(node)}`);
   }
 
@@ -98,7 +111,8 @@ function visibleNodes(expanded) {
 
 /** Where clusters split off one by one, the many branches that hold nearly all rows would fill the view. */
 function shownChildren(node) {
-  const isLink = (child) => state.open.has(child) && child !== state.chosen && child.numbers?.length > 3 && child.size > 0.7 * node.size;
+  const isLink = (child) =>
+    state.open.has(child) && child !== state.chosen && child.numbers?.length > 3 && child.size > 0.7 * node.size;
   return node.children.flatMap((child) => (isLink(child) ? shownChildren(child) : child));
 }
 
@@ -107,21 +121,33 @@ const againstSiblings = (node) => node.above === node.parent && node.split;
 
 function splitOf(node) {
   const { traits, keywords = [] } = againstSiblings(node) || node;
-  return [keywords.slice(0, 3).map(([phrase]) => phrase).join(", "), ...traits.slice(0, 1).map(traitText)].filter(Boolean);
+  return [
+    keywords
+      .slice(0, 3)
+      .map(([phrase]) => phrase)
+      .join(", "),
+    ...traits.slice(0, 1).map(traitText),
+  ].filter(Boolean);
 }
 
 function drawBranches(branches, fold) {
-  branches.attr("class", "branch").attr("role", "treeitem")
+  branches
+    .attr("class", "branch")
+    .attr("role", "treeitem")
     .on("click", (_, node) => state.choose(node))
     .on("dblclick", (_, node) => node.children.length && fold(node));
-  add(branches, "span.knob").attr("aria-hidden", true)
+  add(branches, "span.knob")
+    .attr("aria-hidden", true)
     .on("click", (_, node) => node.children.length && fold(node))
     .on("dblclick", (event) => event.stopPropagation());
   add(branches, "span.title");
   add(branches, "span.count", (node) => whole(node.size));
   add(branches, "span.split");
-  tooltip.attach(branches, (node) => [node.name, [
-    ...aboutGroup(node)[1],
-    ...splitOf(node).map((text) => [againstSiblings(node) ? "Against its siblings" : "Against all other rows", text]),
-  ]]);
+  tooltip.attach(branches, (node) => [
+    node.name,
+    [
+      ...aboutGroup(node)[1],
+      ...splitOf(node).map((text) => [againstSiblings(node) ? "Against its siblings" : "Against all other rows", text]),
+    ],
+  ]);
 }

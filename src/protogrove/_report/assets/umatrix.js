@@ -1,7 +1,17 @@
 // A self-organizing map: its U-matrix beside its regions. Unit `i` is leaf `i`.
 
-function drawMaps() {
-  const part = section("umatrix", "The map", "Both pictures show the same grid of units. Choose a unit to explore its region.", "#explore");
+import { add, data, section, tooltip } from "./common.js";
+import { cell } from "./kinds.js";
+import { drawLegend } from "./marks.js";
+import { colorOf, nodes, phraseOf, shapeOf, sizeOf, state, within } from "./model.js";
+
+export function drawMaps() {
+  const part = section(
+    "umatrix",
+    "The map",
+    "Both pictures show the same grid of units. Choose a unit to explore its region.",
+    "#explore",
+  );
   const pair = add(part, "div.pair");
   const { gaps } = data.map;
   const units = nodes.slice(0, gaps.length);
@@ -22,14 +32,26 @@ function drawMaps() {
   add(right, "h3", "Regions and rows");
   add(right, "p.hint", "The larger a unit's dot, the more rows it holds.");
   const { svg, cells } = drawUnits(right, units, "The regions of the map");
-  const dots = svg.selectAll().data(units).join("path").attr("transform", (unit) => `${placeOfUnit(unit)} scale(0.01)`);
+  const dots = svg
+    .selectAll()
+    .data(units)
+    .join("path")
+    .attr("transform", (unit) => `${placeOfUnit(unit)} scale(0.01)`);
   const legend = add(right, "div.legend");
   drawLegend("mapLegend", legend);
   state.watch("map", ["cut", "choose"], () => {
     const lit = (unit) => within(unit, state.chosen);
     cells.style("fill", (unit) => colorOf(regionOf(unit))).attr("fill-opacity", (unit) => (lit(unit) ? 0.3 : 0.08));
-    dots.attr("d", d3.symbol((unit) => shapeOf(regionOf(unit)), (unit) => area(unit.size)))
-      .style("fill", (unit) => colorOf(regionOf(unit))).attr("opacity", (unit) => (lit(unit) ? 1 : 0.25));
+    dots
+      .attr(
+        "d",
+        d3.symbol(
+          (unit) => shapeOf(regionOf(unit)),
+          (unit) => area(unit.size),
+        ),
+      )
+      .style("fill", (unit) => colorOf(regionOf(unit)))
+      .attr("opacity", (unit) => (lit(unit) ? 1 : 0.25));
   });
 }
 
@@ -39,15 +61,24 @@ function drawUnits(parent, units, label) {
   const [width, height] = data.map.positions.map((axis) => d3.max(axis) + 1.3);
   const [sides, radius, turn] = data.map.hexagonal ? [6, 1 / Math.sqrt(3), 0] : [4, Math.SQRT1_2, 0.5];
   const corners = d3.range(sides).map((corner) => d3.pointRadial((2 * Math.PI * (corner + turn)) / sides, radius));
-  const svg = add(parent, "svg.units").attr("viewBox", [-0.65, -0.65, width, height])
-    .attr("role", "img").attr("aria-label", label);
-  const cells = svg.selectAll().data(units).join("polygon")
-    .attr("points", corners.join(" ")).attr("transform", placeOfUnit)
+  const svg = add(parent, "svg.units")
+    .attr("viewBox", [-0.65, -0.65, width, height])
+    .attr("role", "img")
+    .attr("aria-label", label);
+  const cells = svg
+    .selectAll()
+    .data(units)
+    .join("polygon")
+    .attr("points", corners.join(" "))
+    .attr("transform", placeOfUnit)
     .on("click", (_, unit) => state.toggle(state.groupAround(unit)));
-  tooltip.attach(cells, (unit) => [`Unit ${unit.id} · ${state.groupAround(unit).name}`, [
-    ["Size", sizeOf(unit)],
-    ["Distance to neighbors", cell(data.map.gaps[unit.id])],
-    ...unit.traits.map((trait) => [phraseOf(trait).join(""), trait[2]]),
-  ]]);
+  tooltip.attach(cells, (unit) => [
+    `Unit ${unit.id} · ${state.groupAround(unit).name}`,
+    [
+      ["Size", sizeOf(unit)],
+      ["Distance to neighbors", cell(data.map.gaps[unit.id])],
+      ...unit.traits.map((trait) => [phraseOf(trait).join(""), trait[2]]),
+    ],
+  ]);
   return { svg, cells };
 }
