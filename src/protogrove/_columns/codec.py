@@ -42,6 +42,7 @@ class TextOptions(NamedTuple):
 
     embedder: str | None = None  # None counts words
     weight: float = 1.0
+    named: bool = True  # by the user, or else found to be prose
 
 
 class ColumnOptions(NamedTuple):
@@ -52,15 +53,15 @@ class ColumnOptions(NamedTuple):
     all_kinds: bool = False  # that columns of all kinds be used, and not just numbers
     required: bool = False  # that this one be used
     categorical: bool = False
-    text: TextOptions | None = None
+    text: TextOptions | None = None  # where the column is read as free text
+    blank_is_value: bool = False  # that a category's empty cells be a value, and no gap
 
 
 class ParsedColumn(NamedTuple):
     values: np.ndarray  # a row for each cell
     invalid: np.ndarray | None = None  # the cells that are neither usual nor missing
-    new: np.ndarray | None = (
-        None  # those with a category, or with only words, that `fit` did not see
-    )
+    # Those with a category, or with only words, that `fit` did not see.
+    new: np.ndarray | None = None
 
 
 class FeatureSpec(NamedTuple):
@@ -117,7 +118,12 @@ class Codec(Record):
         return [FeatureSpec()]
 
     def is_block(self, scale: str) -> bool:
-        """Whether its features are scaled together, to count as much as all other columns."""
+        """Whether its features are scaled together."""
+        return False
+
+    @property
+    def counts_as_one(self) -> bool:
+        """Whether a block counts as one column, and not as all other columns together."""
         return False
 
     def summary(self) -> str:
@@ -141,11 +147,14 @@ class ParsedTable(NamedTuple):
 
 
 class FeatureLayout:
-    def __init__(self, codecs: Sequence[Codec]) -> None:
+    """The features of each column in turn, then a missing indicator for each of `indicated`."""
+
+    def __init__(self, codecs: Sequence[Codec], indicated: Sequence[str] = ()) -> None:
         variables = [codec.variables() for codec in codecs]
         self.variables = [variable for own in variables for variable in own]
         self.value_spans = list(zip(codecs, _spans([len(own) for own in variables])))
         self.feature_spans = list(zip(codecs, _spans([codec.width for codec in codecs])))
+        self.indicated = [span.start for c, span in self.value_spans if c.name in indicated]
         # For each feature, the variable that it stands for.
         self.feature_variables = np.array(
             [
@@ -153,6 +162,7 @@ class FeatureLayout:
                 for codec, span in self.value_spans
                 for spec in codec.feature_specs()
             ]
+            + self.indicated
         )
         self._is_plain = all(type(codec).transform is Codec.transform for codec in codecs)
 
@@ -167,11 +177,12 @@ class FeatureLayout:
 
     def transform(self, values: np.ndarray) -> np.ndarray:
         """Unscaled features, in a new array."""
-        if self._is_plain:
+        if self._is_plain and not self.indicated:
             return np.array(values, order="C")
         features = np.empty((len(values), len(self.feature_variables)))
         for (codec, span), (_, own) in zip(self.feature_spans, self.value_spans):
             features[:, span] = codec.transform(values[:, own])
+        features[:, self.feature_spans[-1][1].stop :] = np.isnan(values[:, self.indicated])
         return features
 
     def inverse(self, features: np.ndarray) -> np.ndarray:

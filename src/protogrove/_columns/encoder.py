@@ -24,9 +24,9 @@ from .selection import EncoderOptions
 class TableEncoder(TransformerMixin, Stateful):
     """Choose the columns of a table, and turn them into comparable features with no gaps.
 
-    Numbers are used, also where they are text, and so are columns of vectors. Identifiers, free
-    text that is not named as such, constant columns and the columns that protogrove's commands
-    wrote are left out. A word among numbers is a gap, and a bound such as "<0.05" is its number.
+    Numbers, categories, flags, dates, prose and vectors are used. Identifiers, constant columns and
+    the columns that protogrove wrote are left out. A gap is filled from similar rows, unless the
+    column's gaps go with `y` or with other columns: then a feature says that the cell is empty.
     `transform` matches columns by name.
 
     Parameters
@@ -36,26 +36,26 @@ class TableEncoder(TransformerMixin, Stateful):
         encoded, as 0 and 1.
     ignore : list of str or None
         Leave these columns out.
-    scale : {"standard", "auto", "robust", "quantile", "unit", "none"}
-        By mean and standard deviation; the same, after a logarithm or the like where a column has
-        long tails; by median and interquartile range; to ranks from 0 to 1; each row to length 1,
-        for embeddings; or not at all.
+    scale : {"auto", "standard", "robust", "quantile", "unit", "none"}
+        By mean and standard deviation, after a logarithm or the like where a column has long
+        tails; the same with no transform; by median and interquartile range; to ranks from 0 to 1;
+        each row to length 1, for embeddings; or not at all.
     na_values : list or None
         Codes that mean "missing" besides the usual spellings, such as -200.
-    use : {"numeric", "all"}
-        With "numeric", a gap takes its column's median. "all" adds categories, flags, dates, times
-        and durations, and fills a gap from the rows that its row otherwise resembles.
+    use : {"all", "numeric"}
+        Columns of every kind, or only numbers and vectors.
     categorical : list of str or None
         Columns to read as categories, though they may be numbers.
     dayfirst : bool or None
         Whether 01/02/2024 is in February. None leaves it to the cells.
     text : list of str or None
-        Columns to read as free text.
+        Columns to read as free text, each to count as much as all other columns together. Prose
+        that is not named here counts as one column.
     embedder : str, path or None
-        A sentence model in ONNX form for `text`: a folder, or a name on the Hugging Face hub, which
+        A sentence model in ONNX form for text: a folder, or a name on the Hugging Face hub, which
         is downloaded. None counts words and their parts.
     text_weight : float
-        How much a column of text counts, as a multiple of all other columns together.
+        A factor on how much each column of text counts.
 
     Attributes
     ----------
@@ -66,6 +66,26 @@ class TableEncoder(TransformerMixin, Stateful):
     categories_ : dict
         The values of each column of categories, less the rare ones.
     medians_ : array of shape (n_features_out,)
+        The median of each feature, before scaling.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from protogrove import TableEncoder
+    >>> table = pd.DataFrame(
+    ...     {
+    ...         "id": [1, 2, 3, 4],
+    ...         "length": ["2.0 cm", "2.5 cm", "6.0 cm", "6.5 cm"],
+    ...         "site": ["Well", "well ", "River", "river"],
+    ...     }
+    ... )
+    >>> encoder = TableEncoder().fit(table)
+    >>> encoder.get_feature_names_out().tolist()
+    ['length', 'site=Well']
+    >>> encoder.ignored_
+    {'id': 'identifier'}
+    >>> encoder.transform(table).shape
+    (4, 2)
     """
 
     _State = Encoding
@@ -75,9 +95,9 @@ class TableEncoder(TransformerMixin, Stateful):
         columns: Sequence[str] | None = None,
         *,
         ignore: Sequence[str] | None = None,
-        scale: str = "standard",
+        scale: str = "auto",
         na_values: Sequence[Any] | None = None,
-        use: str = "numeric",
+        use: str = "all",
         categorical: Sequence[str] | None = None,
         dayfirst: bool | None = None,
         text: Sequence[str] | None = None,
@@ -96,11 +116,14 @@ class TableEncoder(TransformerMixin, Stateful):
         self.text_weight = text_weight
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Choose the columns, and learn how to encode them. `y` is ignored."""
+        """Choose the columns, and learn how to encode them.
+
+        `y` only shows which gaps are informative. None, NaN, "" or -1 mark a row with no label.
+        """
         parameters.check(**self.get_params())
         check_pairing(X, y)
         table, marks, _ = respelled(X)
-        encoding = fit_encoding(table, options_of(self))
+        encoding = fit_encoding(table, options_of(self), y)
         self._adopt(encoding.with_decimals(marks))
         return self
 
@@ -188,13 +211,12 @@ def _warnings(encoding: Encoding, parsed: ParsedTable, ambiguous: dict[str, str]
                 f"Column {name!r}: the comma in {cell!r} is taken to part thousands. If it marks "
                 'decimals, read the table with decimal=",".'
             )
-    outcome = "take the median" if encoding.centers is None else "count as gaps"
     for codec in encoding.codecs:
         invalid = parsed.invalid.get(codec.name)
         if invalid is not None and len(words := invalid[~codec.is_bound(invalid)]):
             yield (
                 f"Column {codec.name!r}: cells such as {words.iloc[0]!r} are not {codec.noun}s, "
-                f"and {outcome} ({len(words):,} of {count:,})."
+                f"and count as gaps ({len(words):,} of {count:,})."
             )
     texts = {codec.name for codec in encoding.texts}
     for name, found in parsed.new.items():

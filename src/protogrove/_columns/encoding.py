@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -18,15 +18,20 @@ from .._core.records import (
     Several,
     Value,
     dict_of,
+    is_flag,
     is_text,
+    is_texts,
     require,
 )
+from .._rows.labels import is_labelled
 from .._rows.sampling import subset
 from .._tables import names
-from .codec import Codec, FeatureLayout, ParsedTable, ParseOptions, Variable
+from .categorical import EMPTY, Category
+from .codec import Codec, ColumnOptions, FeatureLayout, ParsedTable, ParseOptions, Variable
 from .frames import as_frame, has_names, numbered
-from .gaps import centers_for, fill
-from .scaling import Scale, ScalePlan, fences_for, fit_scale, known, transforms_for
+from .gaps import centers_for, fill, informative
+from .numeric import Number
+from .scaling import Scale, ScalePlan, fences_for, fit_scale, known, to_unit_length, transforms_for
 from .selection import KINDS, EncoderOptions, choose
 from .text.sentences import Sentences
 from .text.words import FreeText
@@ -55,14 +60,17 @@ def binned(values: np.ndarray, variables: Sequence[Variable], all_edges: np.ndar
     """For each variable, the rows in each bin."""
     counts = np.empty((len(variables), BINS + 1), np.intp)
     for own, column, variable, edges in zip(counts, values.T, variables, all_edges):
-        if variable.kind == "category":
-            position = np.column_stack([column[:, None] == edges, np.ones(len(column))]).argmax(
-                axis=1
-            )
-        else:
-            position = np.searchsorted(edges, column)
-        own[:] = np.bincount(np.where(np.isnan(column), BINS, position), minlength=BINS + 1)
+        own[:] = np.bincount(_bins(column, variable, edges) % (BINS + 1), minlength=BINS + 1)
     return counts
+
+
+def _bins(column: np.ndarray, variable: Variable, edges: np.ndarray) -> np.ndarray:
+    """Each value's bin, and -1 for a gap."""
+    if variable.kind == "category":
+        found = np.column_stack([column[:, None] == edges, np.ones(len(column))]).argmax(axis=1)
+    else:
+        found = np.searchsorted(edges, column)
+    return np.where(np.isnan(column), -1, found)
 
 
 def _edges(known: np.ndarray, variable: Variable) -> np.ndarray:
@@ -84,11 +92,12 @@ class Encoding(Record):
     codecs: Annotated[list[Codec], Several(KINDS)]
     medians: Annotated[np.ndarray, Floats("features")]
     scale: Annotated[Scale, Inner(Scale)]
-    # Where gaps are unknown, and not the median: what they are filled from.
-    centers: Annotated[np.ndarray | None, Floats("centers", "features")] = None
-    fences: Annotated[np.ndarray | None, Floats("variables", 2)] = (
-        None  # beyond which a cell is an outlier
-    )
+    centers: Annotated[np.ndarray, Floats("centers", "features")]  # that gaps are filled from
+    unit_rows: Annotated[bool, Value(is_flag)] = False  # whether filled rows get length 1
+    # The columns whose gaps are informative: they take the median, and have a missing indicator.
+    indicated: Annotated[list[str] | None, Value(is_texts)] = None
+    # Beyond these, a cell is an outlier.
+    fences: Annotated[np.ndarray | None, Floats("variables", 2)] = None
     baseline: Annotated[Baseline | None, Inner(Baseline)] = None
     # The decimal mark of each column whose numbers were text that showed it.
     decimals: Annotated[dict[str, str] | None, Value(dict_of(is_text))] = None
@@ -98,7 +107,10 @@ class Encoding(Record):
     def check(self) -> None:
         widths = [codec.width for codec in self.codecs]
         require(
-            all(widths) and sum(widths) == self.width and len(set(self.columns)) == len(widths),
+            all(widths)
+            and sum(widths) + len(self._indicated) == self.width
+            and len(set(self.columns)) == len(widths)
+            and len(self._indicated) == len(self.indicated or ()),
             "the encoder's columns do not make up its features",
         )
         for by_variable in (self.fences, self.baseline.edges if self.baseline else None):
@@ -119,14 +131,25 @@ class Encoding(Record):
 
     @property
     def gap_rule(self) -> str:
-        return "given the column's median" if self.centers is None else "filled from similar rows"
+        return "filled from similar rows" if len(self.centers) > 1 else "given a typical value"
+
+    @property
+    def fill_values(self) -> dict[str, list[float]]:
+        """By column, the numbers that `fit` found to stand for a missing value."""
+        numbers = (codec for codec in self.codecs if isinstance(codec, Number))
+        return {codec.name: codec.fill_values for codec in numbers if codec.fill_values}
 
     @cached_property
     def layout(self) -> FeatureLayout:
-        return FeatureLayout(self.codecs)
+        return FeatureLayout(self.codecs, self._indicated)
+
+    @property
+    def _indicated(self) -> list[str]:
+        return [name for name in self.columns if name in (self.indicated or ())]
 
     def feature_names(self) -> list[str]:
-        return [name for codec in self.codecs for name in codec.feature_names()]
+        own = [name for codec in self.codecs for name in codec.feature_names()]
+        return own + [f"{name}={EMPTY}" for name in self._indicated]
 
     def with_decimals(self, marks: dict[str, str]) -> "Encoding":
         numbers = {codec.name for codec in self.codecs if codec.kind == "number"}
@@ -146,10 +169,11 @@ class Encoding(Record):
     def features(self, values: np.ndarray) -> np.ndarray:
         """What a model takes: scaled, and with no gaps."""
         features = self.layout.transform(values)
-        if self.centers is None:
-            np.copyto(features, self.medians, where=np.isnan(features))
-            return self.scale.apply(features)
-        return fill(self.scale.apply(features), self.centers)
+        _fill_indicated(features, self.medians, self.layout, self._indicated)
+        features = fill(self.scale.apply(features), self.centers)
+        if self.unit_rows:
+            to_unit_length(features)
+        return features
 
     def values(self, features: np.ndarray) -> np.ndarray:
         """What points such as prototypes stand for, variable by variable."""
@@ -189,16 +213,23 @@ class Encoding(Record):
         return [name for name in found if name is not None]
 
 
-def fit_encoding(X: Any, options: EncoderOptions) -> Encoding:
-    """For a table whose numbers have decimal points."""
-    frame = as_frame(X)
-    codecs, ignored = choose(frame, options)
-    layout = FeatureLayout(codecs)
-    if options.text or options.use == "all":  # Features take many times the room of the cells.
-        size = max(_CELLS // len(layout.feature_variables), _FEWEST_ROWS)
-        frame = frame.iloc[subset(len(frame), size, np.random.default_rng(0))]
-    parsed = layout.read([frame[codec.name] for codec in codecs], options.parsing)
-    values = parsed.values[parsed.usable] if parsed.usable.any() else parsed.values
+def fit_encoding(X: Any, options: EncoderOptions, y: Any = None) -> Encoding:
+    """For a table whose numbers have decimal points. `y` may have unlabelled rows."""
+    whole = as_frame(X)
+    codecs, ignored = choose(whole, options)
+    # Features take many times the room of the cells.
+    size = max(_CELLS // sum(codec.width for codec in codecs), _FEWEST_ROWS)
+    rows = subset(len(whole), size, np.random.default_rng(0))
+    frame, labels = whole.iloc[rows], _label_codes(y, len(whole))[rows]
+    values, labels = _usable_values(frame, codecs, options, labels)
+    indicated = _informative_columns(values, FeatureLayout(codecs), labels)
+    if categories := [c for c in codecs if isinstance(c, Category) and c.name in indicated]:
+        own = ColumnOptions(whole, options.parsing, True, True, blank_is_value=True)
+        refitted = {c.name: cast(Codec, c.fit(whole[c.name], own)) for c in categories}
+        codecs = [refitted.get(codec.name, codec) for codec in codecs]
+        indicated = [name for name in indicated if name not in refitted]
+        values = _usable_values(frame, codecs, options, np.empty((len(frame), 0)))[0]
+    layout = FeatureLayout(codecs, indicated)
     fences = np.array(
         [
             fences_for(known(column) if variable.kind in _MEASURES else column[:0])
@@ -206,19 +237,18 @@ def fit_encoding(X: Any, options: EncoderOptions) -> Encoding:
         ]
     )
     features = layout.transform(values)
-    gaps = np.isnan(features)
     medians = np.array([np.median(own) if len(own := known(x)) else 0.0 for x in features.T])
-    plan = ScalePlan.of(layout.feature_spans, options.scale)
+    plan = ScalePlan.of(layout, options.scale)
+    # A column that is mostly unknown counts for less.
+    unknown = np.isnan(features).mean(axis=0)
+    plan = plan._replace(weight=plan.weight * np.clip(2 - 2 * unknown, 0.01, 1))
     # An outlier keeps its value, but has no say in the scale.
     outlier = ((values < fences[:, 0]) | (values > fences[:, 1]))[:, layout.feature_variables]
     features[outlier] = np.nan
-    bends = transforms_for(features, plan) if options.scale == "auto" else None
-    if options.use == "all":
-        # A column that is mostly unknown counts for less.
-        plan = plan._replace(weight=plan.weight * np.clip(2 - 2 * gaps.mean(axis=0), 0.01, 1))
-        gaps &= gaps.all(axis=0)
-    np.copyto(features, medians, where=gaps)
-    scale = fit_scale(features.copy(), plan, options.scale, bends)
+    np.copyto(features, medians, where=np.isnan(features).all(axis=0))
+    transforms = transforms_for(features, plan) if options.scale == "auto" else None
+    scale = fit_scale(features.copy(), plan, options.scale, transforms)
+    _fill_indicated(features, medians, layout, indicated)
     return Encoding(
         n_columns=frame.shape[1],
         column_names=np.array(frame.columns, dtype=object) if has_names(X) else None,
@@ -226,8 +256,59 @@ def fit_encoding(X: Any, options: EncoderOptions) -> Encoding:
         codecs=codecs,
         medians=medians,
         scale=scale,
-        centers=centers_for(scale.apply(features)) if options.use == "all" else None,
+        centers=centers_for(scale.apply(features)),
+        unit_rows=scale.unit_rows,
+        indicated=indicated or None,
         fences=fences,
         baseline=Baseline.of(values, layout.variables),
         embedder=options.text_options.embedder,
     )
+
+
+def _usable_values(
+    frame: pd.DataFrame, codecs: list[Codec], options: EncoderOptions, labels: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The values and labels of the rows that have any value."""
+    parsed = FeatureLayout(codecs).read([frame[codec.name] for codec in codecs], options.parsing)
+    usable = parsed.usable | ~parsed.usable.any()
+    return parsed.values[usable], labels[usable]
+
+
+def _label_codes(y: Any, n_rows: int) -> np.ndarray:
+    """A column of class numbers for each target, with -1 for none. Measurements are binned."""
+    if y is None or len(targets := pd.DataFrame(np.asarray(y, object))) != n_rows:
+        return np.empty((n_rows, 0), np.intp)
+    codes = []
+    for _, target in targets.infer_objects().items():
+        marker = None if set(target.dropna().unique()) == {-1, 1} else -1
+        target = target.where(is_labelled(target.to_numpy(), marker))
+        if target.dtype.kind == "f" and (target % 1 > 0).any():
+            target = target.rank(pct=True).round(1)
+        codes.append(pd.factorize(target)[0])
+    return np.column_stack(codes)
+
+
+def _informative_columns(
+    values: np.ndarray, layout: FeatureLayout, labels: np.ndarray
+) -> list[str]:
+    """The columns whose gaps go with the labels, or with the values of other columns."""
+    gaps = {
+        codec.name: own
+        for codec, span in layout.value_spans
+        if (own := np.isnan(values[:, span]).all(axis=1)).any() and not own.all()
+    }
+    if not gaps:
+        return []
+    pairs = zip(values.T, layout.variables)
+    bins = np.column_stack([_bins(x, own, _edges(known(x), own)) for x, own in pairs])
+    found = informative(np.column_stack(list(gaps.values())), bins, labels)
+    return [name for name, is_informative in zip(gaps, found) if is_informative]
+
+
+def _fill_indicated(
+    features: np.ndarray, medians: np.ndarray, layout: FeatureLayout, indicated: list[str]
+) -> None:
+    """A value that does not apply is the same in all such rows."""
+    for codec, span in layout.feature_spans:
+        if codec.name in indicated:
+            np.copyto(features[:, span], medians[span], where=np.isnan(features[:, span]))

@@ -1,10 +1,12 @@
-"""Gaps as unknown: a row takes its missing features from the rows that it otherwise resembles.
+"""Gaps: which are informative, and how the others are imputed.
 
-They come from the one nearest center of a fine k-means. A mean over several would put a row
-between two groups wherever the missing feature is what parts them.
+A row takes its missing features from the nearest center of a fine k-means. A mean over several
+would put a row between two groups wherever the missing feature is what parts them.
 """
 
 import numpy as np
+from scipy import sparse
+from scipy.special import chdtrc, xlogy
 
 from .._rows.sampling import subset
 from .._rows.threads import serial_blas
@@ -13,6 +15,41 @@ _ROWS = 4_000
 _ROWS_A_CENTER, _MOST_CENTERS, _MOST_CELLS = 8, 256, 2**19
 _STEPS = 5
 _FARTHEST = 1e6
+_FALSE_ALARMS = 0.01  # the chance that any column's random gaps are taken as informative
+_LEAST_EXPLAINED = 0.2  # of the entropy of a column's gaps, by the values of one other column
+_MOST_PREDICTORS = 256
+
+
+def informative(gaps: np.ndarray, bins: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Which columns of `gaps` depend on a column of `labels`, or strongly on one of `bins`.
+
+    Both hold small whole numbers, and -1 for unknown. So columns that are only missing together,
+    as when a sensor is off, say nothing of each other. The test is the G-test, with Bonferroni's
+    correction.
+    """
+    found = np.zeros(gaps.shape[1], bool)
+    rows = subset(len(gaps), _ROWS, np.random.default_rng(0))
+    predictors = bins[rows, :: bins.shape[1] // _MOST_PREDICTORS + 1]
+    for own, columns, least in [(gaps, labels, 0), (gaps[rows], predictors, _LEAST_EXPLAINED)]:
+        for column in columns.T:
+            p, explained = _g_test(own, column)
+            found |= (p * gaps.shape[1] * columns.shape[1] < _FALSE_ALARMS) & (explained >= least)
+    return found
+
+
+def _g_test(gaps: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each column of gaps: the p-value, and the share of its entropy that groups explain."""
+
+    def entropy(count: np.ndarray, size: np.ndarray) -> np.ndarray:
+        return xlogy(size, size) - xlogy(count, count) - xlogy(size - count, size - count)
+
+    rows = np.flatnonzero(groups >= 0)
+    _, group, sizes = np.unique(groups[rows], return_inverse=True, return_counts=True)
+    members = sparse.csr_array((np.ones(len(rows)), (group, rows)), (len(sizes), len(gaps)))
+    counts = members @ gaps
+    whole = entropy(counts.sum(axis=0), sizes.sum())
+    gain = (whole - entropy(counts, sizes[:, None]).sum(axis=0)).clip(min=0)
+    return chdtrc(max(len(sizes) - 1, 1), 2 * gain), gain / whole.clip(min=1e-9)
 
 
 def centers_for(X: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Columns of numbers and of vectors, and telling measurements from identifiers."""
+"""Columns of numbers and of vectors."""
 
 import re
 from typing import Annotated, ClassVar, Self
@@ -8,10 +8,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .._core.records import Value, is_count, is_flag
+from .._core.errors import Message, Option
+from .._core.records import Value, between, dict_of, is_count, is_flag
 from .._tables import cells
 from .._tables.vectors import vector_width
 from .codec import Codec, ColumnOptions, FeatureSpec, ParsedColumn, ParseOptions, Variable
+from .identifiers import why_no_measurement
 
 _WITH_UNIT = r"^\s*-?\d+(([.,]\d+ ?| )[\pL°][\pL/²³]{0,7})\s*$"
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -19,24 +21,21 @@ _DATE = (
     rf"(?i)^\s*(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}([ t].*)?|\d{{4}}-\d\d|\d\d?:\d\d.*"
     rf"|([a-z]+,? )?(\d\d?[a-z.]*[ -])?{_MONTH}[ ,.-]+\d.*)\s*$"
 )
-_COMPACT_DATE = r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\.0)?$"
-_ID_NAME = re.compile(r"(?i:(^|[\W_])id([\W_]|$)|^unnamed: 0$|^__index_level_)|[a-z](Id|ID)$")
-_COUNTER_NAME = re.compile(r"(?i)(index|idx|row|no\.?|nr\.?|#|key)$")
-_CODE_NAME = re.compile(
-    r"(.* )?(code|zip|zipcode|postcode|plz|sku|barcode|\w{4,}nr|\w*nummer)|.+ (key|ref|cd)"
-    r"|(.* )?\w*([^\Ws]|ss|us) (no|nr|#)"  # but "rooms no" and "votes no" are counts
-    # Mach numbers and cell numbers are measured, so these two words need a thing that is numbered.
-    r"|(.* )?(account|batch|card|case|client|contract|customer|employee|invoice|item|key|member"
-    r"|order|part|patient|phone|policy|product|reference|sample|serial|store|student|ticket"
-    r"|tracking|transaction) ?(number|num|no|code)"
-)
-_DATE_NAME = re.compile(r"^(day|date|datum|fecha)$|^date of |(?<! to) date$")
-_AMOUNT_NAME = re.compile(r"\b(of|per|total|count|mean|avg|pct|percent)\b")
-_CYCLE_NAME = re.compile(r"hour|\bhr\b|minute|day|week|month|mnth|quarter|season|\bage\b|year")
+_SUFFIXED = r"^\s*(?P<number>.*\d)[ \x{a0}\x{202f}]?(?P<suffix>%|[\pL°][\pL/²³°.]{0,11})\s*$"
+_MULTIPLES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "bn": 1e9}
+_CURRENCY = "(?P<sign>[$€£¥])"
+_FILL_GAP = 3  # A fill value lies this many times the range of the other values away from them.
+
+
+def _is_numbers(value: object) -> bool:
+    return isinstance(value, list) and all(map(between(-np.inf, np.inf), value))
 
 
 class Number(Codec):
     years: Annotated[bool, Value(is_flag)] = False  # 2007 is written with no comma.
+    # What may follow a number, such as "cm", "K" or "%", and the factor that it stands for.
+    suffixes: Annotated[dict[str, float] | None, Value(dict_of(between(0.01, 1e9)))] = None
+    fill_values: Annotated[list[float] | None, Value(_is_numbers)] = None  # that mean "missing"
 
     @classmethod
     def fit(cls, column: pd.Series, options: ColumnOptions) -> Self | str | None:
@@ -44,17 +43,31 @@ class Number(Codec):
             return "bytes, lists or records"
         if options.categorical:
             return None
-        read = cells.numbers(column, options.parsing.na_values)
+        suffixes = _suffixes(column, options.parsing)
+        read = _numbers(column, options.parsing, suffixes)
         if reason := why_not_numeric(column, read):
             is_for_others = options.all_kinds and reason in ("text", "dates or times")
             return None if is_for_others or (options.required and reason != "empty") else reason
-        reason = None if options.required else why_no_measurement(column, read)
+        if not options.required:
+            reason = _several_currencies(column) or why_no_measurement(column, read)
+        if reason:
+            return None if options.all_kinds and _is_ticked(reason, read.values) else reason
         given = read.values[~np.isnan(read.values)]
-        years = bool(given.min() >= 1_000 and given.max() < 3_000 and not (given % 1).any())
-        return reason or cls(name=str(column.name), years=years)
+        fill_values = _fill_values(given)
+        given = given[~np.isin(given, fill_values)]
+        # A later table may write as 29.6% what this one has as 0.296, or as 29.6.
+        suffixes.setdefault("%", 0.01 if np.median(np.abs(given)) <= 1 else 1.0)
+        return cls(
+            name=str(column.name),
+            years=bool(given.min() >= 1_000 and given.max() < 3_000 and not (given % 1).any()),
+            suffixes=suffixes,
+            fill_values=fill_values or None,
+        )
 
     def read(self, column: pd.Series, parsing: ParseOptions) -> ParsedColumn:
-        values, invalid = cells.numbers(column, parsing.na_values)
+        values, invalid = _numbers(column, parsing, self.suffixes or {})
+        if self.fill_values:
+            values[np.isin(values, self.fill_values)] = np.nan
         return ParsedColumn(values[:, None], invalid)
 
     def describe(self, value: float, digits: int = 3) -> str:
@@ -62,7 +75,89 @@ class Number(Codec):
         return text.replace(",", "") if self.years else text
 
     def is_bound(self, invalid: pd.Series) -> np.ndarray:
-        return ~np.isnan(cells.numbers(invalid).values)
+        return ~np.isnan(_numbers(invalid, ParseOptions(), self.suffixes or {}).values)
+
+
+def _is_ticked(reason: str, values: np.ndarray) -> bool:
+    """A 1 or nothing is a flag."""
+    return reason == "constant" and np.nanmax(values) == 1 and np.isnan(values).sum() > 1
+
+
+def _split_suffixes(column: pd.Series) -> tuple[np.ndarray, np.ndarray] | None:
+    """Each cell's number, and the suffix after it or "". None if no cell can have one."""
+    if pd.api.types.is_numeric_dtype(column):
+        return None
+    if cells.plain_numbers(text := cells.as_text(column)) is not None:
+        return None
+    encoded = text.dictionary_encode()
+    number, suffix = pc.extract_regex(encoded.dictionary, _SUFFIXED).flatten()
+    number = pc.fill_null(number, "")
+    if (
+        cells.matches(number, cells.WITH_COMMA).sum()
+        > cells.matches(number, cells.WITH_POINT).sum()
+    ):
+        number = cells.with_decimal_point(number)
+    values, which = cells.numbers(number.to_pandas()).values, encoded.indices.to_numpy()
+    return values[which], np.where(np.isnan(values), "", suffix.to_numpy(False))[which]
+
+
+def _suffixes(column: pd.Series, parsing: ParseOptions) -> dict[str, float]:
+    """A percent sign, multiples such as K and M, or one unit that most cells have."""
+    if (split := _split_suffixes(column)) is None:
+        return {}
+    values, suffix = split
+    found = set(suffix) - {""}
+    bare = cells.numbers(column, parsing.na_values).values[suffix == ""]
+    bare = bare[~np.isnan(bare)]
+    if "%" in found:
+        marked, others = (np.abs(x).mean() if len(x) else 0 for x in (values[suffix == "%"], bare))
+        return {"%": 1.0 if 10 * others > marked else 0.01}
+    if found and found <= set(_MULTIPLES):
+        return dict(_MULTIPLES)
+    # "year" and "Years" are one unit. A few values such as 3G, 4G and 5G are names.
+    units = {unit.lower().rstrip(".").removesuffix("s") or "s" for unit in found}
+    is_measured = len(set(values[suffix != ""])) > 3 or len(bare)
+    return dict.fromkeys(sorted(found), 1.0) if len(units) == 1 and is_measured else {}
+
+
+def _numbers(column: pd.Series, parsing: ParseOptions, suffixes: dict[str, float]) -> cells.Numbers:
+    values, invalid = cells.numbers(column, parsing.na_values)
+    if suffixes and (split := _split_suffixes(column)) is not None:
+        given = invalid | ~np.isnan(values)
+        for suffix, factor in suffixes.items():
+            own = given & (split[1] == suffix)
+            # Through 15 digits, so that 29.6% is exactly the 0.296 of a workbook.
+            values[own] = [float(f"{value:.15g}") for value in split[0][own] * factor]
+            invalid[own] = cells.matches(cells.as_text(column[own]), r"^\s*[<>≤≥]")
+    return cells.Numbers(values, invalid)
+
+
+def _several_currencies(column: pd.Series) -> str | None:
+    if pd.api.types.is_numeric_dtype(column):
+        return None
+    found = pc.extract_regex(pc.unique(cells.as_text(column)), _CURRENCY).flatten()[0]
+    signs = sorted(pc.unique(found.drop_null()).to_pylist())
+    return f"amounts in several currencies ({', '.join(signs)})" if signs[1:] else None
+
+
+def _fill_values(values: np.ndarray) -> list[float]:
+    """The numbers at either end that recur exactly, far from all others. 0 is never one."""
+    distinct, counts = np.unique(values, return_counts=True)
+    found: list[float] = []
+    for end in (0, -1, 0, -1):
+        if len(distinct) < 4:
+            break
+        value, rest = float(distinct[end]), np.delete(distinct, end)
+        gap, inner = abs(value - rest[end]), rest[1:-1] if len(rest) > 10 else rest
+        is_nines = bool(re.fullmatch(r"-?99+[89]?(\.9+|\.0)", str(value)))
+        recurs = counts[end] > (1 if is_nines else 2 * np.median(counts))
+        is_far = gap / _FILL_GAP > inner[-1] - inner[0] and (is_nines or len(rest) > 10)
+        # Below amounts that cannot be negative, it need only be far by the steps between them.
+        is_negative = value < 0 <= rest[0] and gap > 10 * np.diff(rest[:10]).mean()
+        if value and recurs and (is_far or is_negative):
+            found.append(value)
+            distinct, counts = rest, np.delete(counts, end)
+    return found
 
 
 class Elements(Codec):
@@ -143,86 +238,8 @@ def why_not_numeric(column: pd.Series, read: cells.Numbers) -> str | None:
     text = cells.as_text(column[read.invalid].head(200))
     if cells.matches(text, _DATE).mean() > 0.8:
         return "dates or times"
-    if cells.matches(text, _WITH_UNIT).mean() > 0.8:
-        return "numbers with units; take the units out of the cells to use them"
+    if cells.matches(text, _WITH_UNIT).mean() > 0.8 and len(pc.unique(text)) > 20:
+        return "numbers in several units; write them in one to use them"
     if 10 * count >= words and len(pc.unique(text)) == 1:
-        return f"mostly {text[0].as_py()[:20]!r}; name that with --na to use the numbers"
+        return Message("mostly one word; name it in ", Option("na_values"), " to use the numbers")
     return "text"
-
-
-def why_no_measurement(column: pd.Series, read: cells.Numbers) -> str | None:
-    """The reason to leave a numeric column out, if there is one."""
-    given = ~np.isnan(read.values)
-    values, name = read.values[given], str(column.name)
-    if values.min() == values.max():
-        return "constant"
-    if (values % 1).any():
-        return None
-    text = cells.as_text(column[given].head(10_000))
-    if cells.matches(text, r"^\s*0\d+\s*$").any():
-        return "identifier (zero-padded codes)"
-    if cells.matches(text, _COMPACT_DATE).all():
-        return "dates or times"
-    if are_serial_dates(name, values):
-        return "dates or times, as a spreadsheet's serial numbers"
-    if _ID_NAME.search(name) or _names_a_code(name, values):
-        return "identifier"
-    if _are_long_codes(values):
-        return "identifier (long codes)"
-    index = column.index[given]
-    if index.dtype.kind in "iu":  # The rows may have been sorted since they were numbered.
-        values, index = values[np.argsort(index, kind="stable")], index.sort_values()
-    if _counts_rows(values, index, name):
-        return "identifier (counts the rows)"
-    if _counts_in_batches(values, index) and not _CYCLE_NAME.search(_words(name)):
-        return "identifier (counts the rows of each batch)"
-    return None
-
-
-def are_serial_dates(name: str, values: np.ndarray) -> bool:
-    """Days since 1900, from 1968 to 2064, under a name that says so."""
-    return bool(_DATE_NAME.search(_words(name)) and ((values > 25_000) & (values < 60_000)).all())
-
-
-def _words(name: str) -> str:
-    """`StoreNo`, `STORE_NO` and `Store No.` are all "store no"."""
-    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
-
-
-def _names_a_code(name: str, values: np.ndarray) -> bool:
-    is_flag = values.min() == 0 and values.max() == 1  # as `smoker_no` is, from one-hot encoding
-    is_gas = name.endswith(" NO") and not name.isupper()
-    if is_flag or is_gas or values.min() < -1 or _AMOUNT_NAME.search(_words(name)):
-        return False
-    return bool(_CODE_NAME.fullmatch(_words(name)))
-
-
-def _counts_in_batches(values: np.ndarray, index: pd.Index) -> bool:
-    """Each row has one more than the last, or starts again. A sample shows that in neighbors."""
-    adjoining = np.diff(index) == 1 if index.dtype.kind in "iu" else np.zeros(0, bool)
-    pairs = np.flatnonzero(adjoining) if adjoining.sum() >= 20 else np.arange(len(values) - 1)
-    before, after = values[pairs], values[pairs + 1]
-    rises, restarts = after == before + 1, after == values.min()
-    long = len(pairs) >= 10 and values.min() in (0, 1) and rises.mean() > 0.7
-    return bool(long and (rises | restarts).mean() > 0.95)
-
-
-def _are_long_codes(values: np.ndarray) -> bool:
-    """Account numbers and timestamps all differ, and have one length. Large amounts do not."""
-    if len(values) < 20 or values.min() < 1e8 or values.max() >= 1e20:
-        return False
-    one_length = len(f"{values.min():.0f}") == len(f"{values.max():.0f}")
-    return one_length and len(np.unique(values)) == len(values)
-
-
-def _counts_rows(values: np.ndarray, index: pd.Index, name: str) -> bool:
-    if len(np.unique(values)) < len(values):
-        return False
-    steps = np.diff(values)
-    if _COUNTER_NAME.match(name) and (steps > 0).all():
-        return True
-    if len(values) < 10:
-        return len(values) > 2 and values[0] in (0, 1) and bool((steps == 1).all())
-    # A counter may be shuffled, may have lost some rows, or may be seen through a sample.
-    in_step = index.dtype.kind in "iu" and (steps == np.diff(index)).mean() > 0.9
-    return bool(np.ptp(values) == len(values) - 1 or (steps == 1).mean() > 0.7 or in_step)

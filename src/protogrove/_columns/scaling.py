@@ -6,11 +6,12 @@ from typing import Annotated, NamedTuple, Self
 import numpy as np
 
 from .._core.records import ABOVE_ZERO, Floats, Record, Value, is_flag
-from .codec import Codec
+from .codec import FeatureLayout, FeatureSpec
 
 QUANTILES = np.linspace(0, 1, 257)
 _FARTHEST = 1e100  # An outlier is scaled by the others' spread, and must stay finite.
 
+_INDICATOR_WEIGHT = 2.0  # as for a flag
 _RANK_SPREAD = 12**-0.5  # of ranks from 0 to 1
 
 _LEAST_GAIN = 0.15  # in log-likelihood a row. A log-normal column has that from sigma = 0.45.
@@ -23,7 +24,7 @@ _LARGEST = float(np.finfo(np.float64).max)
 
 class Scale(Record):
     # Each feature's `Arcsinh`, which comes first.
-    bends: Annotated[np.ndarray | None, Floats("features", 2)] = None
+    arcsinh: Annotated[np.ndarray | None, Floats("features", 2, key="bends")] = None
     center: Annotated[np.ndarray, Floats("features")]
     spread: Annotated[np.ndarray, Floats("features", least=ABOVE_ZERO)]
     # Where features then become ranks. One whose quantiles fall is left as it is.
@@ -33,7 +34,7 @@ class Scale(Record):
     def apply(self, X: np.ndarray) -> np.ndarray:
         """In place. Gaps stay gaps."""
         with np.errstate(over="ignore"):
-            bend(X, self.bends)
+            apply_arcsinh(X, self.arcsinh)
             X -= self.center
             X /= self.spread
         if X.size and not -_FARTHEST < X.min() <= X.max() < _FARTHEST:
@@ -43,15 +44,14 @@ class Scale(Record):
             falling = np.interp(-X[:, feature], -quantiles[::-1], QUANTILES[::-1])
             X[:, feature] = (np.interp(X[:, feature], quantiles, QUANTILES) + falling) / 2
         if self.unit_rows:
-            length = np.linalg.norm(np.nan_to_num(X), axis=1, keepdims=True)
-            X /= np.where(length > 0, length, 1)
+            to_unit_length(X)
         return X
 
     def undo(self, X: np.ndarray) -> np.ndarray:
         X = X * self.spread + self.center
         for feature, quantiles in self._ranked():
             X[:, feature] = np.interp(X[:, feature], QUANTILES, quantiles)
-        for feature, origin, knee in arcsinh_features(self.bends):
+        for feature, origin, knee in arcsinh_features(self.arcsinh):
             X[:, feature] = origin + knee * np.sinh(X[:, feature])
         return X
 
@@ -69,14 +69,19 @@ class Scale(Record):
         ]
 
 
-def arcsinh_features(bends: np.ndarray | None) -> list[tuple[int, float, float]]:
-    """The features that have a bend, each with its origin and knee."""
-    pairs = [] if bends is None else bends.tolist()
+def to_unit_length(X: np.ndarray) -> None:
+    length = np.linalg.norm(np.nan_to_num(X), axis=1, keepdims=True)
+    X /= np.where(length > 0, length, 1)
+
+
+def arcsinh_features(transforms: np.ndarray | None) -> list[tuple[int, float, float]]:
+    """The features that have an `Arcsinh`, each with its origin and knee."""
+    pairs = [] if transforms is None else transforms.tolist()
     return [(feature, origin, knee) for feature, (origin, knee) in enumerate(pairs) if knee > 0]
 
 
-def bend(X: np.ndarray, bends: np.ndarray | None) -> None:
-    for feature, origin, knee in arcsinh_features(bends):
+def apply_arcsinh(X: np.ndarray, transforms: np.ndarray | None) -> None:
+    for feature, origin, knee in arcsinh_features(transforms):
         X[:, feature] = np.arcsinh((X[:, feature] - origin) / knee)
 
 
@@ -90,17 +95,19 @@ class ScalePlan(NamedTuple):
 
     measured: np.ndarray
     weight: np.ndarray
-    blocks: list[slice]
+    blocks: list[tuple[slice, bool]]  # each with whether it counts as one column
+    n_others: int  # the columns that are no blocks
 
     @classmethod
-    def of(cls, spans: list[tuple[Codec, slice]], method: str) -> Self:
-        measured, weight, _ = map(
-            np.array, zip(*(r for codec, _ in spans for r in codec.feature_specs()))
-        )
-        blocks = [span for codec, span in spans if codec.is_block(method)]
-        for span in blocks:
+    def of(cls, layout: FeatureLayout, method: str) -> Self:
+        spans = layout.feature_spans
+        specs = [spec for codec, _ in spans for spec in codec.feature_specs()]
+        specs += [FeatureSpec(False, _INDICATOR_WEIGHT)] * len(layout.indicated)
+        measured, weight, _ = map(np.array, zip(*specs))
+        blocks = [(span, codec.counts_as_one) for codec, span in spans if codec.is_block(method)]
+        for span, _ in blocks:
             measured[span] = False
-        return cls(measured, weight, blocks)
+        return cls(measured, weight, blocks, len(spans) - len(blocks))
 
 
 def known(column: np.ndarray) -> np.ndarray:
@@ -108,18 +115,20 @@ def known(column: np.ndarray) -> np.ndarray:
 
 
 def transforms_for(X: np.ndarray, plan: ScalePlan) -> np.ndarray | None:
-    bends = [arcsinh_for(known(x)) if own else Arcsinh(0, 0) for x, own in zip(X.T, plan.measured)]
-    return np.array(bends, float) if any(knee for _, knee in bends) else None
+    transforms = [
+        arcsinh_for(known(x)) if own else Arcsinh(0, 0) for x, own in zip(X.T, plan.measured)
+    ]
+    return np.array(transforms, float) if any(knee for _, knee in transforms) else None
 
 
-def fit_scale(X: np.ndarray, plan: ScalePlan, method: str, bends: np.ndarray | None) -> Scale:
+def fit_scale(X: np.ndarray, plan: ScalePlan, method: str, transforms: np.ndarray | None) -> Scale:
     """X may have gaps, though no feature is all gaps. It is overwritten."""
     center, spread, quantiles = np.zeros(X.shape[1]), np.ones(X.shape[1]), None
     if method in ("none", "unit"):
         if plan.blocks:
             _balance(plan, *_moments(X), np.zeros_like(center), spread, method)
         return Scale(center=center, spread=spread, unit_rows=method == "unit")
-    bend(X, bends)
+    apply_arcsinh(X, transforms)
     mean, deviation = _moments(X)
     weight, extent = plan.weight.copy(), np.nanmax(X, axis=0) - np.nanmin(X, axis=0)
     if method == "quantile":
@@ -136,7 +145,7 @@ def fit_scale(X: np.ndarray, plan: ScalePlan, method: str, bends: np.ndarray | N
         spread = np.where(plan.measured & (extent > 0), spread, 1)
     spread = spread / weight
     _balance(plan, mean, deviation, center, spread, method)
-    return Scale(bends=bends, center=center, spread=spread, quantiles=quantiles)
+    return Scale(arcsinh=transforms, center=center, spread=spread, quantiles=quantiles)
 
 
 def _balance(
@@ -147,15 +156,16 @@ def _balance(
     spread: np.ndarray,
     method: str,
 ) -> None:
-    """Center each block, and give it its weight times the variance of all other columns."""
+    """Center each block, and give it its weight times the variance of one or all other columns."""
     most = np.inf if method in ("none", "unit") else 10
     ranked = plan.measured & (method == "quantile")
     variance = np.where(ranked, _RANK_SPREAD, np.minimum(deviation / spread, most)) ** 2
-    for span in plan.blocks:
+    for span, _ in plan.blocks:
         variance[span] = 0
-    for span in plan.blocks:
+    for span, as_one in plan.blocks:
+        wanted = (variance.sum() or 1) / (max(plan.n_others, 1) if as_one else 1)
         center[span] = mean[span]
-        spread[span] = (np.hypot.reduce(deviation[span]) or 1) / np.sqrt(variance.sum() or 1)
+        spread[span] = (np.hypot.reduce(deviation[span]) or 1) / np.sqrt(wanted)
         spread[span] /= plan.weight[span]
 
 
@@ -169,7 +179,7 @@ class Arcsinh(NamedTuple):
     """arcsinh((x - origin) / knee): straight within a knee of the origin, a logarithm beyond."""
 
     origin: float
-    knee: float  # 0 for no bend
+    knee: float  # 0 for no transform
 
 
 _STRAIGHT = Arcsinh(0, 0)
@@ -181,19 +191,23 @@ def arcsinh_for(values: np.ndarray) -> Arcsinh:
     if np.count_nonzero(np.diff(values)) < 2:
         return _STRAIGHT
     middle = float(np.median(values))
-    bends = [Arcsinh(middle, float(np.quantile(np.abs(values - middle), 0.75)))]
+    transforms = [Arcsinh(middle, float(np.quantile(np.abs(values - middle), 0.75)))]
     if values[0] >= 0:
-        bends.append(Arcsinh(0, float(np.quantile(values[values > 0], 0.01))))
+        transforms.append(Arcsinh(0, float(np.quantile(values[values > 0], 0.01))))
     # Groups of unequal size look like a long tail, so the gain must also hold for a mixture.
-    likely = [bend for bend in bends if bend.knee > 0 and _gain(values, bend, 1) > _LEAST_GAIN]
-    gains = {bend: _gain(values, bend, _COMPONENTS) for bend in likely}
-    return max([_STRAIGHT, *gains], key=lambda bend: gains.get(bend, _LEAST_GAIN))
+    likely = [
+        transform
+        for transform in transforms
+        if transform.knee > 0 and _gain(values, transform, 1) > _LEAST_GAIN
+    ]
+    gains = {transform: _gain(values, transform, _COMPONENTS) for transform in likely}
+    return max([_STRAIGHT, *gains], key=lambda transform: gains.get(transform, _LEAST_GAIN))
 
 
-def _gain(values: np.ndarray, bend: Arcsinh, components: int) -> float:
+def _gain(values: np.ndarray, transform: Arcsinh, components: int) -> float:
     """The Box-Cox gain in log-likelihood of the sorted values, under so many Gaussians."""
     with np.errstate(all="ignore"):
-        inside = (values - bend.origin) / bend.knee
+        inside = (values - transform.origin) / transform.knee
         before, after = (
             max(_log_likelihood(x, count) for count in range(1, components + 1))
             for x in (inside, np.arcsinh(inside))

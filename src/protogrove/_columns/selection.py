@@ -1,15 +1,16 @@
 """Which of a table's columns are used, and with which codec."""
 
-import shlex
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from .._core.errors import Option, OptionError
 from .._tables import limits, names, own
-from .categorical import Category, Flag, OneHot
+from .categorical import Category, Choices, Flag, OneHot
 from .codec import Codec, ColumnOptions, ParseOptions, TextOptions
 from .numeric import Number, Vector
+from .ordinal import Ordinal
 from .temporal import Clock, Date, Duration
 from .text.sentences import Sentences
 from .text.tokens import is_prose
@@ -25,6 +26,8 @@ KINDS: dict[str, type[Codec]] = {
     "duration": Duration,
     "number": Number,
     "flag": Flag,
+    "ordinal": Ordinal,
+    "choices": Choices,
     "category": Category,
     "one-hot": OneHot,
 }
@@ -42,15 +45,15 @@ class EncoderOptions(NamedTuple):
 
     columns: Sequence[Any] = ()
     ignore: Sequence[Any] = ()
-    scale: str = "standard"
+    scale: str = "auto"
     parsing: ParseOptions = ParseOptions()
-    use: str = "numeric"
+    use: str = "all"
     categorical: Sequence[Any] = ()
     text: Sequence[Any] = ()
     text_options: TextOptions = TextOptions()
 
 
-class NoColumns(ValueError):
+class NoColumns(OptionError):
     """Every column is left out."""
 
 
@@ -64,8 +67,6 @@ def choose(frame: pd.DataFrame, options: EncoderOptions) -> tuple[list[Codec], d
     if torn := text & (unwanted | categorical):
         other = "left out" if min(torn) in unwanted else "a category"
         raise ValueError(f"Column {min(torn)!r} cannot be both text and {other}.")
-    if options.text_options.embedder is not None and not text:
-        raise ValueError("An embedder needs a column to read: name it with --text, or text=[...].")
     ours, all_kinds = own.added(frame, unwanted), options.use == "all"
     named = asked | categorical | text
 
@@ -82,11 +83,22 @@ def choose(frame: pd.DataFrame, options: EncoderOptions) -> tuple[list[Codec], d
             )
         declared = all_kinds and _is_categorical(frame[name].dtype)
         own_options = ColumnOptions(frame, options.parsing, all_kinds, name in named)
-        return codec_for(
-            frame[name], own_options._replace(categorical=declared or name in categorical)
-        )
+        own_options = own_options._replace(categorical=declared or name in categorical)
+        found = codec_for(frame[name], own_options)
+        is_open = isinstance(found, str) or type(found) is Category
+        if all_kinds and is_open and not own_options.categorical and is_prose(frame[name]):
+            return as_prose(name)
+        return found
+
+    def as_prose(name: str) -> Codec | str:
+        unnamed = options.text_options._replace(named=False)
+        return codec_for(frame[name], ColumnOptions(frame, options.parsing, text=unnamed))
 
     outcomes = {name: outcome(name) for name in present}
+    if all_kinds and all(isinstance(found, str) for found in outcomes.values()):
+        # With nothing else to go by, answers of two or three words are text too.
+        unique = (name for name, why in outcomes.items() if str(why).startswith("identifier ("))
+        outcomes |= {name: as_prose(name) for name in unique if is_prose(frame[name], 2)}
     ignored = {name: reason for name, reason in outcomes.items() if isinstance(reason, str)}
     codecs = [codec for codec in outcomes.values() if not isinstance(codec, str)]
     if len(frame) == 1 and not codecs:
@@ -95,10 +107,16 @@ def choose(frame: pd.DataFrame, options: EncoderOptions) -> tuple[list[Codec], d
         reasons = names.listed(f"{name!r} ({why})" for name, why in ignored.items())
         kind = "" if all_kinds else "numeric "
         more = not all_kinds and further_columns(frame, ignored, options.parsing)
-        advice = ' Categories and dates count too with use="all", or --use all.' if more else ""
-        if prose := prose_columns(frame, ignored):
-            advice += f" For topics, give --text {shlex.quote(prose[0])}, or text=[{prose[0]!r}]."
-        raise NoColumns(f"There is no {kind}column to use. Left out: {reasons}.{advice}")
+        advice: list[str | Option] = [
+            " Categories, dates and text count too with ",
+            Option("use", "all"),
+            ".",
+        ]
+        raise NoColumns(
+            f"There is no {kind}column to use. Left out: {reasons}.", *(advice if more else [])
+        )
+    if options.text_options.embedder and not any(isinstance(c, Sentences) for c in codecs):
+        raise OptionError("An embedder needs a column to read: name it in ", Option("text"), ".")
     limits.check_columns(sum(codec.width for codec in codecs))
     return codecs, ignored
 
@@ -115,8 +133,8 @@ def further_columns(
     return [
         name
         for name, reason in ignored.items()
-        if reason.startswith((*_KINDS_LEFT_OUT, "numbers with units"))
-        and not isinstance(codec_for(frame[name], options), str)
+        if reason.startswith(_KINDS_LEFT_OUT)
+        and (is_prose(frame[name]) or not isinstance(codec_for(frame[name], options), str))
     ]
 
 

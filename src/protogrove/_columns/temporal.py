@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from .._core.errors import Message, Option, OptionError
 from .._core.records import Value, between, dict_of, is_flag, require
 from .._core.wording import number
 from .._tables import cells
@@ -18,14 +19,14 @@ from .codec import (
     Variable,
     VariableKind,
 )
-from .numeric import are_serial_dates
+from .identifiers import are_serial_dates, names_a_date
 from .time_parsing import DAY
 
 _PERIODS = {"hour": 1, "weekday": 7, "month": 365.25}  # in days
 _SERIAL_1970 = 25_569
-_FEWEST_TURNS = 1.9  # With fewer, a cycle would only repeat the time elapsed.
+_FEWEST_PERIODS = 1.9  # With fewer, a cycle would only repeat the time elapsed.
 
-_SAY_WHICH = "give --dates day-first or month-first (in Python, dayfirst=True or False)."
+_SAY_WHICH = Message("give ", Option("dayfirst", True), " or ", Option("dayfirst", False), ".")
 
 _LATEST_DURATION = 6  # Cells such as 0:45:10 that all lie below this hour are lengths of time.
 
@@ -149,7 +150,8 @@ class Date(Codec):
 def _holds_dates(column: pd.Series, parsing: ParseOptions) -> bool:
     if column.dtype.kind in "Mbm":
         return column.dtype.kind == "M"
-    if _serial_days(first := time_parsing.first_cells(column), parsing) is not None:
+    first = time_parsing.first_cells(column)
+    if names_a_date(str(column.name)) and _serial_days(first, parsing) is not None:
         return True
     text, missing = time_parsing.prepared(first, parsing)
     if not cells.matches(text, r"\d[-/.]\d+[-/.]|^\d{4}[-/]|^\d{8}\b|[a-z]{3}").any():
@@ -164,16 +166,16 @@ def _settled_order(column: pd.Series, options: ColumnOptions) -> bool | None:
         return options.parsing.dayfirst
     orders, ambiguous = time_parsing.day_orders(time_parsing.prepared(column, options.parsing)[0])
     if len(orders) > 1:
-        raise ValueError(
+        raise OptionError(
             f"Column {column.name!r} has dates with the day first and dates with the month first. "
-            f"Write them one way, or leave the column out. Or take those of one order: {_SAY_WHICH}"
+            "Write them one way, or leave the column out. Or take those of one order: ",
+            _SAY_WHICH,
         )
     if ambiguous and not orders:
         for _, other in options.table.items():
             if _holds_dates(other, options.parsing):
-                orders |= time_parsing.day_orders(time_parsing.prepared(other, options.parsing)[0])[
-                    0
-                ]
+                text = time_parsing.prepared(other, options.parsing)[0]
+                orders |= time_parsing.day_orders(text)[0]
     return orders.pop() if len(orders) == 1 else None
 
 
@@ -188,9 +190,10 @@ def _days(column: pd.Series, parsing: ParseOptions, usual: bool | None) -> Parse
         orders, ambiguous = time_parsing.day_orders(text)
         dayfirst = orders.pop() if len(orders) == 1 else usual
         if dayfirst is None and ambiguous:
-            raise ValueError(
+            raise OptionError(
                 f"Column {column.name!r}: in {ambiguous!r}, the day or the month may come first, "
-                f"and no other date settles it. To say which, {_SAY_WHICH}"
+                "and no other date settles it. To say which, ",
+                _SAY_WHICH,
             )
     return time_parsing.as_column(time_parsing.stamps(text, bool(dayfirst)) / DAY, missing)
 
@@ -202,7 +205,7 @@ def _serial_days(column: pd.Series, parsing: ParseOptions) -> ParsedColumn | Non
     ):
         return None
     values, invalid = cells.numbers(column, parsing.na_values)
-    is_serial = are_serial_dates(str(column.name), values[~np.isnan(values)])
+    is_serial = are_serial_dates(values[~np.isnan(values)])
     return ParsedColumn(values[:, None] - _SERIAL_1970, invalid) if is_serial else None
 
 
@@ -218,7 +221,7 @@ def _steps(cycle: str, days: np.ndarray) -> np.ndarray:
 
 
 def _supports(cycle: str, days: np.ndarray) -> bool:
-    if np.ptp(days) < _FEWEST_TURNS * _PERIODS[cycle]:
+    if np.ptp(days) < _FEWEST_PERIODS * _PERIODS[cycle]:
         return False
     # Monthly dates fall on every weekday, but say nothing of the week.
     is_monthly = cycle == "weekday" and np.median(np.diff(np.unique(np.floor(days)))) >= 28
@@ -282,7 +285,7 @@ class Duration(Codec):
     kind: ClassVar[VariableKind] = "duration"
     noun: ClassVar = "duration"
 
-    # Cells such as 45:10 may be hours or minutes, so they are told of as they were written.
+    # Cells such as 45:10 may be hours or minutes, so they are shown as they were written.
     two_parts: Annotated[bool, Value(is_flag)] = False
 
     @classmethod

@@ -16,7 +16,8 @@ DAY = 86_400
 
 _CLOCK = (
     r"(?P<h>\d+):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]\.?m\.?)?"
-    r" ?(?:z|[a-z]{2,3}t|utc|[-+]\d\d:?(?:\d\d)?)?"  # A zone is dropped: the wall's time counts.
+    # A time zone is dropped: local time counts.
+    r" ?(?:z|[a-z]{2,3}t|utc)? ?(?:[-+]\d\d?:?(?:\d\d)?)?(?: \([a-z ]+\))?"
 )
 _STAMP = rf"^(?P<day>.*?)(?:(?:t|,? +(?:at )?){_CLOCK})?$"
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d\d|\d{4})")
@@ -33,7 +34,7 @@ _ISO_SPAN = r"^p(\d+[wd])*(t([\d.]+[hms])+)?$"
 
 def prepared(column: pd.Series, parsing: ParseOptions) -> tuple[Any, np.ndarray]:
     """The cells as trimmed text in lower case, and which are missing."""
-    text = pc.utf8_lower(pc.utf8_trim_whitespace(cells.as_text(column)))
+    text = pc.utf8_lower(pc.utf8_trim_whitespace(cells.half_width(cells.as_text(column))))
     return text, cells.is_missing(text, parsing.na_values)
 
 

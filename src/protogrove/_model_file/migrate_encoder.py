@@ -1,12 +1,14 @@
 """A `TableEncoder` of an older format, as today's records store it."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
 
-from .._columns.scaling import QUANTILES, unranked
+from .._columns.scaling import QUANTILES, Scale, unranked
 from .._core.records import (
     Floats,
+    Inner,
     Record,
     Stored,
     Value,
@@ -40,8 +42,25 @@ class _Columns(Record):
         return {"kind": "number", "name": name}
 
 
+class _Medians(Record):
+    medians: Annotated[np.ndarray, Floats("features")]
+    scale: Annotated[Scale, Inner(Scale)]
+
+
 def upgraded(version: int, parameters: dict[str, Any], stored: Stored) -> Stored:
-    return _from_version_1(parameters, stored) if version == 1 else stored
+    parameters.setdefault("use", "numeric")
+    parameters.setdefault("scale", "standard")
+    if version == 1:
+        stored = _from_version_1(parameters, stored)
+    return stored if "centers" in stored else _with_one_center(stored)
+
+
+def _with_one_center(stored: Stored) -> Stored:
+    """A gap took its median, before a row was scaled to length 1. That is one center."""
+    old = from_stored(_Medians, stored)
+    center = replace(old.scale, unit_rows=False).apply(old.medians[None].copy())
+    scale = stored["scale"] | {"unit_rows": False}
+    return stored | {"centers": center, "scale": scale, "unit_rows": old.scale.unit_rows}
 
 
 def _from_version_1(parameters: dict[str, Any], stored: Stored) -> Stored:

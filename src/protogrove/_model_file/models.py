@@ -28,6 +28,16 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
         scikit-learn's scalers may stand in the encoder's place.
     path : str or path
         Used as it is given; ".npz" is the usual ending.
+
+    Examples
+    --------
+    >>> import tempfile, pathlib
+    >>> from protogrove import TableEncoder, save
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "model.npz")
+    ...     save(TableEncoder().fit([[1.5], [2.5]]), path)
+    ...     path.exists()
+    True
     """
     named = model.steps if isinstance(model, Pipeline) else [(None, model)]
     entries = []
@@ -57,6 +67,11 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
 def load(path: str | os.PathLike[str]) -> Any:
     """Read a model that `save` or a command wrote. No code in the file is ever run.
 
+    Parameters
+    ----------
+    path : str or path
+        A file of this release or of an earlier one.
+
     Returns
     -------
     estimator or Pipeline
@@ -67,6 +82,16 @@ def load(path: str | os.PathLike[str]) -> Any:
     ------
     ValueError
         If the file is cut short, altered, too large, of a newer format, or no model file.
+
+    Examples
+    --------
+    >>> import tempfile, pathlib
+    >>> from protogrove import TableEncoder, load, save
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "model.npz")
+    ...     save(TableEncoder().fit([[1.5], [2.5]]), path)
+    ...     load(path).transform([[2.5]])
+    array([[1.]])
     """
     try:
         return _restored(archive.read(Path(path)))

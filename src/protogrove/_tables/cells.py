@@ -10,8 +10,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from . import cells
-
 # The type "str" of pandas 3: Arrow strings, with NaN for what is missing.
 TEXT = (
     pd.StringDtype("pyarrow_numpy")
@@ -49,14 +47,26 @@ def _number(point: str, mark: str) -> str:
 WITH_POINT = rf"^\s*(?:{_BOUND})?{_number('.', ',')}\s*$"
 WITH_COMMA = rf"^\s*(?:{_BOUND})?{_number(',', '.')}\s*$"
 NUMBER = f"{WITH_POINT}|{WITH_COMMA}"
-is_number = re.compile(NUMBER, re.ASCII).match
+_NUMBER = re.compile(NUMBER, re.ASCII)
+_HALF_WIDTH = {0x3000: 0x20} | {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.match(cell if cell.isascii() else cell.translate(_HALF_WIDTH)))
+
+
+def half_width(text: Any) -> Any:
+    """With ASCII in the place of the full-width forms that East Asian keyboards type."""
+    if not (wide := matches(text, "[\u3000\uff01-\uff5e]")).any():
+        return text
+    narrow = [cell.translate(_HALF_WIDTH) for cell in text.filter(wide).to_pylist()]
+    return pc.replace_with_mask(text, pa.array(wide), pa.array(narrow, text.type))
 
 
 class Numbers(NamedTuple):
     values: np.ndarray  # NaN where there is no number
-    invalid: (
-        np.ndarray
-    )  # cells that are neither a number nor missing; "<5" is invalid, with the value 5
+    # Cells that are neither a number nor missing. "<5" is invalid, with the value 5.
+    invalid: np.ndarray
 
 
 def is_word(cell: str) -> bool:
@@ -111,6 +121,7 @@ def numbers(column: pd.Series, na_values: Iterable[Any] = ()) -> Numbers:
 
 
 def _spelled(text: Any, na_values: Iterable[Any]) -> Numbers:
+    text = half_width(text)
     missing = is_missing(text, na_values)
     if (plain := plain_numbers(pc.if_else(missing, _EMPTY, text))) is not None:
         return Numbers(plain, np.zeros(len(text), bool))
@@ -158,10 +169,10 @@ def decimal_marks(frame: pd.DataFrame, decimal: str | None = None, sep: str = ",
         return DecimalMarks([], {})
     # All columns at once, since a pattern takes longer to set up than to match a short column.
     head = frame.head(max(_CELLS // frame.shape[1], 100))
-    text = pa.concat_arrays([cells.as_text(column) for _, column in head.items()])
-    owner = np.flatnonzero(has_mark := cells.matches(text, "[.,]")) // len(head)
+    text = pa.concat_arrays([as_text(column) for _, column in head.items()])
+    owner = np.flatnonzero(has_mark := matches(text, "[.,]")) // len(head)
     marked = text.filter(has_mark)
-    point, comma = cells.matches(marked, cells.WITH_POINT), cells.matches(marked, cells.WITH_COMMA)
+    point, comma = matches(marked, WITH_POINT), matches(marked, WITH_COMMA)
     n_marked, n_numbers, n_commas, n_points = (
         np.bincount(owner[which], minlength=frame.shape[1])
         for which in (slice(None), point | comma, comma, point)

@@ -16,7 +16,7 @@ from ..._tables import cells
 MOST_CHARACTERS = 20_000  # that are read of one text
 _PART = 4  # letters, with the word's ends marked
 _DENSE_PARTS = (1, 2, 3)
-_PROSE_WORDS, _PROSE_ROWS = 4, 2_000
+_PROSE_ROWS = 2_000
 
 # Scripts that have no spaces, or a syllable in each character: Thai, Lao, Tibetan, Burmese, Khmer,
 # kana, Han and Hangul. A whole run of them counts as one word, which only its parts can match.
@@ -32,6 +32,12 @@ _MARKUP = (
     r"(?is)<!--.*?-->|<style\b.*?</style>|<script\b.*?</script>"
     r"|</?[a-z][a-z0-9:]*(\s[^<>]*=[^<>]*)?\s*/?>|https?://[!#-;=?-~]+"
 )
+# E-mail, web and street addresses, and whatever holds five digits or more.
+_PRIVATE = (
+    r"\S+@\S+|(?i:www\.)\S+|(?i:https?://)\S+"
+    r"|\b\d+\w? (\p{Lu}\S* ){1,3}(?i:st(reet)?|r(oa)?d|ave(nue)?|lane|drive|way|blvd|court|place)\b"
+    r"|[A-Za-z]*(\p{Nd}([A-Za-z]{0,4}|[ ().:/-]{1,2})){4,}\p{Nd}[A-Za-z0-9]*"
+)
 is_dense = re.compile(f"[{_DENSE}]").match
 
 
@@ -43,6 +49,11 @@ def without_markup(texts: Any) -> Any:
     escaped = cells.matches(bare, r"&#?\w+;")
     unescaped = [html.unescape(text) for text in bare.filter(escaped).to_pylist()]
     return pc.replace_with_mask(bare, pa.array(escaped), pa.array(unescaped, bare.type))
+
+
+def without_private(texts: Any) -> Any:
+    """Less addresses and long numbers, which must not reach a vocabulary or a keyword."""
+    return pc.replace_substring_regex(without_markup(texts), _PRIVATE, " ")
 
 
 class Tokens(NamedTuple):
@@ -100,8 +111,8 @@ def parts_of(word: str) -> list[str]:
     return [marked[at : at + _PART] for at in range(len(marked) - _PART + 1)]
 
 
-def is_prose(column: pd.Series) -> bool:
-    """Whether the cells are sentences, and not names, codes or a few fixed answers."""
+def is_prose(column: pd.Series, fewest_words: int = 4) -> bool:
+    """Whether the cells are sentences, and not names, addresses, codes or a few fixed answers."""
     column = column.iloc[:: len(column) // _PROSE_ROWS + 1]
     if not pd.api.types.is_string_dtype(column.dropna()) or cells.holds_objects(column):
         return False
@@ -111,4 +122,7 @@ def is_prose(column: pd.Series) -> bool:
         return False
     head = pc.utf8_slice_codeunits(distinct, 0, 200)
     words = pc.count_substring_regex(head, rf"[{_DENSE}]{{2}}|(^|\s)\pL[\pL\pM']*")
-    return bool(pc.mean(words).as_py() >= _PROSE_WORDS)
+    capitalized = pc.count_substring_regex(head, r"(^|\s)\p{Lu}")
+    words, capitalized = pc.mean(words).as_py(), pc.mean(capitalized).as_py()
+    # Names and addresses are capitalized throughout. So are headlines, but they are longer.
+    return bool(words >= fewest_words and (capitalized < 0.8 * words or words >= 6))

@@ -11,12 +11,12 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from ..._core.records import ABOVE_ZERO, Floats, Value, between, is_texts, require
+from ..._core.records import ABOVE_ZERO, Floats, Value, between, is_flag, is_texts, require
 from ..._rows.threads import serial_blas
 from ..._tables import cells
 from ..codec import ColumnOptions, FeatureSpec, ParsedColumn, ParseOptions
 from ..numeric import Elements
-from .tokens import MOST_CHARACTERS, parts_of, tokens_of
+from .tokens import MOST_CHARACTERS, parts_of, tokens_of, without_private
 
 _WIDTH = 128
 _MOST_TERMS = 20_000  # which makes 5 MB in a model file
@@ -32,8 +32,10 @@ class FreeText(Elements):
 
     noun: ClassVar = "text"
 
-    # Its variance, as a multiple of that of all other columns together.
+    # Its variance, as a multiple of that of all other columns together or, unless it was named
+    # as text, of one.
     weight: Annotated[float, Value(between(ABOVE_ZERO, np.inf))] = 1.0
+    named: Annotated[bool, Value(is_flag)] = True
 
     def embed(self, texts: Any) -> np.ndarray:
         """For different texts, as Arrow strings. One of which nothing is known gets zeros."""
@@ -51,6 +53,10 @@ class FreeText(Elements):
 
     def is_block(self, scale: str) -> bool:
         return True
+
+    @property
+    def counts_as_one(self) -> bool:
+        return not self.named
 
 
 def distinct_texts(column: pd.Series, parsing: ParseOptions) -> tuple[Any, np.ndarray]:
@@ -74,11 +80,13 @@ class Words(FreeText):
         texts, which = distinct_texts(column, options.parsing)
         chosen = _sample(texts)
         indices: dict[str, int] = {}
-        counts, words = _counts(texts.take(chosen))
+        counts, words = _counts(without_private(texts.take(chosen)))
         counts = counts @ _terms(words, lambda term: indices.setdefault(term, len(indices)))
         spread = np.bincount(counts.indices, minlength=len(indices))
         rows = np.bincount(which[which >= 0])[chosen] @ (counts > 0)
         kept = np.lexsort((-spread, -rows))[: np.count_nonzero(rows > 1) or None][:_MOST_TERMS]
+        if not len(kept) and not options.text.named:
+            return "identifier"
         if not len(kept):
             raise ValueError(f"Column {column.name!r} was named as text, but has no words.")
         rarity = (1 + np.log((1 + len(chosen)) / (1 + spread[kept]), dtype="f4")) ** _RARITY
@@ -89,6 +97,7 @@ class Words(FreeText):
         return cls(
             name=str(column.name),
             weight=options.text.weight,
+            named=options.text.named,
             terms=[terms[at] for at in kept],
             vectors=(vectors * (_LARGEST / np.abs(vectors).max())).astype(np.float16),
         )
