@@ -6,6 +6,7 @@ from typing import Annotated, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from .._core.records import Value, between
 from .._tables import cells
@@ -106,6 +107,8 @@ class Ordinal(Levels):
 
 
 def _declared_order(column: pd.Series) -> list[str]:
+    if getattr(getattr(column.dtype, "pyarrow_dtype", None), "ordered", False):
+        column = pa.array(column).to_pandas()
     if not (isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered):
         return []
     categories = cells.as_text(column.dtype.categories.to_series()).to_pylist()

@@ -11,12 +11,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.preprocessing import normalize
 
 from .._columns.codec import Variable
 from .._columns.encoding import Encoding
 from .._columns.frames import as_frame
-from .._columns.text.tokens import is_dense, is_prose, tokens_of, without_markup
+from .._columns.text.tokens import is_dense, is_prose, tokens_of, without_markup, without_private
 from .._core.wording import share, shortened
 from .._kernels.nearest import Codebook
 from .._tables import cells
@@ -36,6 +37,11 @@ _READ_CHARACTERS = 2**23  # of all texts together, for their keywords
 _SERIES = 32  # So many columns such as v_0, v_1, ... beside prose are taken for its vector.
 _VARIETY = 0.5  # how much it counts against a typical text to be like an earlier one
 _ALIKE = 0.99999  # A text with this cosine to a typical one is a copy of it.
+# scikit-learn's list has nouns too, which can name a subject, and lacks some forms of verbs.
+_SUBJECTS = "amount bill call computer detail empty fire front interest mill move name system top"
+_VERBS = "did does doing just got get im ive dont cant didnt ve ll don didn doesn isn wasn really"
+_STOP_WORDS = ENGLISH_STOP_WORDS - set(_SUBJECTS.split()) | set(_VERBS.split())
+_PARTICLES = ("up", "out", "off")  # which may end a phrase, as in "top up"
 
 
 class Keyword(NamedTuple):
@@ -52,22 +58,27 @@ class Keywords:
 
     def __init__(self, texts: Any, vectors: np.ndarray) -> None:
         """`vectors` are the texts', centered and of length 1."""
-        tokens, places = tokens_of(texts), {"": _BREAK}
+        tokens, positions = tokens_of(texts), {"": _BREAK}
         spelled = [
-            [places.setdefault(unit, len(places)) for unit in ([*w, ""] if is_dense(w) else [w])]
+            [
+                positions.setdefault(unit, len(positions))
+                for unit in ([*w, ""] if is_dense(w) else [w])
+            ]
             for w in tokens.words
         ]
         units, ends = [_BREAK], []
         for words in np.split(tokens.word, tokens.starts[1:-1]):
             units += [unit for word in words.tolist() for unit in spelled[word]] + [_BREAK]
             ends.append(len(units))
-        self._names, self._units = list(places), np.array(units)
+        self._names, self._units = list(positions), np.array(units)
         self._text = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0))
         self._dense = np.array([bool(is_dense(name)) for name in self._names])
-        self._seed, self._places = self._seeds()
+        self._seed, self._positions = self._seeds()
         self._holds = _marked(self._text[self._seed >= 0], self._seed[self._seed >= 0], len(ends))
         self._whole = self._holds.sum(axis=0)
         self._focus = _focus(self._holds, vectors)
+        self._is_stop = np.array(list(map(_is_stop_word, self._names)))
+        self._focus[self._seed[self._is_stop[self._units] & (self._seed >= 0)]] = 0
 
     def of(self, inside: np.ndarray, rest: np.ndarray, limit: int) -> list[Keyword]:
         """The best first. Both groups are masks over the texts."""
@@ -82,7 +93,7 @@ class Keywords:
         found: list[Keyword] = []
         taken: set[int] = set()
         for seed in strong[np.argsort(-merit[strong], kind="stable")[:_TRIED]]:
-            starts = self._places.indices[slice(*self._places.indptr[seed : seed + 2])]
+            starts = self._positions.indices[slice(*self._positions.indptr[seed : seed + 2])]
             within = starts[inside[self._text[starts]]]
             if 2 * len(taken.intersection(within.tolist())) >= len(within):
                 continue
@@ -100,7 +111,7 @@ class Keywords:
         return found
 
     def _seeds(self) -> tuple[np.ndarray, sparse.csr_array]:
-        """The seed that starts at each place or -1, and the places of each seed."""
+        """The seed that starts at each position or -1, and the positions of each seed."""
         units, dense = self._units, self._dense[self._units]
         following = np.where(dense, np.roll(units, -1), _BREAK)
         telling = np.array(list(map(_can_seed, self._names)))
@@ -123,6 +134,9 @@ class Keywords:
                 unit, seed = units[counts.argmax()], self._seed[own[first[counts.argmax()]]]
                 # "the" stands before many a keyword, so a word must be the group's own as well.
                 fits = self._dense[unit] if dense else seed >= 0 and scores[seed] > 0
+                fits &= not self._is_stop[unit] or (
+                    not backward and self._names[unit] in _PARTICLES
+                )
                 if not fits or self._dense[unit] != dense or counts.max() < _BOUND * len(own):
                     break
                 starts, length = starts[self._units[beside] == unit] - backward, length + 1
@@ -134,6 +148,10 @@ class Keywords:
 
 def _can_seed(unit: str) -> bool:
     return not unit.isdecimal() and (len(unit) > 1 or not unit.isascii())
+
+
+def _is_stop_word(unit: str) -> bool:
+    return unit.endswith("n't") or unit.partition("'")[0] in _STOP_WORDS
 
 
 def _scores(own: np.ndarray, size: int, other: np.ndarray, rest: int) -> np.ndarray:
@@ -162,12 +180,12 @@ def _marked(rows: np.ndarray, columns: np.ndarray, count: int) -> sparse.csr_arr
 
 def _with(found: list[Keyword], new: Keyword) -> list[Keyword]:
     """Say nothing twice. "exchange rate" takes the place of "exchange" if it is most of that."""
-    for place, earlier in enumerate(found):
+    for position, earlier in enumerate(found):
         if _is_variant(new.phrase, earlier.phrase):
             return found
         if _is_variant(earlier.phrase, new.phrase):
             is_better = 2 * new.inside >= earlier.inside
-            return [*found[:place], new, *found[place + 1 :]] if is_better else found
+            return [*found[:position], new, *found[position + 1 :]] if is_better else found
     return [*found, new]
 
 
@@ -199,11 +217,10 @@ class Topics:
         """For the columns of text that are features, or else for `shown` prose beside vectors."""
         variables = encoding.layout.variables
         is_vector = np.array([variable.kind == "element" for variable in variables])
-        if encoding.texts:
-            return cls(
-                [encoding.column_of(text, rows) for text in encoding.texts], values, is_vector
-            )
         is_vector |= _in_series(variables)
+        if encoding.texts:
+            texts = [encoding.column_of(text, rows) for text in encoding.texts]
+            return cls(texts, values, is_vector)
         frame = as_frame(rows)
         beside = [name for name in shown if name in frame]
         prose = [frame[name] for name in beside if is_vector.any() and is_prose(frame[name])]
@@ -211,10 +228,12 @@ class Topics:
 
     def keywords(self, inside: np.ndarray, rest: np.ndarray) -> list[Trait]:
         """What the texts of one group say more often than those of another; both are masks."""
-        name, place = ", ".join(self.columns), int(self.is_vector.argmax())
+        name, position = ", ".join(self.columns), int(self.is_vector.argmax())
         found = self._keywords.of(inside & self._given, rest & self._given, _KEYWORDS)
         return [
-            Trait(place, name, KEYWORD, phrase, share(own, 1), share(other, 1), own - other, phrase)
+            Trait(
+                position, name, KEYWORD, phrase, share(own, 1), share(other, 1), own - other, phrase
+            )
             for phrase, own, other in found
         ]
 
@@ -244,7 +263,9 @@ class Topics:
     @cached_property
     def _keywords(self) -> Keywords:
         each = max(_READ_CHARACTERS // len(self.texts), _CHARACTERS)
-        return Keywords(pc.utf8_slice_codeunits(without_markup(self.texts), 0, each), self._vectors)
+        return Keywords(
+            pc.utf8_slice_codeunits(without_private(self.texts), 0, each), self._vectors
+        )
 
     @cached_property
     def _vectors(self) -> np.ndarray:

@@ -6,13 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from .._core.errors import Option, OptionError
 from . import limits
 from .cells import is_number
 from .grid import HEAD_ROWS, Grid, ReadOptions, RowBlock, block_rows
@@ -135,9 +135,9 @@ def _are_decimal_commas(lines: list[str], decimal: str | None) -> bool:
     if not all(re.fullmatch(r"-?\d+(,\d+)?\s*", line) for line in rest):
         return False
     if decimal is None:
-        raise ValueError(
-            "The commas may part two columns, or mark the decimals of one. Settle it with --sep , "
-            "or --decimal comma."
+        raise OptionError(
+            "The commas may part two columns, or mark the decimals of one. Settle it with ",
+            *(Option("sep", ","), " or ", Option("decimal", ","), "."),
         )
     return True
 
@@ -145,27 +145,62 @@ def _are_decimal_commas(lines: list[str], decimal: str | None) -> bool:
 class Dialect(NamedTuple):
     sep: str
     spaced: bool = False  # whether to drop spaces after a separator, which would hide a quote
+    by_line: bool = False  # whether each line is a row, and a quote that is left open is text
 
     def reader(self, lines: Iterable[str]) -> Any:
         if self.sep == SPACES:
             lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
+        if self.by_line:
+            lines = (self._with_stray_quotes_escaped(line) for line in lines)
         csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
         skip = self.sep == SPACES or self.spaced
         return csv.reader(lines, delimiter=self.sep, skipinitialspace=skip)
 
+    def _with_stray_quotes_escaped(self, line: str) -> str:
+        if self.is_well_quoted(line):
+            return line
+        parts = line.removesuffix("\n").split(self.sep)
+        escaped = (p if self.is_well_quoted(p) else '"' + p.replace('"', '""') + '"' for p in parts)
+        return self.sep.join(escaped) + "\n"
 
-def text_grid(path: Path, options: ReadOptions, gzipped: bool) -> Grid:
-    file = TextFile(path, options.encoding, gzipped)
+    def is_well_quoted(self, text: str) -> bool:
+        """Whether each cell that opens a quote closes it at its end."""
+        if '"' not in text:
+            return True
+        sep, lead = re.escape(self.sep), " *+" * (self.spaced or self.sep == SPACES)
+        cell = rf'{lead}(?:"(?:[^"]++|"")*+" *?|(?!")[^{sep}\n]*+)'
+        return bool(re.fullmatch(rf"{cell}(?:{sep}{cell})*+\n?", text))
+
+
+def _has_stray_quotes(start: str, dialect: Dialect) -> bool:
+    """Whether every line is a whole row, though its quotes would join it to the next."""
+    if '"' not in start or dialect.sep == SPACES:
+        return False
+    lines = list(filter(str.strip, start.split("\n")))
+    stray = [line for line in lines if not dialect.is_well_quoted(line)]
+    if not stray:
+        return False
+    by_line = dialect._replace(by_line=True)
+    widths = {len(row) for row in by_line.reader(lines[len(lines) > 2 :])}
+    # In a cell of several lines, a comma is followed by a space.
+    return (
+        len(widths) == 1
+        and widths != {1}
+        and not all(f"{dialect.sep} " in s for s in stray[1::2] or [""])
+    )
+
+
+def text_grid(file: TextFile, options: ReadOptions) -> Grid:
     start = next(file.blocks(), "")
     if start[:100].count("\0") > 5:
-        raise ValueError("The file is not text. If it is UTF-16, give --encoding utf-16-le.")
-    if is_arff(start):
-        return arff_grid(file)
+        raise OptionError(
+            "The file is not text. If it is UTF-16, give ", Option("encoding", "utf-16-le"), "."
+        )
     first = records(start)
     sep = options.sep or find_separator(first, options.decimal)
     dialect = Dialect(sep, any(re.search(re.escape(sep) + ' +"[0x]"', line) for line in first))
+    dialect = dialect._replace(by_line=_has_stray_quotes(start, dialect))
     form = "text in one column" if sep == WHOLE_LINES else f"text with {NAMES.get(sep, repr(sep))}"
-    form += "" if file.encoding.startswith("utf-8") else f", {file.encoding}"
     return Grid(_head(io.StringIO(start), dialect), lambda: _row_blocks(file, dialect), form, sep)
 
 
@@ -206,7 +241,7 @@ def _row_blocks(file: TextFile, dialect: Dialect) -> Iterator[RowBlock]:
 
 def _regular_rows(block: str, dialect: Dialect, before: int) -> RowBlock | None:
     """The quick way, for a block in which every line is one row of one length."""
-    if dialect.sep == SPACES or dialect.spaced or not dialect.sep.isascii():
+    if dialect.sep == SPACES or dialect.spaced or dialect.by_line or not dialect.sep.isascii():
         return None
     width = len(next(dialect.reader([block[: block.find("\n") + 1]]), []))
     limits.check_columns(width)
@@ -247,6 +282,9 @@ def _ragged_rows(
     for line, row in _records(reader, before):
         if reader.line_num > len(lines):
             raise ValueError(f"Line {line:,} opens a quote that is never closed.")
+        spanned = lines[line - before - 1 : reader.line_num]
+        if spanned[1:] and not dialect.is_well_quoted("".join(spanned)):
+            raise ValueError(f"Line {line:,} opens a quote that is not closed properly.")
         width = max(width, len(row))
         if rows and len(rows) >= block_rows(width):
             yield RowBlock.of(list(rows.values()), list(rows))

@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .._core.errors import Option, OptionError
 from .._rows.threads import prefetch
 from . import cells
 from .cells import decimal_marks
@@ -33,6 +34,7 @@ class GridTable(Table):
         shown = dict(zip(region.names, self.names))
         self.declared = {shown[name]: kind for name, kind in region.declared.items()}
         self.place = "line" if grid.sep else "row"
+        self.notes = grid.notes
         self._numbering = Numbering()
         self._footer: dict[int, str] | None = None  # why each of its lines is no data
         self._commas: list[str] | None = None
@@ -76,9 +78,10 @@ class GridTable(Table):
         self.form += ", decimal commas" if self._commas else ""
         for name, cell in ambiguous.items():
             line = chunk.index[chunk[name] == cell][0]
-            raise ValueError(
+            raise OptionError(
                 f"Line {line:,}, column {name!r}: in {cell!r} the mark may part thousands or "
-                "decimals. Name the decimal mark with --decimal point or --decimal comma."
+                "decimals. Name the decimal mark with ",
+                *(Option("decimal", "."), " or ", Option("decimal", ","), "."),
             )
 
     def _leave_out(self, reason: str, lines: np.ndarray | pd.Index) -> None:
@@ -96,7 +99,7 @@ class GridTable(Table):
         for column, title in zip(row_block.columns, region.header or []):
             if repeated.any():
                 repeated &= pc.equal(column, title).to_numpy(zero_copy_only=False)
-        title = above & ~blank & (row_block.line != region.header_line)
+        title = above & ~blank & ~np.isin(row_block.line, region.header_lines)
         leave_out("above the table", row_block.line[title])
         drop = above | (blank & (row_block.line < min(self._grid.head)))
         # pandas passes over an empty line of text, but counts `,,` and an empty row of a sheet.
@@ -170,9 +173,10 @@ class GridTable(Table):
             if not self._grid.sep:
                 raise ValueError(f"Row {line:,} has a cell in a column with no header.")
             count = chunk[_LENGTH][line]
-            raise ValueError(
+            raise OptionError(
                 f"Line {line:,} has {count} cell{'s' * int(count != 1)}, but the table has {width} "
-                "columns. Quote cells that hold the separator, or set --sep or --header."
+                "columns. Quote cells that hold the separator, or set ",
+                *(Option("sep"), " or ", Option("header"), "."),
             )
         self.short_rows.add(chunk.index[short])
         return chunk[self.names]

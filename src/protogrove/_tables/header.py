@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from .._core.errors import Option, OptionError
 from .cells import is_number, is_word
 from .grid import Grid
 from .names import unused
@@ -20,6 +21,7 @@ COMMENT_STARTS = b"#/`"
 
 Lines = dict[int, list[str]]  # rows by their line
 
+_RESPONSE = ("Response", "Open-Ended Response")  # below a question that has one column
 _SENTENCE = 4  # words
 
 _WORDS: dict[Kind | None, str] = {
@@ -58,7 +60,7 @@ class TableRegion(NamedTuple):
     indices: list[int]  # of the named columns in the grid
     numeric: list[int]  # of the columns that hold mostly numbers, among the named ones
     header: list[str] | None  # as it stands in the file
-    header_line: int
+    header_lines: list[int]
     first_line: int
     declared: dict[str, Kind]
     texts_first: bool = False  # whether the first cell is free text, which may start like a comment
@@ -75,21 +77,25 @@ def locate(grid: Grid, header_line: int | None) -> TableRegion:
         names = unused(names)
         declared = {name: kind for name, kind in zip(names, grid.kinds) if kind}
         numeric = [position for position in numeric if position < len(names)]
-        return TableRegion(names, list(range(len(names))), numeric, None, 0, 0, declared)
+        return TableRegion(names, list(range(len(names))), numeric, None, [], 0, declared)
     kinds: dict[int, Kind | None] = {}
-    if (found := annotated(head)) and header_line in (None, found.header_line):
+    lower: list[str] = []
+    if (pair := _two_lines(head, body)) and header_line in (None, pair[0]):
+        header_line, first_line, lower = pair[0], pair[1] + 1, head[pair[1]]
+    elif (found := annotated(head)) and header_line in (None, found.header_line):
         header_line, first_line, kinds = *found[:2], dict(enumerate(found.kinds))
     elif header_line is None:
         header_line, first_line = find_header(head, numeric, body)
     elif header_line and header_line not in head:
-        raise ValueError(f"--header names line {header_line}, but there is no header on it.")
+        raise OptionError(Option("header"), f" names line {header_line}, which is empty.")
     else:
         first_line = header_line + 1
     rows = [row for line, row in head.items() if line >= first_line and not is_comment(row[0])]
     if not rows:
         raise ValueError("The table has a header but no rows.")
     header = head.get(header_line)
-    titles = _titles(header, rows)
+    titles = _joined_titles(header, lower) if header and lower else _titles(header, rows)
+    header_lines = [header_line, *[first_line - 1] * bool(lower)]
     data = [row for row in rows if numeric and any(map(is_number, row))] or rows
     indices = [
         position
@@ -106,8 +112,41 @@ def locate(grid: Grid, header_line: int | None) -> TableRegion:
     }
     texts_first = is_prose([row[0] for row in rows])
     return TableRegion(
-        named, indices, among, header, header_line, first_line, declared, texts_first
+        named, indices, among, header, header_lines, first_line, declared, texts_first
     )
+
+
+def _two_lines(head: Lines, body: list[list[str]]) -> tuple[int, int] | None:
+    """The lines of a survey's questions and, below them, of each question's options."""
+    for (line, upper), (next_line, lower) in pairwise(list(head.items())[:5]):
+        if len(upper) != len(lower) or count_filled(upper) < 2 or any(map(is_number, upper)):
+            continue
+        rest = [row for row in body if row is not upper and row is not lower]
+        gaps = [(not a.strip(), not b.strip()) for a, b in zip(upper, lower)]
+        # The options' line has nothing in the first column, which every row fills.
+        starts_empty = gaps[0] == (False, True) and all(row[0].strip() for row in rest[-10:])
+        has_options = (True, False) in gaps and not _is_bracketed(lower)
+        has_marks = any(
+            cell in _RESPONSE and all(row[at : at + 1] != [cell] for row in rest)
+            for at, cell in enumerate(lower)
+        )
+        if rest and (
+            has_marks or (starts_empty and has_options and not any(map(is_number, lower)))
+        ):
+            return line, next_line
+        if not any(map(is_number, lower)) and count_filled(lower) > count_filled(upper):
+            continue
+        return None
+    return None
+
+
+def _joined_titles(questions: list[str], options: list[str]) -> list[str]:
+    """A question stands above the first of its options only."""
+    titles, question = [], ""
+    for upper, lower in zip(questions, options):
+        question, option = upper.strip() or question, "" if lower in _RESPONSE else lower.strip()
+        titles.append(f"{question} - {option}" if question and option else upper.strip() or option)
+    return titles
 
 
 def _titles(header: list[str] | None, rows: list[list[str]]) -> list[str]:

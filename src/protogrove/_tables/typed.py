@@ -1,6 +1,7 @@
-"""Formats whose columns have names and types: Parquet and NumPy arrays."""
+"""Formats whose columns have names and types: Parquet, Feather, Stata and NumPy arrays."""
 
 import re
+import struct
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from . import limits
+from .cells import TEXT
 from .grid import block_rows
 from .names import listed
 from .table import Table
@@ -53,7 +55,6 @@ class ParquetTable(Table):
     """One Parquet file, or all those in a folder, in the order of their names."""
 
     def __init__(self, path: Path) -> None:
-
         super().__init__()
         self._parts = parts_of(path)
         schema = joint_schema(self._parts)
@@ -67,7 +68,6 @@ class ParquetTable(Table):
                 self.declared[field.name] = "category"
 
     def chunks(self) -> Iterator[pd.DataFrame]:
-
         assert self.schema is not None
         done = 0
         for path, keys in self._parts.items():
@@ -76,11 +76,58 @@ class ParquetTable(Table):
                 for batch in file.iter_batches(size, use_threads=False):
                     columns = [_column(batch, keys, field) for field in self.schema]
                     table = pa.table(columns, self.names)
-                    chunk = table.to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
-                    yield chunk.set_axis(pd.RangeIndex(done + 1, done + len(batch) + 1))
+                    yield _chunk(table, done)
                     done += len(batch)
         if not done:
             raise ValueError("The table has no rows.")
+
+
+class FeatherTable(Table):
+    form = "Feather"
+
+    def __init__(self, path: Path) -> None:
+        import pyarrow.dataset
+
+        super().__init__()
+        self._file = pyarrow.dataset.dataset(path, format="feather")
+        self.schema, self.names = self._file.schema.remove_metadata(), self._file.schema.names
+        limits.check_columns(len(self.names))
+        categories = (field for field in self._file.schema if pa.types.is_dictionary(field.type))
+        self.declared = {field.name: "category" for field in categories}
+
+    def chunks(self) -> Iterator[pd.DataFrame]:
+        done = 0
+        for batch in self._file.to_batches(
+            batch_size=block_rows(len(self.names)), use_threads=False
+        ):
+            yield _chunk(pa.table(batch.columns, self.names), done)
+            done += len(batch)
+
+
+class StataTable(Table):
+    """Held in memory whole. A value that has a label is read as that label."""
+
+    form = "Stata"
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        try:
+            frame = pd.read_stata(path, order_categoricals=False)
+        except (struct.error, IndexError) as error:
+            raise ValueError(f"The Stata file is cut short or damaged ({error}).") from error
+        limits.check_columns(frame.shape[1])
+        labelled = dict.fromkeys(frame.select_dtypes("category"), TEXT)
+        self._frame = frame.astype(labelled).set_axis(pd.RangeIndex(1, len(frame) + 1))
+        self.names = list(frame.columns)
+
+    def chunks(self) -> Iterator[pd.DataFrame]:
+        size = block_rows(len(self.names))
+        return (self._frame.iloc[at : at + size] for at in range(0, len(self._frame), size))
+
+
+def _chunk(table: pa.Table, done: int) -> pd.DataFrame:
+    chunk = table.to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
+    return chunk.set_axis(pd.RangeIndex(done + 1, done + len(table) + 1))
 
 
 def _column(batch: pa.RecordBatch, keys: dict[str, str | None], field: pa.Field) -> pa.Array:

@@ -5,10 +5,12 @@ import zipfile
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from xml.parsers import expat
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+from .._core.errors import Option, OptionError
 from . import limits
 from .cells import is_number
 from .grid import HEAD_ROWS, Grid, RowBlock, block_rows
@@ -26,7 +28,7 @@ def workbook_grid(path: Path, sheet: str | None) -> Grid:
         sheets = {
             name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names
         }
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, expat.ExpatError) as error:
         raise ValueError(
             f"The file is a zip archive but no readable workbook ({error})."
         ) from error
@@ -34,7 +36,9 @@ def workbook_grid(path: Path, sheet: str | None) -> Grid:
     tables = _tables(heads)
     if len(tables) > 1:
         listed = ", ".join(map(repr, tables))
-        raise ValueError(f"Several sheets hold tables: {listed}. Choose one with --sheet.")
+        raise OptionError(
+            f"Several sheets hold tables: {listed}. Choose one with ", Option("sheet"), "."
+        )
     name = tables[0] if tables else max(heads, key=lambda name: len(heads[name]))
     rows = sheets[name]
     if (
@@ -42,7 +46,9 @@ def workbook_grid(path: Path, sheet: str | None) -> Grid:
         and not sheet
         and (hidden := [n for n in book.sheet_names if n not in shown])
     ):
-        raise ValueError(f"Only hidden sheets may hold a table. Give --sheet {hidden[0]!r}.")
+        raise OptionError(
+            "Only hidden sheets may hold a table. Give ", Option("sheet", hidden[0]), "."
+        )
 
     def row_blocks() -> Iterator[RowBlock]:
         size = block_rows(len(rows[0]))
@@ -82,17 +88,44 @@ def _check_size(path: Path) -> None:
                 "Save the sheet as CSV."
             )
         for part in archive.namelist():
-            if "worksheets/" not in part:
+            if "worksheets/" not in part and part != "content.xml":
                 continue
-            rows = columns = 0
             with archive.open(part) as xml:
-                while text := xml.read(2**22) + xml.readline(64):
-                    for letters in set(re.findall(rb' r="([A-Z]{1,3})\d', text)):
-                        position = sum((c - 64) * 26**i for i, c in enumerate(reversed(letters)))
-                        columns = max(columns, position)
-                    rows = max(rows, *map(int, re.findall(rb'row r="(\d+)', text)), 0)
+                rows, columns = _ods_extent(xml) if part == "content.xml" else _xlsx_extent(xml)
             if rows * columns > limits.WORKBOOK_CELLS:
                 raise ValueError(
                     f"A sheet reaches to row {rows:,} and column {columns:,}; the limit is "
                     f"{limits.WORKBOOK_CELLS:,} cells. Clear the stray cells, or save it as CSV."
                 )
+
+
+def _xlsx_extent(xml: IO[bytes]) -> tuple[int, int]:
+    """The last row and column that hold anything. A cell with only a format is empty."""
+    rows = columns = 0
+    while text := xml.read(2**22) + xml.readline(256):
+        filled = re.findall(rb' r="([A-Z]{1,3})(\d+)"[^<>]*(?<!/)>(?!</)', text)
+        for letters in {letters for letters, _ in filled}:
+            columns = max(columns, sum((c - 64) * 26**i for i, c in enumerate(reversed(letters))))
+        rows = max([rows, *(int(row) for _, row in filled)])
+    return rows, columns
+
+
+def _ods_extent(xml: IO[bytes]) -> tuple[int, int]:
+    """The same, where a row or a cell says how often it repeats."""
+    row = column = rows = columns = 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal row, column, rows, columns
+        if tag == "table:table":
+            row = 0
+        elif tag == "table:table-row":
+            row, column = row + int(attributes.get("table:number-rows-repeated", 1)), 0
+        elif tag.endswith("table-cell"):
+            column += int(attributes.get("table:number-columns-repeated", 1))
+        if tag == "text:p" or "office:value-type" in attributes:
+            rows, columns = max(rows, row), max(columns, column)
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = start
+    parser.ParseFile(xml)
+    return rows, columns

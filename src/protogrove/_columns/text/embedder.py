@@ -2,8 +2,12 @@
 
 import hashlib
 import json
+import os
 import re
+import shutil
+import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache, partialmethod
 from importlib import import_module
 from pathlib import Path
@@ -16,12 +20,20 @@ from ..._rows.threads import thread_count
 
 _GRAPHS = ("onnx/model.onnx", "model.onnx")
 _FILES = [
-    *(f"{graph}{data}" for graph in _GRAPHS for data in ("", "_data")),
+    *(f"{graph}{data}" for graph in _GRAPHS for data in ("", "_data*", ".data")),
     *("tokenizer.json", "tokenizer_config.json", "modules.json", "*_Pooling/config.json"),
-    *("sentence_bert_config.json", "config_sentence_transformers.json"),
+    *("sentence_bert_config.json", "config_sentence_transformers.json", "config.json"),
 ]
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(@[\w./-]+)?")
 _MOST_TOKENS = 512
+# The lengths that the authors use, which copies in ONNX form do not declare.
+_AUTHORS_TOKENS = {
+    r"all-MiniLM-L6-v2": 256,
+    r"all-MiniLM-L12-v2|paraphrase-(multilingual-)?MiniLM|paraphrase-multilingual-mpnet": 128,
+    r"all-mpnet-base-v2": 384,
+}
+_E5 = re.compile(r"(?i)(^|/)(multilingual-)?e5-(small|base|large)(?!.*instruct)")
+_INTEGERS = {"tensor(int32)": np.int32, "tensor(bool)": np.bool_, "tensor(float)": np.float32}
 _POOLINGS = {
     "pooling_mode_cls_token": "cls",
     "pooling_mode_max_tokens": "max",
@@ -64,9 +76,23 @@ class EmbedderConfig(NamedTuple):
     prompt: str
     most_tokens: int
     fingerprint: str  # of all this, wherever the files lie
+    lower_case: bool = False
+    pool_prompt: bool = True  # whether the prompt's tokens count in the pooling
+    most_elements: int | None = None
+
+
+# The fields of `EmbedderConfig` that a model file may set, each with its type.
+ADJUSTABLE = {
+    "prompt": str,
+    "most_tokens": int,
+    "lower_case": bool,
+    "pool_prompt": bool,
+    "most_elements": int,
+}
 
 
 def optional(module: str) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime reads this when it is imported.
     try:
         return import_module(module)
     except ModuleNotFoundError as error:
@@ -112,13 +138,15 @@ def local_folder(source: str, revision: str | None) -> Path | None:
 def config_of(folder: Path, source: str) -> EmbedderConfig:
     graph = next((folder / name for name in _GRAPHS if (folder / name).is_file()), None)
     tokenizer = folder / "tokenizer.json"
-    if graph is None or not tokenizer.is_file():
-        lacking = tokenizer.name if graph else " or ".join(_GRAPHS)
+    if graph is None:
         raise ValueError(
-            f"The embedder {source!r} has no {lacking}. It must be a sentence model in ONNX form, "
-            "such as Xenova/all-MiniLM-L6-v2."
+            f"The embedder {source!r} has no {' or '.join(_GRAPHS)}, and weights in other forms "
+            "cannot be run. Convert it with `optimum-cli export onnx --model NAME FOLDER`, and "
+            "name that folder."
         )
-    declared = _settings(min(folder.glob("*_Pooling/config.json"), default=folder / "none"))
+    if not tokenizer.is_file():
+        raise ValueError(f"The embedder {source!r} has no tokenizer.json.")
+    declared = _pooling_settings(folder)
     modes = declared.get("pooling_mode") or [m for k, m in _POOLINGS.items() if declared.get(k)]
     pooling = (modes,) if isinstance(modes, str) else tuple(modes) or ("mean",)
     if unknown := set(pooling) - set(_POOLINGS.values()):
@@ -134,6 +162,27 @@ def config_of(folder: Path, source: str) -> EmbedderConfig:
     digests = [_digest(path, path.stat().st_mtime_ns) for path in files]
     fingerprint = hashlib.sha256(json.dumps([digests, rules]).encode()).hexdigest()
     return EmbedderConfig(graph, tokenizer, *rules, fingerprint)
+
+
+def adjustments(folder: Path, source: str, config: EmbedderConfig) -> dict[str, Any]:
+    """What else sentence-transformers, or the model's authors, would do with a text."""
+    own = _settings(folder / "sentence_bert_config.json")
+    names = [Path(source).name, str(_settings(folder / "config.json").get("_name_or_path"))]
+    lengths = [n for name, n in _AUTHORS_TOKENS.items() if any(re.search(name, s) for s in names)]
+    wanted = {
+        "prompt": config.prompt or "query: " * any(map(_E5.search, names)),
+        "most_tokens": min([config.most_tokens, *([] if own.get("max_seq_length") else lengths)]),
+        "lower_case": bool(own.get("do_lower_case")),
+        "pool_prompt": bool(_pooling_settings(folder).get("include_prompt", True)),
+        "most_elements": _settings(folder / "config_sentence_transformers.json").get(
+            "truncate_dim"
+        ),
+    }
+    return {name: value for name, value in wanted.items() if value != getattr(config, name)}
+
+
+def _pooling_settings(folder: Path) -> Any:
+    return _settings(min(folder.glob("*_Pooling/config.json"), default=folder / "none"))
 
 
 def _settings(path: Path) -> Any:
@@ -152,7 +201,7 @@ def _digest(path: Path, changed: int) -> str:
 class Embedder:
     def __init__(self, config: EmbedderConfig) -> None:
         runtime, tokenizers = optional("onnxruntime"), optional("tokenizers")
-        runtime.disable_telemetry_events()
+        runtime.disable_telemetry_events()  # Windows does not read the environment for this.
         options = runtime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = thread_count(None), 4
         cut = {"max_length": config.most_tokens, "direction": "Right", "stride": 0}
@@ -162,14 +211,23 @@ class Embedder:
             tokenizer = tokenizers.Tokenizer.from_str(json.dumps(rules))
             # From version 1 on, a tokenizer is compiled before it encodes.
             self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
-            self._session = runtime.InferenceSession(
-                config.graph, options, providers=["CPUExecutionProvider"]
-            )
+            with _as_real_files(config.graph) as graph:
+                self._session = runtime.InferenceSession(
+                    graph, options, providers=["CPUExecutionProvider"]
+                )
         except Exception as error:  # Both libraries raise plain exceptions.
             folder = str(config.tokenizer.parent)
             raise ValueError(f"The embedder in {folder!r} cannot be loaded: {error}") from error
         self._config = config
-        self._inputs = [given.name for given in self._session.get_inputs()]
+        model = rules["model"]
+        vocabulary = model["vocab"] if isinstance(model.get("vocab"), dict) else {}
+        self._unknown = model.get("unk_id", vocabulary.get(model.get("unk_token")))
+        # With no text, there are the prompt's tokens and those that mark the start and the end.
+        self._n_added = len(self._tokenizer.encode(config.prompt).ids)
+        ends = len(self._tokenizer.encode("").ids) > 0
+        self._n_unpooled = 0 if config.pool_prompt or not config.prompt else self._n_added - ends
+        inputs = self._session.get_inputs()
+        self._inputs = {given.name: _INTEGERS.get(given.type, np.int64) for given in inputs}
         outputs = {given.name: len(given.shape) for given in self._session.get_outputs()}
         self._output = _WHOLE if _WHOLE in outputs else next(iter(outputs))
         if unknown := set(self._inputs) - set(_INPUTS):
@@ -180,7 +238,7 @@ class Embedder:
             raise ValueError("The embedder has layers after its pooling that its ONNX file lacks.")
 
     def batches(self, texts: list[str]) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Places and token ids. A batch has one length, so that no text is padded.
+        """Indices and token ids. A batch has one length, so that no text is padded.
 
         That wastes no work, and a text's vector does not depend on which others come along.
         """
@@ -196,15 +254,40 @@ class Embedder:
 
     def run(self, ids: np.ndarray) -> np.ndarray:
         """Vectors of length 1, in the precision in which they are kept."""
-        inputs = {name: _INPUTS[name](ids).astype(np.int64) for name in self._inputs}
+        inputs = {name: _INPUTS[name](ids).astype(kind) for name, kind in self._inputs.items()}
         (found,) = self._session.run([self._output], inputs)
         if self._output != _WHOLE:
-            found = np.hstack([_POOL[mode](found) for mode in self._config.pooling])
-        return normalize(found).astype(np.float16)
+            own = found[:, min(self._n_unpooled, found.shape[1] - 1) :]
+            found = np.hstack(
+                [_POOL[m](found if m == "cls" else own) for m in self._config.pooling]
+            )
+        return normalize(found[:, : self._config.most_elements]).astype(np.float16)
 
-    def _ids(self, texts: list[str]) -> Iterator[list[int]]:
+    def unknown_share(self, texts: list[str]) -> float:
+        """Of the texts' own tokens, the share that the model does not know."""
+        ids = list(self._ids(texts))
+        unknown = sum(own.count(self._unknown) for own in ids)
+        return unknown / max(sum(len(own) - self._n_added for own in ids), 1)
+
+    def _ids(self, texts: list[str]) -> Iterator[list[Any]]:
         for text in texts:
-            yield self._tokenizer.encode(self._config.prompt + text).ids or [0]
+            text = self._config.prompt + text
+            yield self._tokenizer.encode(text.lower() if self._config.lower_case else text).ids or [
+                0
+            ]
+
+
+@contextmanager
+def _as_real_files(graph: Path) -> Iterator[Path]:
+    """The hub's cache holds symbolic links, and ONNX Runtime follows none to external weights."""
+    files = sorted(graph.parent.glob(f"{graph.name}*"))
+    if len(files) == 1 or not any(file.is_symlink() for file in files):
+        yield graph
+        return
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        for file in files:
+            shutil.copyfile(file, Path(folder, file.name))
+        yield Path(folder, graph.name)
 
 
 embedder_for = lru_cache(1)(Embedder)

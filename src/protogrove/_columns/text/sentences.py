@@ -4,6 +4,7 @@ Vectors are cached in an SQLite file of digests and vectors. docs/text.md gives 
 """
 
 import hashlib
+import json
 import os
 import re
 import sqlite3
@@ -17,12 +18,15 @@ from typing import Annotated, Any, Self
 import numpy as np
 import pandas as pd
 
+from ..._core.errors import Option, OptionError
 from ..._core.progress import track
 from ..._core.records import Value, is_count, is_text
 from ..codec import ColumnOptions
 from .embedder import (
+    ADJUSTABLE,
     EmbedderConfig,
     ModelSource,
+    adjustments,
     config_of,
     embedder_for,
     fetch,
@@ -33,6 +37,7 @@ from .tokens import without_markup
 from .words import FreeText, distinct_texts
 
 _KEPT_EVERY = 2_000  # texts, so that a run that is stopped loses little
+_MOST_UNKNOWN, _PROBED_TEXTS = 0.5, 200  # a share of the tokens of so many texts
 
 VERSION = 1  # in the file's name. Raise it whenever a text would get another vector.
 MOST_BYTES = 2**31
@@ -50,24 +55,42 @@ def _is_digest(value: Any) -> bool:
     return is_text(value) and bool(re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", value))
 
 
+def _are_adjustments(value: Any) -> bool:
+    return isinstance(value, dict) and all(
+        type(own) is ADJUSTABLE.get(name) and (type(own) is not int or own > 0)
+        for name, own in value.items()
+    )
+
+
 class Sentences(FreeText):
     source: Annotated[str, Value(is_text)]  # a name on the hub, or the full path of a folder
     revision: Annotated[str | None, Value(_is_digest)] = None  # the hub's commit
     fingerprint: Annotated[str, Value(_is_digest)]
     length: Annotated[int, Value(is_count)]
+    adjusted: Annotated[dict[str, Any] | None, Value(_are_adjustments)] = None
 
     @classmethod
     def fit(cls, column: pd.Series, options: ColumnOptions) -> Self | None:
         if options.text is None or options.text.embedder is None:
             return None
-        if not len(distinct_texts(column, options.parsing)[0]):
+        if not len(texts := distinct_texts(column, options.parsing)[0]):
             raise ValueError(f"Column {column.name!r} was named as text, but has no words.")
         source, revision, folder = fetch(options.text.embedder)
-        embedder = embedder_for(config := config_of(folder, source))
+        adjusted = adjustments(folder, source, config := config_of(folder, source))
+        embedder = embedder_for(config._replace(**adjusted))
+        probed = without_markup(texts[:: len(texts) // _PROBED_TEXTS + 1]).to_pylist()
+        if (unknown := embedder.unknown_share(probed)) > _MOST_UNKNOWN:
+            raise OptionError(
+                f"The embedder {source!r} does not know {unknown:.0%} of the tokens in column "
+                f"{column.name!r}. Name one for that language, or leave out ",
+                *(Option("embedder"), " to read the texts by their words."),
+            )
         ((_, probe),) = embedder.batches(["text"])
         return cls(
             name=str(column.name),
             weight=options.text.weight,
+            named=options.text.named,
+            adjusted=adjusted or None,
             source=source,
             revision=revision,
             fingerprint=config.fingerprint,
@@ -88,9 +111,9 @@ class Sentences(FreeText):
     def embed(self, texts: Any) -> np.ndarray:
         folder = local_folder(self.source, self.revision)
         if folder is None:
-            raise ValueError(self._lacking())
+            raise self._lacking()
         config = self._config(ModelSource(self.source, self.revision, folder))
-        plain, cache = without_markup(texts).to_pylist(), VectorCache(self.fingerprint)
+        plain, cache = without_markup(texts).to_pylist(), VectorCache(self._cache_key)
         vectors = np.empty((len(plain), self.length), np.float16)
         new = np.flatnonzero(~cache.fill(plain, vectors))
         if not len(new):
@@ -116,18 +139,27 @@ class Sentences(FreeText):
                 f"The files of the embedder {origin.source!r} are not those that the model was "
                 f"fitted with ({self.source}, {self.revision or 'as it was then'})."
             )
-        return config
+        return config._replace(**self.adjusted or {})
 
-    def _lacking(self) -> str:
+    @property
+    def _cache_key(self) -> str:
+        if not self.adjusted:
+            return self.fingerprint
+        described = json.dumps([self.fingerprint, self.adjusted], sort_keys=True)
+        return hashlib.sha256(described.encode()).hexdigest()
+
+    def _lacking(self) -> OptionError:
         if self.revision is None:
-            return (
+            return OptionError(
                 f"The model needs the embedder in the folder {self.source!r}, which is not there. "
-                "Say where it is now with --embedder, or with the encoder's parameter `embedder`."
+                "Say where it is now with ",
+                *(Option("embedder"), "."),
             )
-        return (
+        return OptionError(
             f"The model needs the embedder {self.source} at revision {self.revision}, which is not "
-            f"on this computer. To download it, give --embedder {self.source}, or run "
-            f"`hf download {self.source} --revision {self.revision}`."
+            "on this computer. To download it, give ",
+            Option("embedder", self.source),
+            f", or run `hf download {self.source} --revision {self.revision}`.",
         )
 
 
