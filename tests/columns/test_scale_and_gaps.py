@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import scale
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from protogrove import TableEncoder, TreeClustering, suggest_rows
 
@@ -27,18 +26,13 @@ def found(frame, **parameters):
     return adjusted_rand_score(GROUP, labels)
 
 
-@parametrize_with_checks([TableEncoder(use="all", scale="auto")])
-def test_scikit_learn_checks(estimator, check):
-    check(estimator)
-
-
 def test_exponentiated_groups_are_the_same_groups():
     assert found(np.exp(groups()), scale="auto") > 0.99
 
 
 def test_rows_with_gaps_go_with_their_group():
     frame = groups().mask(np.random.default_rng(1).random((len(GROUP), 4)) < 0.15)
-    assert found(frame, use="all", scale="auto") > 0.95
+    assert found(frame) > 0.95
 
 
 def test_unrelated_columns_make_no_clusters():
@@ -48,7 +42,7 @@ def test_unrelated_columns_make_no_clusters():
         member=rng.random(len(GROUP)) < 0.5,
         day=pd.Timestamp("2024") + pd.to_timedelta(rng.integers(300, size=len(GROUP)), "D"),
     )
-    assert found(frame, use="all", scale="auto") > 0.97
+    assert found(frame) > 0.97
 
 
 def test_a_gap_takes_one_groups_value_and_not_one_between_them():
@@ -101,3 +95,30 @@ def test_suggest_rows_takes_a_raw_table():
     frame = pd.DataFrame({"plan": np.array(list("abc"))[GROUP], "size": groups()["a"], "y": None})
     frame.loc[5, "size"] = np.nan
     assert sorted(GROUP[suggest_rows(frame, 3, frame["y"], random_state=0)]) == [0, 1, 2]
+
+
+def indicators(frame, y=None):
+    names = TableEncoder().fit(frame, y).get_feature_names_out()
+    return [name for name in names if name.endswith("=(empty)")]
+
+
+def test_a_blank_that_goes_with_the_label_is_evidence():
+    renter = np.random.default_rng(2).random(len(GROUP)) < 0.4
+    frame = groups().assign(loan=np.where(renter, np.nan, groups(1)["a"] % 1))
+    assert indicators(frame) == []
+    assert indicators(frame, np.where(frame.index < 20, renter, -1)) == ["loan=(empty)"]
+    assert_array_equal(TableEncoder().fit_transform(frame, renter)[:, -1] > 0, renter)
+
+
+def test_a_blank_that_goes_with_another_column_is_evidence():
+    frame = groups().assign(loan=groups(1)["a"] % 1, bank=np.resize(["p", "q"], len(GROUP)))
+    frame.loc[GROUP == 1, ["loan", "bank"]] = None
+    assert indicators(frame) == ["bank=(empty)", "loan=(empty)"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_gaps_at_random_are_no_evidence_even_if_they_come_together(seed):
+    rng, frame = np.random.default_rng(seed), groups().assign(e=np.resize(["p", "q"], len(GROUP)))
+    frame.loc[rng.random(len(GROUP)) < 0.3, ["a", "b"]] = np.nan
+    frame.loc[rng.random(len(GROUP)) < 0.6, "e"] = None
+    assert indicators(frame, GROUP) == []

@@ -28,14 +28,13 @@ def test_scikit_learn_checks(estimator, check):
         ("day", ["2024-01-05", "5 Jan 2024", "1/5/24"] * 4, "dates or times"),
         ("day", [20240105, 20231231] * 6, "dates or times"),
         ("day", pd.date_range("2024", periods=12), "dates or times"),
-        ("length", ["5.5 cm", "7 cm"] * 6, "numbers with units"),
-        ("lead", ["ND", "ND", "0.4"] * 4, "mostly 'ND'"),
+        ("lead", ["ND", "ND", "0.4"] * 4, "mostly one word"),
         ("same", 3.5, "constant"),
         ("none", np.nan, "empty"),
     ],
 )
 def test_columns_that_are_no_measurements_are_left_out(name, cells, reason):
-    encoder = TableEncoder().fit(FRAME.assign(**{name: cells}))
+    encoder = TableEncoder(use="numeric").fit(FRAME.assign(**{name: cells}))
     assert encoder.columns_ == ["size", "mass"]
     assert encoder.ignored_[name].split(";")[0] == reason
 
@@ -59,16 +58,18 @@ def test_what_protogrove_added_is_no_feature(added):
     assert encoder.ignored_ == dict.fromkeys(added, "added by protogrove")
 
 
-def test_gaps_and_words_take_the_median_and_bounds_their_number():
+def test_gaps_and_words_are_filled_and_bounds_take_their_number():
     frame = pd.DataFrame({"x": ["1", "<0.5", "", "high", "3", "-200", "inf", "8"]})
-    encoder = TableEncoder(scale="none", na_values=[-200])
+    encoder, m = TableEncoder(scale="none", na_values=[-200]), 12.5 / 4
     with pytest.warns(UserWarning, match="cells such as 'high' are not numbers"):
-        assert_array_equal(encoder.fit_transform(frame)[:, 0], [1, 0.5, 2, 2, 3, 2, 2, 8])
+        assert_array_equal(encoder.fit_transform(frame)[:, 0], [1, 0.5, m, m, 3, m, m, 8])
     assert reader_of(encoder).read(frame).invalid["x"].to_dict() == {1: "<0.5", 3: "high", 6: "inf"}
 
 
 def test_chosen_text_is_one_hot_and_unscaled():
-    encoder = TableEncoder(columns=["kind"]).fit(pd.DataFrame({"kind": ["Red", "red ", "blue"]}))
+    encoder = TableEncoder(["kind"], use="numeric").fit(
+        pd.DataFrame({"kind": ["Red", "red ", "blue"]})
+    )
     assert encoder.get_feature_names_out().tolist() == ["kind=blue", "kind=red"]
     new = pd.DataFrame({"kind": ["RED", "green", "blue"]})
     assert_array_equal(encoder.transform(new), [[0, 1], [0, 0], [1, 0]])
@@ -117,7 +118,11 @@ def test_columns_are_matched_by_name():
     [
         (TableEncoder(ignore=["sise"]), FRAME, "Did you mean 'size'"),
         (TableEncoder(scale="log"), FRAME, "scale must be"),
-        (TableEncoder(), pd.DataFrame({"a": ["x", "y"]}), r"no numeric column.*'a' \(text\)"),
+        (
+            TableEncoder(use="numeric"),
+            pd.DataFrame({"a": ["x", "y"]}),
+            r"no numeric column.*'a' \(text\)",
+        ),
         (TableEncoder(), pd.DataFrame({"v": [[1.0, 2.0], [3.0]]}), "row 1 has 1"),
     ],
 )

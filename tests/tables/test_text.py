@@ -135,14 +135,14 @@ def test_spellings_of_numbers(read, cells, values):
 
 def test_an_ambiguous_mark_names_its_line_and_the_option(read):
     table = "a;b\n1,234;5\n2,500;9\n7,125;3\n"
-    with pytest.raises(ValueError, match=r"Line 2, column 'a'.*'1,234'.*--decimal"):
+    with pytest.raises(ValueError, match=r"Line 2, column 'a'.*'1,234'.*decimal="):
         read(table)
     assert read(table, decimal=",").features()["a"][0] == 1.234
     assert read(table, decimal=".").features()["a"][0] == 1234
 
 
 def test_one_column_with_decimal_commas_could_be_two(read):
-    with pytest.raises(ValueError, match="--sep , or --decimal comma"):
+    with pytest.raises(ValueError, match="sep=',' or decimal=','"):
         read("x\n1,5\n2,25\n7\n")
     assert read("x\n1,5\n2,25\n7\n", decimal=",").features()["x"].tolist() == [1.5, 2.25, 7]
 
@@ -166,7 +166,7 @@ def test_a_short_row_is_kept_and_counted(read):
         (CLEAN.replace("fir", "fir,red"), "Line 4 has 4 cells"),
         (CLEAN.replace("fir", '"fir'), "Line 4 opens a quote"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9, "not text"),
-        (CLEAN.encode("utf-16-le"), "--encoding"),
+        (CLEAN.encode("utf-16-le"), "encoding='utf-16-le'"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", r"\.xls"),
         ("@relation r\n@attribute a real\n@data\n{0 1}\n", "sparse"),
     ],

@@ -35,7 +35,7 @@ def test_the_table_is_found_within_a_workbook(read, tmp_path):
 
 def test_two_sheets_of_numbers_need_a_choice(read, tmp_path):
     path = workbook(tmp_path / "t.xlsx", first=X.tolist(), second=(2 * X).tolist())
-    with pytest.raises(ValueError, match=r"'first', 'second'\. Choose one with --sheet"):
+    with pytest.raises(ValueError, match=r"'first', 'second'\. Choose one with `sheet`"):
         read(path)
     with pytest.raises(ValueError, match="Did you mean 'second'"):
         read(path, sheet="secnd")

@@ -60,18 +60,18 @@ class ToyModel:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_text(json.dumps(settings))
 
-    def write_graph(self):
+    def write_graph(self, ids="INT64", **saving):
         from onnx import TensorProto, helper, numpy_helper, save
 
         graph = helper.make_graph(
             [helper.make_node("Gather", ["table", "input_ids"], ["tokens"])],
             "toy",
-            [helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["n", "t"])],
+            [helper.make_tensor_value_info("input_ids", getattr(TensorProto, ids), ["n", "t"])],
             [helper.make_tensor_value_info("tokens", TensorProto.FLOAT, ["n", "t", 8])],
             [numpy_helper.from_array(self.table, "table")],
         )
         model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)])
-        save(model, self.folder / "model.onnx")
+        save(model, self.folder / "model.onnx", **saving)
 
     def tokens(self, text):
         return self.table[[self.words.index(word) for word in text.split()]]

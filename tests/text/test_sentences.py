@@ -1,3 +1,4 @@
+import os
 import shutil
 import sqlite3
 import sys
@@ -183,3 +184,57 @@ def test_a_real_model_gives_the_published_vectors(minilm, shared_data):
     texts = pd.read_csv(shared_data / "text" / "banking77.csv.gz").text[:40]
     expected = np.load(shared_data / "text" / "banking77.npy")[:40]
     assert np.allclose(vectors(minilm, texts), expected, atol=2e-3)
+
+
+def test_lower_case_a_prompt_that_is_not_pooled_and_fewer_elements(toy):
+    toy.write("sentence_bert_config.json", {"do_lower_case": True})
+    toy.write("1_Pooling/config.json", {"pooling_mode_mean_tokens": True, "include_prompt": False})
+    usage = {"prompts": {"ask": "please "}, "default_prompt_name": "ask", "truncate_dim": 4}
+    toy.write("config_sentence_transformers.json", usage)
+    texts = ["My INVOICE", "the parcel"]
+    expected = [unit(toy.tokens(text.lower()).mean(0)[:4]) for text in texts]
+    assert np.allclose(vectors(toy.folder, texts), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("name", "adjusted"),
+    [
+        ("sentence-transformers/all-MiniLM-L6-v2", {"most_tokens": 256}),
+        ("intfloat/e5-small-v2", {"prompt": "query: "}),
+    ],
+)
+def test_a_copy_follows_its_authors(toy, name, adjusted):
+    toy.write("config.json", {"_name_or_path": name})
+    assert embedder.adjustments(toy.folder, "x", embedder.config_of(toy.folder, "x")) == adjusted
+
+
+def test_a_saved_model_keeps_its_own_length(toy, tmp_path):
+    table = pd.DataFrame({"t": ["invoice " * 256 + "parcel " * 200, "password"]})
+    encoder = TableEncoder(text="t", embedder=toy.folder).fit(table)
+    protogrove.save(encoder, tmp_path / "m.npz")
+    before = encoder.transform(table)
+    toy.write("config.json", {"_name_or_path": "all-MiniLM-L6-v2"})
+    assert np.allclose(vectors(toy.folder, table.t)[0], unit(toy.tokens("invoice")[0]), atol=1e-3)
+    assert np.array_equal(protogrove.load(tmp_path / "m.npz").transform(table), before)
+
+
+def test_texts_that_the_model_cannot_read_are_refused(toy):
+    with pytest.raises(ValueError, match="does not know 75% of the tokens in column 't'"):
+        vectors(toy.folder, ["meine Rechnung", "Paket invoice"])
+
+
+def test_int32_inputs_and_external_weights_behind_links(toy, tmp_path):
+    toy.write_graph(
+        "INT32", save_as_external_data=True, location="model.onnx_data", size_threshold=0
+    )
+    (folder := tmp_path / "snapshot").mkdir()
+    for at, file in enumerate(list(toy.folder.iterdir())):
+        (folder / file.name).symlink_to(file.rename(tmp_path / f"blob{at}"))
+    found = vectors(folder, ["invoice", "parcel"])
+    assert np.allclose(found[0], unit(toy.tokens("invoice")[0]), atol=1e-3)
+
+
+def test_telemetry_is_off_before_the_runtime_is_imported(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    monkeypatch.setattr(embedder, "import_module", lambda _: os.environ["ORT_DISABLE_TELEMETRY"])
+    assert embedder.optional("onnxruntime") == "1"

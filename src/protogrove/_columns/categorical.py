@@ -316,7 +316,7 @@ def _options_in(given: Counter[str], separator: str) -> dict[str, int]:
         shown |= keys
         first.update(list(keys)[:1])
         later.update(list(keys)[1:])
-    # In "Austin, TX" each part keeps its place. An option comes first in one cell, later in another.
+    # In "Austin, TX" each part keeps its position. An option is first in some cells only.
     if not first & later or len(shown) > _MOST_RARE:
         return {}
     for cell, count in given.items():

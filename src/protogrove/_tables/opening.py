@@ -20,9 +20,8 @@ _TYPED = {
 }
 _NO_TABLES = {
     rb"%PDF-": "a PDF",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|....ftyp(hei|avif)|BM....\0\0\0\0": (
-        "a picture"
-    ),
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*": "a picture",
+    rb"RIFF....WEBP|....ftyp(hei|avif)|BM....\0\0\0\0": "a picture",
     rb"\xd0\xcf\x11\xe0": "an old .xls, an old Word file or an encrypted workbook",
     rb"\{\\rtf": "a document in rich text",
     rb"SQLite format 3": "an SQLite database",

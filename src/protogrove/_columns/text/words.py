@@ -1,11 +1,13 @@
 """Free text as features, with vectors for its words learned from the column itself."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 from sklearn.preprocessing import normalize
@@ -14,6 +16,7 @@ from sklearn.utils.extmath import randomized_svd
 from ..._core.records import ABOVE_ZERO, Floats, Value, between, is_flag, is_texts, require
 from ..._rows.threads import serial_blas
 from ..._tables import cells
+from ..._tables.spelling import canonical
 from ..codec import ColumnOptions, FeatureSpec, ParsedColumn, ParseOptions
 from ..numeric import Elements
 from .tokens import MOST_CHARACTERS, parts_of, tokens_of, without_private
@@ -25,6 +28,11 @@ _WHOLE = 2.0  # A word counts as much as four of its parts.
 _ROUNDING, _LARGEST = 1e-3, 1e3  # Only directions matter, so the vectors are sized for float16.
 _ROUNDS = 2  # Each draws like texts closer. A third can melt fine topics into one.
 _LEARNING_CHARACTERS, _BATCH_CHARACTERS = 2**23, 2**21
+_SHORT_WORDS, _STOCK_SHARE, _STOCK_ROWS = 3, 0.02, 5  # A stock answer is so short and so common.
+_NO_ANSWER = re.compile(
+    r"no(ne|pe|thing)?( (comments?|idea|opinion|thanks|answer|else|really|to (add|say)))?!?"
+    r"|not (sure|really|applicable)|(i )?don'?t know|idk"
+)
 
 
 class FreeText(Elements):
@@ -72,18 +80,23 @@ def distinct_texts(column: pd.Series, parsing: ParseOptions) -> tuple[Any, np.nd
 class Words(FreeText):
     terms: Annotated[list[str], Value(is_texts)]  # parts, and whole words behind a space
     vectors: Annotated[np.ndarray, Floats("terms", "elements", dtype="<f2")]
+    # Answers such as "no comment", in canonical spelling. The last feature is theirs alone.
+    stock_answers: Annotated[list[str] | None, Value(is_texts)] = None
 
     @classmethod
     def fit(cls, column: pd.Series, options: ColumnOptions) -> Self | str | None:
         if options.text is None or options.text.embedder is not None:
             return None
         texts, which = distinct_texts(column, options.parsing)
+        sizes = np.bincount(which[which >= 0], minlength=len(texts))
+        stock = _stock_answers(texts, sizes)
         chosen = _sample(texts)
+        chosen = chosen[~_are_among(texts.take(chosen), stock)]
         indices: dict[str, int] = {}
         counts, words = _counts(without_private(texts.take(chosen)))
         counts = counts @ _terms(words, lambda term: indices.setdefault(term, len(indices)))
         spread = np.bincount(counts.indices, minlength=len(indices))
-        rows = np.bincount(which[which >= 0])[chosen] @ (counts > 0)
+        rows = sizes[chosen] @ (counts > 0)
         kept = np.lexsort((-spread, -rows))[: np.count_nonzero(rows > 1) or None][:_MOST_TERMS]
         if not len(kept) and not options.text.named:
             return "identifier"
@@ -100,6 +113,7 @@ class Words(FreeText):
             named=options.text.named,
             terms=[terms[at] for at in kept],
             vectors=(vectors * (_LARGEST / np.abs(vectors).max())).astype(np.float16),
+            stock_answers=stock or None,
         )
 
     def check(self) -> None:
@@ -108,16 +122,17 @@ class Words(FreeText):
 
     @property
     def width(self) -> int:
-        return self.vectors.shape[1]
+        return self.vectors.shape[1] + bool(self.stock_answers)
 
     def embed(self, texts: Any) -> np.ndarray:
-        found = np.empty((len(texts), self.width), np.float32)
+        found = np.zeros((len(texts), self.width), np.float32)
         batch = np.cumsum(_lengths(texts)) // _BATCH_CHARACTERS
         for rows in np.split(np.arange(len(texts)), np.flatnonzero(np.diff(batch)) + 1):
             counts, words = _counts(texts.take(rows))
             terms = _terms(words, self._indices.get, len(self.terms))
             # In float64, so that the order of the sum, which the batch decides, leaves no trace.
-            found[rows] = normalize(counts @ (terms @ self._exact))
+            found[rows, : self.vectors.shape[1]] = normalize(counts @ (terms @ self._exact))
+        found[_are_among(texts, self.stock_answers or [])] = np.arange(self.width) == self.width - 1
         return found
 
     def summary(self) -> str:
@@ -130,6 +145,38 @@ class Words(FreeText):
     @cached_property
     def _exact(self) -> np.ndarray:
         return self.vectors.astype(np.float64)
+
+
+def _stock_answers(texts: Any, sizes: np.ndarray) -> list[str]:
+    """Short answers that name no subject, where most texts are longer and many rows give them.
+
+    In any language, one that is common has no subject if no longer text uses one of its words.
+    """
+    is_short = _are_short(texts)
+    if 2 * is_short.sum() > len(texts) or not is_short.any():
+        return []
+    keys = list(map(canonical, texts.filter(is_short).to_pylist()))
+    counts = pd.Series(sizes[is_short]).groupby(keys).sum()
+    longer = texts.filter(~is_short)
+    used = set(tokens_of(longer.take(_sample(longer))).words)
+    common = counts.index[counts >= max(_STOCK_SHARE * sizes.sum(), _STOCK_ROWS)]
+    stock = [key for key in counts.index if _NO_ANSWER.fullmatch(key)]
+    for key in common.difference(stock):
+        own = pa.array([key], pa.large_string())
+        if without_private(own).equals(own) and set(tokens_of(own).words) - used:
+            stock.append(key)
+    return sorted(stock) if counts[stock].sum() >= _STOCK_ROWS else []
+
+
+def _are_short(texts: Any) -> np.ndarray:
+    short = cells.matches(texts, rf"^\s*(\S+\s+){{0,{_SHORT_WORDS - 1}}}\S+\s*$")
+    return short & (_lengths(texts) <= 10 * _SHORT_WORDS)
+
+
+def _are_among(texts: Any, answers: list[str]) -> np.ndarray:
+    found = _are_short(texts).copy() if answers else np.zeros(len(texts), bool)
+    found[found] = [canonical(text) in answers for text in texts.filter(found).to_pylist()]
+    return found
 
 
 def _term_vectors(weighted: sparse.csr_array) -> np.ndarray:
