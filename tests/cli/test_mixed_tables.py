@@ -38,11 +38,11 @@ def score(path, column="cluster"):
 
 
 def test_the_default_says_what_all_would_add(shell, shop):
-    assert "joined could be used; --use all adds" in shell.text("cluster", "shop.csv")
+    assert "joined could be used; --use all adds" in shell.text("cluster", "shop.csv", "--use=numeric")
 
 
 def test_all_columns_in_the_users_words(shell, shop):
-    text = shell.text("cluster", "shop.csv", "--use", "all")
+    text = shell.text("cluster", "shop.csv")
     assert "spend: logarithm" in text
     assert "plan is family (100% vs 0%)" in text
     assert "plan=" not in text + Path("shop-cluster/report.html").read_text(encoding="utf-8")
@@ -55,7 +55,7 @@ def test_so_it_goes_on_a_streamed_file(shell, shop, monkeypatch):
     monkeypatch.setattr(sampling, "SAMPLE_CELLS", 1)
     monkeypatch.setattr(dataset, "IN_MEMORY_CELLS", 0)
     pd.concat([shop] * 4).assign(age=lambda t: t["age"] + np.arange(1_200) / 1e3).to_csv("big.csv")
-    shell.text("cluster", "big.csv", "--use", "all", "--clusters", 3)
+    shell.text("cluster", "big.csv", "--clusters", 3)
     labels = pd.read_csv("big-cluster/labels.csv")["cluster"]
     assert adjusted_rand_score(np.tile(GROUP, 4), labels) == 1
 
@@ -64,13 +64,13 @@ def test_a_table_with_no_number_needs_no_option(shell, shop):
     shop[["plan", "device"]].to_csv("words.csv", index=False)
     assert shell.json("cluster", "words.csv")["n_clusters"] == 3
     assert "--use all" in shell.error("cluster", "words.csv", "--use", "numeric", "--force")
-    assert "--use all" in shell.text("suggest", "words.csv")
+    assert "--use" not in shell.text("suggest", "words.csv")
 
 
 def test_ambiguous_dates_name_their_option(shell, shop):
     shop[shop["joined"] < "13"].to_csv("early.csv", index=False)
-    assert "--dates day-first" in shell.error("cluster", "early.csv", "--use", "all")
-    assert "day first" in shell.text("cluster", "early.csv", "--use=all", "--dates=day-first")
+    assert "--dates day-first" in shell.error("cluster", "early.csv")
+    assert "day first" in shell.text("cluster", "early.csv", "--dates=day-first")
 
 
 def test_wild_cells_are_named_with_their_lines(shell, trees):
@@ -82,7 +82,7 @@ def test_wild_cells_are_named_with_their_lines(shell, trees):
 
 
 def test_names_go_from_the_profile_to_new_rows(shell, shop):
-    shell.text("cluster", "shop.csv", "--use", "all")
+    shell.text("cluster", "shop.csv")
     profile = shell.cells("shop-cluster/profile.csv")
     assert list(profile)[:6] == ["cluster", "name", "rows", "stability", "plan", "device"]
     assert profile["name"].is_unique
@@ -111,7 +111,7 @@ def test_names_that_do_not_fit_are_refused(shell, trees, text, cause):
 
 
 def test_predict_warns_of_drift_and_names_the_column(shell, shop):
-    shell.text("cluster", "shop.csv", "--use", "all")
+    shell.text("cluster", "shop.csv")
     model = "shop-cluster/model.npz"
     assert not shell.json("predict", model, "shop.csv")["drift"]["detected"]
     shop.assign(age=shop["age"] * 12).to_csv("months.csv", index=False)

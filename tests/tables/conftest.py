@@ -15,12 +15,12 @@ class Read(NamedTuple):
     cells: pd.DataFrame
 
     def features(self, **parameters):
-        """The features in the table's units, with NaN for what is missing."""
+        """The numeric columns in the table's units, with NaN for what is missing."""
         frame = self.table.respelled(self.cells)
-        encoder = TableEncoder(**parameters).fit(frame)
-        return pd.DataFrame(
-            reader_of(encoder).read(frame).values, columns=encoder.get_feature_names_out()
-        )
+        encoder = TableEncoder(**{"use": "numeric"} | parameters).fit(frame)
+        reader = reader_of(encoder)
+        names = [variable.name for variable in reader.encoding.layout.variables]
+        return pd.DataFrame(reader.read(frame).values, columns=names)
 
     def left_out(self):
         return {reason: tally.first for reason, tally in self.table.left_out.items()}

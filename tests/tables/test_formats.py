@@ -11,6 +11,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from protogrove._core.errors import Option, OptionError
+from protogrove._tables.sheet import write_xlsx
 
 TABLE = pd.DataFrame(np.random.default_rng(0).normal(5, 2, (30, 3)).round(2), columns=list("abc"))
 CSV = TABLE.to_csv(index=False).encode()
@@ -108,9 +109,9 @@ def test_a_survey_has_names_from_both_header_lines(read, marks):
 
 
 def test_an_encoding_that_was_guessed_is_noted_with_its_option(read):
-    (note,) = read("town,n\nBern,1\nZürich,2\n".encode("cp1252")).table.notes
-    assert "(line 3), so taken as cp1252" in note
-    assert Option("encoding") in note.parts
+    ((note, hint),) = read("town,n\nBern,1\nZürich,2\n".encode("cp1252")).table.encoding_notes
+    assert note == "cp1252, since line 3 is not UTF-8"
+    assert Option("encoding") in hint.parts
     with pytest.raises(OptionError, match="see line 3"):
         read("town,n\nZürich,1\n".encode() + b"B\x81rn,2\n")
 
@@ -134,3 +135,11 @@ def test_a_far_cell_of_an_ods_is_refused(read):
     )
     with pytest.raises(ValueError, match="row 1,000,001 and column 9,001"):
         read(zipped({"content.xml": content}))
+
+
+def test_a_text_with_emoji_is_written_whole_or_refused(read, tmp_path):
+    table = pd.DataFrame({"n": [1.5, 2.5], "t": ["a", "\U0001f600" * 16_383]})
+    write_xlsx([table], tmp_path / "t.xlsx")
+    assert read(tmp_path / "t.xlsx").cells["t"].tolist() == table["t"].tolist()
+    with pytest.raises(OptionError, match="32,768 characters"):
+        write_xlsx([table.assign(t=table["t"] + "ab")], tmp_path / "t.xlsx")

@@ -59,4 +59,4 @@ def test_too_long_vectors(refused, tmp_path):
 def test_too_many_categories():
     names = pd.DataFrame({"name": [f"n{i}" for i in range(limits.CATEGORIES + 1)]})
     with pytest.raises(ValueError, match="one-hot encoding is limited"):
-        TableEncoder(columns=["name"]).fit(names)
+        TableEncoder(columns=["name"], use="numeric").fit(names)

@@ -13,7 +13,7 @@ TABLES = {
     "cpu.with.vendor.arff": (209, 6, 0, {"ignore": ["class"]}),
     "Raisin_Dataset.xlsx": (900, 7, 0, {}),
     "AnaDo_JeuDonnees_FertiliteEurope.csv": (39, 6, 0, {}),
-    "AirQualityUCI.csv": (9357, 13, 16701, {"na_values": ["-200"]}),
+    "AirQualityUCI.csv": (9357, 13, 16701, {}),
     "seattle-weather.csv": (1461, 4, 0, {}),
     "GLB.Ts+dSST.csv": (138, 18, 8, {}),
 }

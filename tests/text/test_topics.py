@@ -52,7 +52,7 @@ def check_topics(found, table, subjects):
 
 def test_topics_in_every_output(shell, tickets, subjects):
     tickets.to_csv("tickets.csv", index=False)
-    command = "cluster", "tickets.csv", "--text", "message", "--clusters", 3, "--force"
+    command = "cluster", "tickets.csv", "--clusters", 3, "--force"
     check_topics(found := shell.json(*command), tickets, subjects)
     summary, profile = shell.text(*command), shell.cells("tickets-cluster/profile.csv")
     assert "message[" not in summary + profile.to_csv()
@@ -77,7 +77,7 @@ def test_topics_for_a_table_with_its_own_vectors(shell, tickets, subjects, form)
 def test_text_beside_other_columns(shell, tickets):
     hours = np.arange(180) % 3 * 10 + np.random.default_rng(0).normal(size=180)
     tickets.assign(hours=hours).to_csv("tickets.csv", index=False)
-    assert "--text message would use it" in shell.text("cluster", "tickets.csv", "--out", "plain")
+    assert "--text message gives it more weight" in shell.text("cluster", "tickets.csv", "--out", "plain")
     summary = shell.text("cluster", "tickets.csv", "--text", "message", "--clusters", 3)
     assert "message counts as much as the other columns" in summary and "high hours" in summary
 

@@ -89,7 +89,6 @@ class Pool(NamedTuple):
     form: str
     kinds: dict[str, str]  # of the columns in use
     left_out: dict[str, str]  # the others, with their reasons
-    uses_all: bool
     notes: list[tuple[str, str]]
 
 
@@ -119,7 +118,6 @@ def read_pool(spec: TableSpec, roles: dict[str, str], answered: set[int]) -> Poo
         table.form,
         {codec.name: _KINDS[type(codec)] for codec in encoding.codecs},
         {name: worded(reason, as_control) for name, reason in encoding.ignored.items()},
-        encoder.use == "all",
         [(note.heading, worded(note.with_hint(), as_control)) for note in notes(dataset)],
     )
 

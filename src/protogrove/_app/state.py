@@ -174,7 +174,7 @@ def columns_of(session: Session) -> dict[str, Any]:
     pool = session.labeller.pool if session.labeller else None
     roles = settings.roles | ({preview.label: "target"} if preview else {})
     return {
-        "options": settings.values | ({"use": "all"} if pool and pool.uses_all else {}),
+        "options": settings.values,
         "areChanged": settings.are_changed,
         "notes": [note for note in pool.notes if note[0] not in _TOLD_BY_COLUMN] if pool else [],
         "columns": [

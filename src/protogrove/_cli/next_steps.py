@@ -85,15 +85,14 @@ def _going_on_with(written: Path, dataset: Dataset, target: str, settings: Setti
 
 def _same_features(dataset: Dataset) -> list[str]:
     options, target = dataset.options, dataset.target
-    use = "all" if dataset.encoding.centers is not None else "numeric"
-    encoder, _ = encoder_for(dataset.table, options, target, use)
+    encoder, _ = encoder_for(dataset.table, options, target, dataset.sample.rows)
     others = [*dataset.shown, target and target.name]
     return _flags(
         {
             "columns": encoder.columns,
             "ignore": [name for name in encoder.ignore or () if name not in others],
             "show": dataset.shown,
-            "use": use if use == "all" else None,
+            "use": options.use if options.use == "numeric" else None,
             "categorical": encoder.categorical,
             "text": encoder.text,
             "embedder": options.embedder,

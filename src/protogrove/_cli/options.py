@@ -150,7 +150,7 @@ _GROUPS = {
             "--columns",
             multiple=True,
             metavar="A,B",
-            help="Use only these columns. Text columns among them are one-hot encoded.",
+            help="Use only these columns.",
         ),
         click.option(
             "--ignore",
@@ -167,19 +167,21 @@ _GROUPS = {
         click.option(
             "--use",
             type=click.Choice(["numeric", "all"]),
-            help="'all' adds categories, flags, dates and durations, and treats gaps as unknown.  "
-            "[default: numeric, unless no column is]",
+            help="Columns of every kind, or only numbers and vectors.  [default: all]",
         ),
         click.option(
             "--categorical", multiple=True, metavar="A,B", help="Read these columns as categories."
         ),
         click.option(
-            "--text", multiple=True, metavar="A,B", help="Read these columns as free text."
+            "--text",
+            multiple=True,
+            metavar="A,B",
+            help="Read these columns as free text, each to count as much as all others together.",
         ),
         click.option(
             "--embedder",
             metavar="NAME|DIR",
-            help="A sentence model for --text, such as Xenova/all-MiniLM-L6-v2, which is "
+            help="A sentence model for text, such as Xenova/all-MiniLM-L6-v2, which is "
             "downloaded.  [default: none; words are counted]",
         ),
         click.option(
@@ -187,14 +189,13 @@ _GROUPS = {
             type=click.FloatRange(min=0, min_open=True),
             default=1.0,
             metavar="X",
-            help="How much a text counts, as a multiple of all other columns together.  "
-            "[default: 1]",
+            help="A factor on how much each text counts.  [default: 1]",
         ),
         click.option(
             "--scale",
             type=click.Choice(["standard", "auto", "robust", "quantile", "unit", "none"]),
             help="How to make columns comparable. 'auto' draws in long tails, and 'unit' is for "
-            "embeddings.  [default: standard, or auto with --use all]",
+            "embeddings.  [default: auto]",
         ),
     ],
     "embedder": [

@@ -217,12 +217,14 @@ def fit_encoding(X: Any, options: EncoderOptions, y: Any = None) -> Encoding:
     """For a table whose numbers have decimal points. `y` may have unlabelled rows."""
     whole = as_frame(X)
     codecs, ignored = choose(whole, options)
+    if options.as_given:
+        codecs = [Number(name=c.name) if isinstance(c, Number) else c for c in codecs]
     # Features take many times the room of the cells.
     size = max(_CELLS // sum(codec.width for codec in codecs), _FEWEST_ROWS)
     rows = subset(len(whole), size, np.random.default_rng(0))
     frame, labels = whole.iloc[rows], _label_codes(y, len(whole))[rows]
     values, labels = _usable_values(frame, codecs, options, labels)
-    indicated = _informative_columns(values, FeatureLayout(codecs), labels)
+    indicated = [] if options.as_given else _informative_columns(values, codecs, labels)
     if categories := [c for c in codecs if isinstance(c, Category) and c.name in indicated]:
         own = ColumnOptions(whole, options.parsing, True, True, blank_is_value=True)
         refitted = {c.name: cast(Codec, c.fit(whole[c.name], own)) for c in categories}
@@ -288,10 +290,9 @@ def _label_codes(y: Any, n_rows: int) -> np.ndarray:
     return np.column_stack(codes)
 
 
-def _informative_columns(
-    values: np.ndarray, layout: FeatureLayout, labels: np.ndarray
-) -> list[str]:
+def _informative_columns(values: np.ndarray, codecs: list[Codec], labels: np.ndarray) -> list[str]:
     """The columns whose gaps go with the labels, or with the values of other columns."""
+    layout = FeatureLayout(codecs)
     gaps = {
         codec.name: own
         for codec, span in layout.value_spans

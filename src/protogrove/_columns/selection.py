@@ -51,6 +51,7 @@ class EncoderOptions(NamedTuple):
     categorical: Sequence[Any] = ()
     text: Sequence[Any] = ()
     text_options: TextOptions = TextOptions()
+    as_given: bool = False  # for an estimator of bare numbers: no fill values, and no indicators
 
 
 class NoColumns(OptionError):

@@ -54,7 +54,7 @@ class Grid(NamedTuple):
     sep: str = ""
     names: list[str] | None = None  # where the format declares them
     kinds: Sequence[Kind | None] = ()  # likewise
-    notes: Sequence[str] = ()  # on an encoding that was guessed
+    encoding_notes: Sequence[tuple[str, str]] = ()
 
 
 def block_rows(width: int) -> int:

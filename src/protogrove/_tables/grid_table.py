@@ -34,7 +34,7 @@ class GridTable(Table):
         shown = dict(zip(region.names, self.names))
         self.declared = {shown[name]: kind for name, kind in region.declared.items()}
         self.place = "line" if grid.sep else "row"
-        self.notes = grid.notes
+        self.encoding_notes = grid.encoding_notes
         self._numbering = Numbering()
         self._footer: dict[int, str] | None = None  # why each of its lines is no data
         self._commas: list[str] | None = None

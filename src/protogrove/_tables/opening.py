@@ -83,7 +83,7 @@ def _text(file: TextFile, options: ReadOptions) -> Grid:
         grid = text_grid(file, options)
     if file.encoding.startswith("utf-8"):
         return grid
-    return grid._replace(form=f"{grid.form}, {file.encoding}", notes=file.notes)
+    return grid._replace(form=f"{grid.form}, {file.encoding}", encoding_notes=file.encoding_notes)
 
 
 def _no_table(what: str) -> ValueError:

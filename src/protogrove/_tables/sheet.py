@@ -124,9 +124,10 @@ def _cell_writer(book: Any, sheet: Any) -> Callable[[int, int, Any], None]:
 
 
 def _write_text(sheet: Any, row: int, place: int, text: str, *style: Any) -> None:
-    if len(text) > _CHARACTERS:
+    length = len(text.encode("utf-16-le", "surrogatepass")) // 2  # A sheet counts an emoji twice.
+    if length > _CHARACTERS:
         raise OptionError(
-            f"A cell in column {place + 1:,} has {len(text):,} characters, and a sheet holds "
+            f"A cell in column {place + 1:,} has {length:,} characters, and a sheet holds "
             f"{_CHARACTERS:,}. ",
             *_INSTEAD,
         )

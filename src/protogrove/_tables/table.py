@@ -1,7 +1,7 @@
 """What every kind of input table offers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -34,8 +34,9 @@ class Table:
     form: str  # in words
     names: list[str]
     place = "row"  # what the index counts
-    schema: pa.Schema | None = None  # of Parquet input
+    schema: pa.Schema | None = None  # of Parquet or Feather input
     title = ""
+    encoding_notes: Sequence[tuple[str, str]] = ()  # each with a hint, if it was guessed
     path: Path | None = None
 
     def __init__(self) -> None:

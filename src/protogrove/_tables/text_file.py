@@ -46,12 +46,11 @@ class TextFile:
     def __init__(self, path: Path, encoding: str | None) -> None:
         self.path = path
         self.encoding = codecs.lookup(encoding or self._detect_encoding()).name
-        self.notes: tuple[str, ...] = ()
+        self.encoding_notes: list[tuple[str, str]] = []
         if not (encoding or self.encoding.startswith("utf")):
-            taken = (
-                f"not UTF-8 (line {self._first_bad_line('utf-8'):,}), so taken as {self.encoding}"
-            )
-            self.notes = (Message(taken, "; if letters look wrong, give ", Option("encoding")),)
+            line = self._first_bad_line("utf-8")
+            hint = Message("if letters look wrong, mend that line or give ", Option("encoding"))
+            self.encoding_notes.append((f"{self.encoding}, since line {line:,} is not UTF-8", hint))
 
     @contextmanager
     def _bytes(self) -> Iterator[tuple[Any, IO[bytes]]]:

@@ -19,6 +19,7 @@ from .._columns.encoder import Reader, TableEncoder, options_of, reader_of
 from .._columns.encoding import fit_encoding
 from .._columns.numeric import Vector
 from .._columns.selection import NoColumns, further_columns
+from .._columns.text.tokens import is_prose
 from .._core import parameters
 from .._core.errors import Option, OptionError
 from .._core.estimator import with_state
@@ -187,7 +188,7 @@ def fit_dataset(
     table: Table, options: Options, target: Target | None = None
 ) -> tuple[Dataset, TableEncoder]:
     """Sample the table, and choose and scale its columns by that sample."""
-    encoder_for(table, options, target, "numeric")  # A mistyped name shows before the first pass.
+    encoder_for(table, options, target)  # A mistyped name shows before the first pass.
     sample = sample_of(table, options, target)
     rounds, leaks = Rounds(), {}
     if target:
@@ -196,12 +197,7 @@ def fit_dataset(
         rounds = Rounds.of(round_columns(table, target.name), target, sample.rows)
         sample = _in_canonical_order(sample, table, target, rounds)
         leaks = _leaks(table, sample, target, rounds)
-    try:
-        encoder = _fitted(table, options, sample, target, leaks, options.use or "numeric")
-    except NoColumns:
-        if options.use:
-            raise
-        encoder = _fitted(table, options, sample, target, leaks, "all")
+    encoder = _fitted(table, options, sample, rounds, leaks)
     dataset = Dataset(table, options, sample, reader := reader_of(encoder), rounds)
     if encoder.use == "numeric":
         rows = sample.fair_rows.iloc[:: len(sample.fair_rows) // _HINT_ROWS + 1]
@@ -217,9 +213,10 @@ def find_columns(given: Sequence[Any], table: Table) -> list[str]:
 
 
 def encoder_for(
-    table: Table, options: Options, target: Target | None, use: str
+    table: Table, options: Options, target: Target | None, rows: pd.DataFrame | None = None
 ) -> tuple[TableEncoder, dict[str, str]]:
     """An encoder to fit, and the reasons for the columns that are left out before it looks."""
+    use = options.use or "all"
     columns, ignore, show, categorical, text = (
         find_columns(getattr(options, name), table)
         for name in ("columns", "ignore", "show", "categorical", "text")
@@ -240,11 +237,12 @@ def encoder_for(
         name: _DECLARED[kind]
         for name, kind in table.declared.items()
         if kind in _DECLARED and name not in spoken_for and (kind, use) != ("date", "all")
+        if (kind, use) != ("text", "all") or rows is None or not is_prose(rows[name])
     }
     encoder = TableEncoder(
         columns or None,
         ignore=[*ignore, *reasons] or None,
-        scale=options.scale or ("auto" if use == "all" else "standard"),
+        scale=options.scale or "auto",
         na_values=list(options.na_values) or None,
         use=use,
         categorical=categorical or None,
@@ -258,14 +256,9 @@ def encoder_for(
 
 
 def _fitted(
-    table: Table,
-    options: Options,
-    sample: TableSample,
-    target: Target | None,
-    leaks: dict[str, str],
-    use: str,
+    table: Table, options: Options, sample: TableSample, rounds: Rounds, leaks: dict[str, str]
 ) -> TableEncoder:
-    encoder, reasons = encoder_for(table, options, target, use)
+    encoder, reasons = encoder_for(table, options, rounds.target, sample.rows)
     if leaks := {name: why for name, why in leaks.items() if name not in (encoder.ignore or ())}:
         reasons |= leaks
         encoder.ignore = [*(encoder.ignore or ()), *leaks]
@@ -274,7 +267,7 @@ def _fitted(
             setattr(encoder, option, named or None)
     spelled = table.respelled(rows := _numbered_as_at_first(sample.fair_rows))
     try:
-        encoding = fit_encoding(spelled, options_of(encoder))
+        encoding = fit_encoding(spelled, options_of(encoder), _labels(rows, rounds))
     except NoColumns as error:
         for name, reason in leaks.items():
             raise NoColumns(f"There is no column to use: {name!r} is {reason}.") from error
@@ -283,6 +276,15 @@ def _fitted(
     commas = [] if spelled is rows else [n for n in texts if not _same(spelled[n], rows[n])]
     encoding = encoding.with_decimals(dict.fromkeys(commas, ","))
     return with_state(encoder, replace(encoding, ignored=encoding.ignored | reasons))
+
+
+def _labels(rows: pd.DataFrame, rounds: Rounds) -> np.ndarray | None:
+    """NaN where there is none. Audit rows judge the model, so they have no say in its features."""
+    if rounds.target is None:
+        return None
+    codes = rounds.target.codes(rows).reshape(len(rows), -1)
+    is_audit = np.isin(rounds.marks(rows), own.AUDIT_MARKS)
+    return np.where((codes < 0) | is_audit[:, None], np.nan, codes)
 
 
 def _check_no_predictions(target: Target, rows: pd.DataFrame) -> None:

@@ -98,6 +98,7 @@ def facts(dataset: "Dataset") -> dict[str, Any]:
         "short_rows": table.short_rows.count,
         "columns": dataset.encoding.columns,
         "transforms": _transforms(dataset),
+        "fill_values": dataset.encoding.fill_values,
         "use_all_adds": dataset.further,
         "prose": _prose(dataset),
         "wild_cells": [
@@ -114,6 +115,7 @@ def facts(dataset: "Dataset") -> dict[str, Any]:
 def notes(dataset: "Dataset") -> list[Note]:
     """Remarks, each under a heading."""
     return [
+        *(Note("Encoding", *note) for note in dataset.table.encoding_notes),
         *_on_columns(dataset),
         *_on_cells(dataset),
         *_on_rows(dataset),
@@ -132,7 +134,7 @@ def _on_columns(dataset: "Dataset") -> Iterator[Note]:
     for how, columns in _by_value(_transforms(dataset)).items():
         yield Note("Long tails", f"{listed(columns)}: {how}")
     for reason, columns in _by_value(dataset.encoding.ignored).items():
-        yield Note("Left out", f"{listed(columns)}: {reason}")
+        yield Note("Left out", Message(f"{listed(columns)}: ", reason))
     if dataset.further:
         yield Note(
             "More",
@@ -144,12 +146,12 @@ def _on_columns(dataset: "Dataset") -> Iterator[Note]:
 
 def _on_text(dataset: "Dataset") -> Iterator[Note]:
     texts = dataset.encoding.texts
-    if 0 < len(texts) < len(dataset.encoding.codecs):
-        weight = texts[0].weight
-        times = "as much as" if weight == 1 else f"{weight:g} times as much as"
-        who = texts[0].name if len(texts) == 1 else "each text"
-        hint = Message(Option("text_weight"), " changes that")
-        yield Note("Weight", f"{who} counts {times} the other columns together", hint)
+    for text in texts[:_MOST_COLUMNS] if len(texts) < len(dataset.encoding.codecs) else []:
+        times = "as much as" if text.weight == 1 else f"{text.weight:g} times as much as"
+        others = "the other columns together" if text.named else "one column"
+        option = Option("text_weight") if text.named else Option("text", text.name)
+        hint = Message(option, " changes that" if text.named else " gives it more weight")
+        yield Note("Weight", f"{text.name} counts {times} {others}", hint)
     for name in _prose(dataset)[:_MOST_COLUMNS]:
         yield Note(
             "Prose", f"{name} looks like free text", Message(Option("text", name), " would use it")
@@ -165,7 +167,7 @@ def _transforms(dataset: "Dataset") -> dict[str, str]:
     variables, owners = dataset.encoding.layout.variables, dataset.encoding.layout.feature_variables
     return {
         variables[owners[feature]].name: "tails drawn in" if origin else "logarithm"
-        for feature, origin, _ in arcsinh_features(dataset.encoding.scale.bends)
+        for feature, origin, _ in arcsinh_features(dataset.encoding.scale.arcsinh)
     }
 
 
@@ -175,13 +177,30 @@ def _by_value(words: dict[str, str]) -> dict[str, list[str]]:
 
 def _on_cells(dataset: "Dataset") -> Iterator[Note]:
     problems, place = dataset.problems, dataset.table.place
+    codes = {
+        name: listed(f"{v:g}" for v in own) for name, own in dataset.encoding.fill_values.items()
+    }
+    for code, columns in _by_value(codes).items():
+        yield Note(
+            "Fill value",
+            f"{code} recurs far from all other values, so it is a gap in {listed(columns)}",
+        )
+    if indicated := dataset.encoding.indicated:
+        yield Note(
+            "Empty cells",
+            f"in {listed(indicated)} they go with the labels or with other columns, "
+            "so being empty is a feature",
+        )
     if missing := +problems.missing:
         where = listed((f"{count:,} in {name}" for name, count in missing.most_common()), 5)
         cells = counted(missing.total(), "cell")
+        rule = (
+            "marked as empty" if set(missing) <= set(indicated or ()) else dataset.encoding.gap_rule
+        )
         if missing.total() == problems.empty_rows.count * len(dataset.encoding.codecs):
             yield Note("Missing", f"{cells}, all in rows that get no result")
         else:
-            yield Note("Missing", f"{cells}, {dataset.encoding.gap_rule} ({where})")
+            yield Note("Missing", f"{cells}, {rule} ({where})")
     texts = {codec.name for codec in dataset.encoding.texts}
     wordless = {name: odd for name, odd in problems.new.items() if name in texts}
     unknown = {name: odd for name, odd in problems.new.items() if name not in texts}

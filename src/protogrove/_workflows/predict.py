@@ -161,7 +161,9 @@ def _unscaled(model: Any, table: Table, options: Options, sample: TableSample) -
     """For an estimator without an encoder: its columns as they are."""
     present = table.names
     columns = [names.find(name, present) for name in getattr(model, "feature_names_in_", present)]
-    plain = EncoderOptions(columns, scale="none", parsing=ParseOptions(options.na_values))
+    plain = EncoderOptions(
+        columns, scale="none", parsing=ParseOptions(options.na_values), use="numeric", as_given=True
+    )
     encoding = fit_encoding(table.respelled(sample.fair_rows)[columns], plain)
     if encoding.width != model.n_features_in_ or any(c.kind == "category" for c in encoding.codecs):
         raise ValueError(

@@ -21,8 +21,8 @@ def suggest_rows(
     Parameters
     ----------
     X : array, sparse matrix or DataFrame of shape (n_rows, n_columns)
-        A DataFrame with text, dates or gaps is read as `TableEncoder(use="all", scale="auto")`
-        reads it, less a column that has the name of `y`.
+        A DataFrame with text, dates or gaps is read as `TableEncoder` reads it, less a column
+        that has the name of `y`.
     n : int
     y : array of shape (n_rows,) or (n_rows, n_labels), optional
         The labels so far, with None, NaN or -1 where there is none. A matrix of 0 and 1 stands
@@ -41,7 +41,7 @@ def suggest_rows(
     if isinstance(table, pd.DataFrame) and _is_raw(table):
         targets = y.columns if isinstance(y, pd.DataFrame) else getattr(y, "name", None) or []
         others = table.drop(columns=targets, errors="ignore")
-        features = TableEncoder(use="all", scale="auto").fit_transform(others)
+        features = TableEncoder().fit_transform(others, y if y is None else np.asarray(y, object))
         table = pd.DataFrame(features, table.index)
     return suggest.suggest_rows(table, n, y, random_state)
 

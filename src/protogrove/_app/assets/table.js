@@ -52,7 +52,7 @@ export function tableScreen() {
 function drawColumns(box, read, count) {
   const { columns, options } = read;
   const everything = h("input", {
-    type: "checkbox", checked: options.use === "all", "data-name": "use",
+    type: "checkbox", checked: options.use !== "numeric", "data-name": "use",
     onchange: (event) => set("use", event.target.checked ? "all" : "numeric"),
   });
   const rows = columns.slice(0, count).map((column) => [
