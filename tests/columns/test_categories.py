@@ -78,7 +78,6 @@ def test_a_mostly_empty_column_says_so():
     ("cells", "reason"),
     [
         ([f"CU-{i}x" for i in range(30)], "identifier"),
-        ([f"the parcel number {i} came far too late" for i in range(30)], "text"),
         (["same"] * 30, "constant"),
         ([None] * 30, "empty"),
     ],
@@ -100,7 +99,7 @@ def test_numbers_are_categories_by_name_or_by_type():
 def test_a_polars_frame_is_read_as_a_dataframe_is():
     encoder, frame = fitted(list("abc") * 3)
     polars = pl.from_pandas(frame).with_columns(pl.col("c").cast(pl.Categorical))
-    assert TableEncoder().fit(polars).columns_ == ["x"]
+    assert TableEncoder(use="numeric").fit(polars).columns_ == ["x"]
     assert_array_equal(TableEncoder(use="all").fit_transform(polars), encoder.transform(frame))
     assert_array_equal(encoder.transform(polars.select("c", "x")), encoder.transform(frame))
 

@@ -144,3 +144,9 @@ def test_prose_counts_as_one_column_unless_it_is_named():
 def test_names_are_no_prose():
     names = [f"Aa{chr(97 + n % 26)}, Mr. Bb{chr(97 + n // 26)} Cc" for n in range(90)]
     assert "identifier" in fitted(names)[0].ignored_["x"]
+
+
+@pytest.mark.parametrize(("name", "kind"), [("seen", "date"), ("salary", "number")])
+def test_recent_serial_numbers_are_dates_unless_they_are_money(name, kind):
+    days = 45_292 + np.random.default_rng(0).integers(300, size=90)
+    assert fitted(days, name)[0]._encoding.codecs[0].kind == kind

@@ -113,9 +113,9 @@ def test_durations_are_seconds(cells):
     assert read(cells).tolist() == [5_400, 300, 90_000]
 
 
-def test_the_default_leaves_them_out():
+def test_use_numeric_leaves_them_out():
     frame = pd.DataFrame({"x": MOMENTS.index % 7 / 2, "t": MOMENTS, "d": MOMENTS - MOMENTS[0]})
-    assert TableEncoder().fit(frame).columns_ == ["x"]
+    assert TableEncoder(use="numeric").fit(frame).columns_ == ["x"]
 
 
 def test_a_spreadsheets_serial_numbers_are_dates_under_such_a_name():

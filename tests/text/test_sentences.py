@@ -152,7 +152,7 @@ def test_without_the_extra(shell, toy, tickets, monkeypatch):
         monkeypatch.setitem(sys.modules, module, None)
     error = shell.error("cluster", "tickets.csv", "--text", "message", "--embedder", toy.folder)
     assert "protogrove[text]" in error
-    assert TableEncoder(text="message").fit(tickets).columns_ == ["message"]
+    assert TableEncoder(ignore="team").fit(tickets).columns_ == ["message"]
 
 
 @pytest.fixture(scope="module")

@@ -51,7 +51,7 @@ def check_topics(found, table, subjects):
 
 
 def test_topics_in_every_output(shell, tickets, subjects):
-    tickets.to_csv("tickets.csv", index=False)
+    tickets[["message"]].to_csv("tickets.csv", index=False)
     command = "cluster", "tickets.csv", "--clusters", 3, "--force"
     check_topics(found := shell.json(*command), tickets, subjects)
     summary, profile = shell.text(*command), shell.cells("tickets-cluster/profile.csv")
@@ -70,14 +70,16 @@ def test_topics_for_a_table_with_its_own_vectors(shell, tickets, subjects, form)
     rng = np.random.default_rng(0)
     vectors = rng.normal(size=(3, 40))[np.arange(180) % 3] + rng.normal(0, 0.1, (180, 40))
     own = {"v": list(vectors)} if form == "one column" else pd.DataFrame(vectors).add_prefix("v_")
-    tickets.assign(**own).to_parquet("tickets.parquet")
+    tickets[["message"]].assign(**own).to_parquet("tickets.parquet")
     check_topics(shell.json("cluster", "tickets.parquet", "--clusters", 3), tickets, subjects)
 
 
 def test_text_beside_other_columns(shell, tickets):
     hours = np.arange(180) % 3 * 10 + np.random.default_rng(0).normal(size=180)
     tickets.assign(hours=hours).to_csv("tickets.csv", index=False)
-    assert "--text message gives it more weight" in shell.text("cluster", "tickets.csv", "--out", "plain")
+    assert "--text message gives it more weight" in shell.text(
+        "cluster", "tickets.csv", "--out", "plain"
+    )
     summary = shell.text("cluster", "tickets.csv", "--text", "message", "--clusters", 3)
     assert "message counts as much as the other columns" in summary and "high hours" in summary
 
@@ -86,7 +88,7 @@ def test_awkward_texts_stay_text(shell, tickets):
     odd = ["", "N/A", "???", "=1+1 invoice", "[red]parcel[/] \x1b[2J 😀", "password, " * 20_000]
     tickets.loc[: len(odd) - 1, "message"] = odd
     tickets.loc[6:, "message"] = "=" + tickets.message + " </script>"
-    tickets.to_csv("tickets.csv", index=False)
+    tickets[["message"]].to_csv("tickets.csv", index=False)
     summary = shell.text("cluster", "tickets.csv", "--text", "message", "--clusters", 3)
     assert "with no known word" in summary and "\x1b" not in summary
     labels = shell.cells("tickets-cluster/labels.csv")
@@ -120,7 +122,7 @@ def test_a_topic_with_no_label_is_named_by_keywords(shell, tickets, subjects):
 def test_explain_names_columns_and_the_nearest_labelled_text(tickets):
     table = tickets.assign(luck=np.random.default_rng(0).normal(size=180)).set_axis(range(5, 185))
     y = table.team.where(table.index < 20)
-    encoder = protogrove.TableEncoder(text="message", text_weight=9)
+    encoder = protogrove.TableEncoder(ignore="team", text="message", text_weight=9)
     model = make_pipeline(encoder, protogrove.PrototypeClassifier(random_state=0)).fit(table, y)
     found, X = protogrove.explain(model, table, y), encoder.transform(table)
     assert list(found.predicted) == list(model.predict(table)) and found.index.equals(table.index)

@@ -47,9 +47,9 @@ def test_a_text_has_the_same_words_among_others(texts):
 
 
 def test_subjects_come_apart(tickets):
-    encoder = TableEncoder(text=["message"])
+    encoder = TableEncoder(ignore="team")
     assert agreement(encoder.fit_transform(tickets), tickets.team) == 1
-    assert (encoder.columns_, encoder.ignored_) == (["message"], {"team": "text"})
+    assert (encoder.columns_, encoder.ignored_) == (["message"], {"team": "ignored on request"})
 
 
 @pytest.mark.parametrize(
@@ -66,16 +66,16 @@ def test_scripts_without_spaces(subjects):
 
 
 def test_a_misspelled_word_is_near_its_subject(tickets):
-    encoder = TableEncoder(text="message").fit(tickets)
+    encoder = TableEncoder(ignore="team", text="message").fit(tickets)
     new = encoder.transform(pd.DataFrame({"message": ["pasword", "DELIVERIES", "refunded"]}))
     nearest = (new @ encoder.transform(tickets).T).argmax(axis=1)
     assert list(tickets.team[nearest]) == ["login", "shipping", "billing"]
 
 
 def test_order_repeats_and_company_change_nothing(tickets, monkeypatch):
-    X = TableEncoder(text="message", scale="none").fit_transform(tickets)
+    X = TableEncoder(ignore="team", text="message", scale="none").fit_transform(tickets)
     other = pd.concat([tickets[::-1], tickets[:1].loc[[0] * 50]])
-    encoder = TableEncoder(text="message").fit(other)
+    encoder = TableEncoder(ignore="team", text="message").fit(other)
     monkeypatch.setattr(words, "_BATCH_CHARACTERS", 2_000)
     again = encoder.inverse_transform(encoder.transform(tickets))
     assert np.allclose(again @ again.T, X @ X.T, atol=0.02)
@@ -101,7 +101,7 @@ def test_one_text_in_all_rows_is_constant():
 
 
 def test_markup_and_great_length_leave_a_text_where_it_is(tickets):
-    encoder, text = TableEncoder(text="message").fit(tickets), tickets.message[0]
+    encoder, text = TableEncoder(ignore="team", text="message").fit(tickets), tickets.message[0]
     forms = [text, f"<div><b>{text.upper()}</b>&nbsp;</div>", f"{text} " * 30_000]
     X = encoder.transform(pd.DataFrame({"message": forms}))
     assert np.allclose(X, X[0], atol=0.03)
@@ -112,7 +112,9 @@ def test_markup_and_great_length_leave_a_text_where_it_is(tickets):
 def test_a_text_counts_as_its_weight_says(tickets, scale, weight):
     table = tickets.assign(**dict(zip("ab", np.random.default_rng(0).normal(0, 50, (2, 180)))))
     variance = (
-        TableEncoder(text="message", text_weight=weight, scale=scale).fit_transform(table).var(0)
+        TableEncoder(ignore="team", text="message", text_weight=weight, scale=scale)
+        .fit_transform(table)
+        .var(0)
     )
     assert variance[:-2].sum() == pytest.approx(weight * variance[-2:].sum())
 
@@ -132,9 +134,9 @@ def test_a_saved_model_gives_the_same_features_and_holds_no_rare_word(tickets, t
         ({"text": "mesage"}, "message"),
         ({"text": "message", "ignore": "message"}, "both text and left out"),
         ({"text": "message", "text_weight": 0}, "text_weight must be"),
-        ({"embedder": "some/model"}, "needs a column"),
+        ({"embedder": "some/model", "ignore": "message"}, "needs a column"),
         ({"text": "message", "embedder": 3}, "embedder must be"),
-        ({}, "--text message"),
+        ({"use": "numeric"}, "use=.all."),
     ],
 )
 def test_wrong_wishes_are_named(tickets, parameters, cause):

@@ -30,6 +30,7 @@ _DATE_NAME = re.compile(
     r"|ed (at|on)$|^(birth|start|end|order)(date|day)$"
 )
 _AMOUNT_NAME = re.compile(r"\b(of|per|total|count|mean|avg|pct|percent)\b")
+_MONEY_NAME = re.compile("salary|income|wage|pay|price|cost|amount|revenue|sales|balance|value")
 _CYCLE_NAME = re.compile(r"hour|\bhr\b|minute|day|week|month|mnth|quarter|season|\bage\b|year")
 
 
@@ -46,7 +47,7 @@ def why_no_measurement(column: pd.Series, read: cells.Numbers) -> str | None:
         return "identifier (zero-padded codes)"
     if cells.matches(text, _COMPACT_DATE).all():
         return "dates or times"
-    if names_a_date(name) and are_serial_dates(values):
+    if holds_serial_dates(name, values):
         return "dates or times, as a spreadsheet's serial numbers"
     if _ID_NAME.search(name) or _names_a_code(name, values):
         return "identifier"
@@ -62,8 +63,14 @@ def why_no_measurement(column: pd.Series, read: cells.Numbers) -> str | None:
     return None
 
 
-def names_a_date(name: str) -> bool:
-    return bool(_DATE_NAME.search(_words(name)))
+def holds_serial_dates(name: str, values: np.ndarray) -> bool:
+    """Under a date's name; or else whole days from 2010 to 2030, not rounded and not money."""
+    if _DATE_NAME.search(_words(name)):
+        return are_serial_dates(values)
+    is_recent = ((values > 40_178) & (values < 47_849) & (values % 1 == 0)).all()
+    is_amount = _AMOUNT_NAME.search(_words(name)) or _MONEY_NAME.search(_words(name))
+    varied = len(np.unique(values)) >= 10 and np.mean(values % 10 == 0) < 0.5
+    return bool(is_recent and varied and not is_amount and not names_an_identifier(name))
 
 
 def are_serial_dates(values: np.ndarray) -> bool:

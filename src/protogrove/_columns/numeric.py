@@ -151,10 +151,10 @@ def _fill_values(values: np.ndarray) -> list[float]:
         gap, inner = abs(value - rest[end]), rest[1:-1] if len(rest) > 10 else rest
         is_nines = bool(re.fullmatch(r"-?99+[89]?(\.9+|\.0)", str(value)))
         recurs = counts[end] > (1 if is_nines else 2 * np.median(counts))
-        is_far = gap / _FILL_GAP > inner[-1] - inner[0] and (is_nines or len(rest) > 10)
+        is_far = gap / _FILL_GAP > inner[-1] - inner[0]
         # Below amounts that cannot be negative, it need only be far by the steps between them.
         is_negative = value < 0 <= rest[0] and gap > 10 * np.diff(rest[:10]).mean()
-        if value and recurs and (is_far or is_negative):
+        if value and recurs and (is_nines or len(rest) > 10) and (is_far or is_negative):
             found.append(value)
             distinct, counts = rest, np.delete(counts, end)
     return found

@@ -19,7 +19,7 @@ from .codec import (
     Variable,
     VariableKind,
 )
-from .identifiers import are_serial_dates, names_a_date
+from .identifiers import are_serial_dates, holds_serial_dates
 from .time_parsing import DAY
 
 _PERIODS = {"hour": 1, "weekday": 7, "month": 365.25}  # in days
@@ -150,9 +150,9 @@ class Date(Codec):
 def _holds_dates(column: pd.Series, parsing: ParseOptions) -> bool:
     if column.dtype.kind in "Mbm":
         return column.dtype.kind == "M"
-    first = time_parsing.first_cells(column)
-    if names_a_date(str(column.name)) and _serial_days(first, parsing) is not None:
-        return True
+    if _serial_days(first := time_parsing.first_cells(column), parsing) is not None:
+        values = cells.numbers(column, parsing.na_values).values
+        return holds_serial_dates(str(column.name), values[~np.isnan(values)])
     text, missing = time_parsing.prepared(first, parsing)
     if not cells.matches(text, r"\d[-/.]\d+[-/.]|^\d{4}[-/]|^\d{8}\b|[a-z]{3}").any():
         return False

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -177,17 +177,13 @@ def _has_stray_quotes(start: str, dialect: Dialect) -> bool:
     if '"' not in start or dialect.sep == SPACES:
         return False
     lines = list(filter(str.strip, start.split("\n")))
-    stray = [line for line in lines if not dialect.is_well_quoted(line)]
-    if not stray:
+    following = [b for a, b in pairwise([*lines, ""]) if not dialect.is_well_quoted(a)]
+    # Within a cell of several lines, a comma is followed by a space.
+    if all(f"{dialect.sep} " in line for line in following):
         return False
-    by_line = dialect._replace(by_line=True)
-    widths = {len(row) for row in by_line.reader(lines[len(lines) > 2 :])}
-    # In a cell of several lines, a comma is followed by a space.
-    return (
-        len(widths) == 1
-        and widths != {1}
-        and not all(f"{dialect.sep} " in s for s in stray[1::2] or [""])
-    )
+    rows = dialect._replace(by_line=True).reader(lines[len(lines) > 2 :])
+    widths = set(map(len, rows))
+    return len(widths) == 1 and widths != {1}
 
 
 def text_grid(file: TextFile, options: ReadOptions) -> Grid:

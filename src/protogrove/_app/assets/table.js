@@ -10,6 +10,7 @@ const ROLES = [
   ["ignore", "Leave out"], ["target", "The labels"],
 ];
 const KINDS = {
+  ordinal: "Ordered category", choices: "Several choices",
   words: "Free text", sentences: "Free text", clock: "Time of day", flag: "Yes or no", "one-hot": "Category",
 };
 const LISTS = {
