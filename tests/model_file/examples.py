@@ -77,7 +77,7 @@ def fitted(kind: str):
     if kind == "Pipeline":
         return make_pipeline(TableEncoder(), protogrove.TreeClustering(random_state=0)).fit(frame)
     if kind == "Columns":
-        encoder = TableEncoder(use="all", scale="auto", text=["remark"])
+        encoder = TableEncoder(text=["remark"])
         clusterer = protogrove.TreeClustering(noise=True, random_state=0)
         return make_pipeline(encoder, clusterer).fit(rows_for(kind, frame))
     if kind == "Stream":

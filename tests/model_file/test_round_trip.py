@@ -93,7 +93,7 @@ def test_kept_files_still_give_their_answers(file):
 
 def test_a_pipeline_finds_raw_columns_in_any_order(path):
     frame = table()
-    shuffled = frame[["vector", "height", "width"]].assign(other="x")
+    shuffled = frame[["kind", "vector", "height", "width"]].assign(other="x")
     loaded = reloaded(fitted("Pipeline"), path)
     assert (loaded.predict(shuffled) == fitted("Pipeline")[-1].labels_).all()
     assert list(loaded.named_steps) == ["tableencoder", "treeclustering"]

@@ -12,7 +12,7 @@ CODES = RNG.integers(1, 40, 90)
 
 def reason(name, values):
     frame = pd.DataFrame({"size": RNG.normal(size=len(values)), name: values})
-    return TableEncoder().fit(frame).ignored_.get(name, "")
+    return TableEncoder(use="numeric").fit(frame).ignored_.get(name, "")
 
 
 @pytest.mark.parametrize(

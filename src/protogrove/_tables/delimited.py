@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple
 
@@ -171,18 +172,33 @@ class Dialect(NamedTuple):
         cell = rf'{lead}(?:"(?:[^"]++|"")*+" *?|(?!")[^{sep}\n]*+)'
         return bool(re.fullmatch(rf"{cell}(?:{sep}{cell})*+\n?", text))
 
+    def joins_rows(self, lines: list[str]) -> bool:
+        """Whether a record of several lines comes from a stray quote, and from no long cell."""
+        if not self.is_well_quoted("".join(lines)):
+            return True
+        # A later quote may close it by chance. Prose has a space after each comma, and no tabs.
+        counts = {len(re.findall(re.escape(self.sep) + "(?! )", line)) for line in lines}
+        return (
+            len(counts) == 1
+            and counts != {0}
+            and (self.sep == "\t" or len(lines) > 3)
+            and self.sep != SPACES
+        )
+
 
 def _has_stray_quotes(start: str, dialect: Dialect) -> bool:
-    """Whether every line is a whole row, though its quotes would join it to the next."""
+    """Whether every line is a whole row, though quotes would join some."""
     if '"' not in start or dialect.sep == SPACES:
         return False
-    lines = list(filter(str.strip, start.split("\n")))
-    following = [b for a, b in pairwise([*lines, ""]) if not dialect.is_well_quoted(a)]
-    # Within a cell of several lines, a comma is followed by a space.
-    if all(f"{dialect.sep} " in line for line in following):
+    lines = [line for line in io.StringIO(start) if line.strip()]
+    reader = dialect.reader([*lines, "\n"])  # Only an open quote joins that last line.
+    ends = [0]
+    with suppress(csv.Error):  # for a cell past the limit
+        ends += (reader.line_num for _ in reader)
+    spans = (lines[a:b] for a, b in pairwise(ends) if b - a > 1)
+    if not any(map(dialect.joins_rows, spans)):
         return False
-    rows = dialect._replace(by_line=True).reader(lines[len(lines) > 2 :])
-    widths = set(map(len, rows))
+    widths = set(map(len, dialect._replace(by_line=True).reader(lines[len(lines) > 2 :])))
     return len(widths) == 1 and widths != {1}
 
 
@@ -279,7 +295,7 @@ def _ragged_rows(
         if reader.line_num > len(lines):
             raise ValueError(f"Line {line:,} opens a quote that is never closed.")
         spanned = lines[line - before - 1 : reader.line_num]
-        if spanned[1:] and not dialect.is_well_quoted("".join(spanned)):
+        if spanned[1:] and dialect.joins_rows(spanned):
             raise ValueError(f"Line {line:,} opens a quote that is not closed properly.")
         width = max(width, len(row))
         if rows and len(rows) >= block_rows(width):
