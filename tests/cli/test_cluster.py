@@ -13,8 +13,8 @@ import protogrove
 def test_the_groups_are_found_and_the_cells_come_back_unharmed(shell, trees):
     facts = shell.json("cluster", "trees.csv")
     assert facts["rows"] == 150
-    assert facts["features"] == ["height", "mass", "bark"]
-    assert list(facts["ignored"]) == ["code", "kind"]
+    assert facts["columns"] == ["height", "mass", "bark", "kind"]
+    assert list(facts["ignored"]) == ["code"]
     assert facts["missing"] == 0
     assert [cluster["rows"] for cluster in facts["clusters"]] == [70, 50, 30]
     assert sorted(map(Path, facts["files"])) == sorted(Path("trees-cluster").glob("[!.]*"))
@@ -74,7 +74,7 @@ def test_a_messy_file_gives_the_clusters_of_its_clean_twin(shell, trees):
 
 
 def test_flaws_are_named_with_their_lines(shell, trees):
-    table = trees.astype(object)
+    table = trees.drop(columns="kind").astype(object)
     table.loc[3, "bark"], table.loc[4, "mass"], table.loc[5, "mass"] = "<4.5", "lost", -200
     table.loc[6, ["height", "mass", "bark"]] = None
     table.to_csv("flawed.csv", index=False)
@@ -91,19 +91,19 @@ def test_columns_are_chosen_by_name_or_place(shell, trees):
     trees.rename(columns={"mass": "mass, dry"}).to_csv("t.csv", index=False)
     chosen = shell.json("cluster", "t.csv", "--columns", "mass, dry", "--columns", "BARK,kind")
     assert chosen["features"] == ["mass, dry", "bark", "kind=ash", "kind=elm", "kind=oak"]
-    assert shell.json("cluster", "t.csv", "--ignore", "2,3", "--force")["features"] == ["bark"]
+    assert shell.json("cluster", "t.csv", "--ignore", "2,3,5", "--force")["features"] == ["bark"]
 
 
-def test_nominal_codes_of_arff_are_no_features(shell, trees):
+def test_nominal_codes_of_arff_are_categories(shell, trees):
     header = "@relation t\n@attribute height real\n@attribute grade {1,2}\n@data\n"
     Path("t.arff").write_text(header + "".join(f"{h},{1 + (h > 20)}\n" for h in trees["height"]))
-    assert shell.json("cluster", "t.arff")["ignored"] == {"grade": "categories"}
+    assert shell.json("cluster", "t.arff")["features"] == ["height", "grade=2"]
 
 
 def test_results_can_be_clustered_again(shell, trees):
     shell.text("cluster", "trees.csv")
     facts = shell.json("cluster", "trees-cluster/labels.csv")
-    assert facts["features"] == ["height", "mass", "bark"]
+    assert facts["columns"] == ["height", "mass", "bark", "kind"]
     assert list(shell.cells(facts["files"][0]))[-3:] == ["cluster_2", "leaf_2", "path_2"]
 
 
@@ -111,7 +111,7 @@ def test_parquet_stays_parquet_with_its_types(shell, trees):
     vectors = list(trees[["height", "bark"]].to_numpy(np.float32))
     table = pd.DataFrame({"at": pd.date_range("2024", periods=150), "vector": vectors})
     table.to_parquet("t.parquet")
-    facts = shell.json("cluster", "t.parquet", "--clusters", 3)
+    facts = shell.json("cluster", "t.parquet", "--clusters", 3, "--use", "numeric")
     assert facts["features"] == ["vector[0]", "vector[1]"]
     labels = pd.read_parquet("t-cluster/labels.parquet")
     assert labels["at"].equals(table["at"])

@@ -63,6 +63,7 @@ def test_a_workbook_is_offered_only_where_it_helps(shell, trees, names, offer):
 @pytest.mark.parametrize("suffix", ["", ", as we call it"])
 def test_the_whole_loop_in_workbooks(shell, german, suffix):
     words = ["suggest", "german.csv", "--format", "xlsx", "--decimal", "comma", "-n", 6]
+    words += ["--use", "numeric"]
     for _ in range(2):
         *_, label, _, again = shell.text(*words).splitlines()
         words = again.split()[1:]

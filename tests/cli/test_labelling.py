@@ -79,7 +79,7 @@ def test_rounds_of_suggestions_keep_rows_and_labels(shell, trees):
     source, labelled = "trees.csv", set()
     for number, options in enumerate([["--target", "grade"], []]):
         facts = shell.json("suggest", source, "-n", 6, "--out", number, *options)
-        assert facts["features"] == ["height", "mass", "bark"]
+        assert facts["columns"] == ["height", "mass", "bark", "kind"]
         table = shell.cells(source := f"{number}/to-label.csv")
         assert list(table) == ["row", "suggested", "grade", *trees]
         assert table["suggested"].tolist() == ["yes"] * 6 + [""] * 144

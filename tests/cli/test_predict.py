@@ -8,7 +8,7 @@ MODEL = "trees-cluster/model.npz"
 
 @pytest.fixture
 def labels(shell, trees):
-    shell.text("cluster", "trees.csv")
+    shell.text("cluster", "trees.csv", "--ignore", "kind")
     return shell.cells("trees-cluster/labels.csv")
 
 

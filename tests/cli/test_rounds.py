@@ -11,7 +11,7 @@ from protogrove._cli.next_steps import command_lines
 
 pytestmark = pytest.mark.usefixtures("hurried")
 
-FEATURES = ["height", "mass", "bark"]
+FEATURES = ["height", "mass", "bark", "kind=ash", "kind=elm", "kind=oak"]
 NUMBERS = {"ash": "1", "elm": "2", "oak": "3"}
 
 

@@ -39,6 +39,7 @@ FORMS = {
     "stata": lambda: written("to_stata", write_index=False),
     "new stata": lambda: written("to_stata", write_index=False, version=118),
     "json lines": lambda: "\n".join(map(json.dumps, NESTED)),
+    "json in a fence": lambda: "\n".join(["```json", "// rows", *map(json.dumps, NESTED), "```"]),
     "json array": lambda: json.dumps(NESTED),
     "json in a record": lambda: json.dumps({"count": 30, "results": NESTED}, indent=2),
 }

@@ -116,7 +116,7 @@ class Category(Levels):
         if not options.required and (reason := _why_no_category(str(column.name), counts)):
             return reason
         # One value or nothing is a box that is ticked or not.
-        if options.blank_is_value or (len(counts) == 1 and blank > 1):
+        if options.blank_is_value or (len(counts) == 1 and min(blank, counts.total()) > 1):
             counts[""], shown[""] = blank, ""
         if len(counts) == 1 and not options.required:
             return "constant"

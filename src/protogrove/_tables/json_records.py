@@ -14,10 +14,15 @@ from .cells import is_number
 from .grid import HEAD_ROWS, Grid, RowBlock, block_rows
 from .text_file import TextFile
 
-is_json = re.compile(r'\s*(\[\s*)?\{\s*("(?:[^"\\]|\\.)*"\s*:|\})').match
+_REMARK = re.compile(r"^[ \t]*(```|//|#).*", re.MULTILINE)  # a code fence or a comment
+_START = re.compile(r'\s*(\[\s*)?\{\s*("(?:[^"\\]|\\.)*"\s*:|\})')
 
 # Numbers keep their spelling, and a column may mix types, as in any other text.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
+
+
+def is_json(start: str) -> bool:
+    return bool(_START.match(_REMARK.sub("", start)))
 
 
 def json_grid(file: TextFile) -> Grid:
@@ -61,21 +66,24 @@ def _batches(file: TextFile, size: int) -> Iterator[pd.DataFrame]:
 
 def _records(file: TextFile) -> Iterator[Any]:
     """One on each line, or else the whole file is one document."""
-    lines = (line for block in file.blocks(whole=True) for line in io.StringIO(block))
+    lines = _lines(file, whole=True)
     first, second = [*islice(filter(str.strip, lines), 2), ""][:2]
     if second and first.strip().startswith("{") and first.strip().rstrip(",").endswith("}"):
-        lines = (line for block in file.blocks() for line in io.StringIO(block))
-        for number, line in enumerate(lines):
+        for number, line in enumerate(_lines(file, whole=False)):
             if line.strip():
                 yield _decoded(line.strip().rstrip(","), number)
         return
-    document = _decoded("".join(file.blocks(whole=True)), 0)
+    document = _decoded("".join(_lines(file, whole=True)), 0)
     if isinstance(document, dict):  # such as {"count": 90, "results": [...]}
         lists = [v for v in document.values() if v and isinstance(v, list) and type(v[0]) is dict]
         if len(lists) != 1:
             raise ValueError("The JSON holds no single list of records.")
         document = lists[0]
     yield from document
+
+
+def _lines(file: TextFile, whole: bool) -> Iterator[str]:
+    return (line for block in file.blocks(whole) for line in io.StringIO(_REMARK.sub("", block)))
 
 
 def _decoded(text: str, lines_before: int) -> Any:
