@@ -315,9 +315,13 @@ def among_words(top: Lines, wide: list[int], body: list[list[str]]) -> tuple[int
     first = above[0]
     for earlier, line in pairwise(above):
         apart = line - earlier > 1 + "".join(top[earlier]).count("\n")
-        if similarity(top[line], body[len(body) // 2 :]) == 0 and (
-            apart
-            or count_filled(top[line]) > count_filled(top[first]) + (not top[first][0].strip())
+        if (
+            any(map(is_word, top[line]))
+            and similarity(top[line], body[len(body) // 2 :]) == 0
+            and (
+                apart
+                or count_filled(top[line]) > count_filled(top[first]) + (not top[first][0].strip())
+            )
         ):
             first = line
     return first, first + 1
