@@ -23,6 +23,7 @@ from .codec import (
     VariableKind,
 )
 from .identifiers import names_an_identifier
+from .text.tokens import is_prose
 
 OTHER, EMPTY = "(other)", "(empty)"
 
@@ -109,6 +110,8 @@ class Category(Levels):
     def fit(cls, column: pd.Series, options: ColumnOptions) -> Self | str | None:
         if not (options.all_kinds or options.categorical):
             return None
+        if not options.categorical and is_prose(column):
+            return "text"
         counts, shown = cls._tally(column, options.parsing)
         blank = counts.pop("", 0)
         if not counts:
@@ -310,7 +313,8 @@ def _options_in(given: Counter[str], separator: str) -> dict[str, int]:
     if sum(separator in cell for cell in given) < 3:
         return {}
     counts: Counter[str] = Counter()
-    shown, first, later = {}, set(), set()
+    shown: dict[str, str] = {}
+    first, later = set(), set()
     for cell in sorted(given)[:: len(given) // _MOST_RARE + 1]:
         keys = {canonical(option): option for option in _split(cell, separator)}
         shown |= keys

@@ -226,8 +226,10 @@ def fit_encoding(X: Any, options: EncoderOptions, y: Any = None) -> Encoding:
     values, labels = _usable_values(frame, codecs, options, labels)
     indicated = [] if options.as_given else _informative_columns(values, codecs, labels)
     if categories := [c for c in codecs if isinstance(c, Category) and c.name in indicated]:
-        own = ColumnOptions(whole, options.parsing, True, True, blank_is_value=True)
-        refitted = {c.name: cast(Codec, c.fit(whole[c.name], own)) for c in categories}
+        again = ColumnOptions(
+            whole, options.parsing, required=True, categorical=True, blank_is_value=True
+        )
+        refitted = {c.name: cast(Codec, c.fit(whole[c.name], again)) for c in categories}
         codecs = [refitted.get(codec.name, codec) for codec in codecs]
         indicated = [name for name in indicated if name not in refitted]
         values = _usable_values(frame, codecs, options, np.empty((len(frame), 0)))[0]

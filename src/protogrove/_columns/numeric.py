@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from .._core.errors import Message, Option
 from .._core.records import Value, between, dict_of, is_count, is_flag
 from .._tables import cells
+from .._tables.output import packed
 from .._tables.vectors import vector_width
 from .codec import Codec, ColumnOptions, FeatureSpec, ParsedColumn, ParseOptions, Variable
 from .identifiers import why_no_measurement
@@ -21,7 +22,9 @@ _DATE = (
     rf"(?i)^\s*(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}([ t].*)?|\d{{4}}-\d\d|\d\d?:\d\d.*"
     rf"|([a-z]+,? )?(\d\d?[a-z.]*[ -])?{_MONTH}[ ,.-]+\d.*)\s*$"
 )
-_SUFFIXED = r"^\s*(?P<number>.*\d)[ \x{a0}\x{202f}]?(?P<suffix>%|[\pL°][\pL/²³°.]{0,11})\s*$"
+_SUFFIXED = (
+    r"^\s*(?P<number>[^\pL]{0,30}\d)[ \x{a0}\x{202f}]?(?P<suffix>%|[\pL°][\pL/²³°.]{0,11})\s*$"
+)
 _MULTIPLES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "bn": 1e9}
 _CURRENCY = "(?P<sign>[$€£¥])"
 _FILL_GAP = 3  # A fill value lies this many times the range of the other values away from them.
@@ -122,7 +125,8 @@ def _suffixes(column: pd.Series, parsing: ParseOptions) -> dict[str, float]:
 
 def _numbers(column: pd.Series, parsing: ParseOptions, suffixes: dict[str, float]) -> cells.Numbers:
     values, invalid = cells.numbers(column, parsing.na_values)
-    if suffixes and (split := _split_suffixes(column)) is not None:
+    may_differ = invalid.any() or (suffixes.get("%", 1) != 1 and _has_percent_sign(column))
+    if suffixes and may_differ and (split := _split_suffixes(column)) is not None:
         given = invalid | ~np.isnan(values)
         for suffix, factor in suffixes.items():
             own = given & (split[1] == suffix)
@@ -130,6 +134,11 @@ def _numbers(column: pd.Series, parsing: ParseOptions, suffixes: dict[str, float
             values[own] = [float(f"{value:.15g}") for value in split[0][own] * factor]
             invalid[own] = cells.matches(cells.as_text(column[own]), r"^\s*[<>≤≥]")
     return cells.Numbers(values, invalid)
+
+
+def _has_percent_sign(column: pd.Series) -> bool:
+    is_text = not pd.api.types.is_numeric_dtype(column)
+    return is_text and b"%" in packed(cells.as_text(column))[0]
 
 
 def _several_currencies(column: pd.Series) -> str | None:

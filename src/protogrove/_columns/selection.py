@@ -86,10 +86,7 @@ def choose(frame: pd.DataFrame, options: EncoderOptions) -> tuple[list[Codec], d
         own_options = ColumnOptions(frame, options.parsing, all_kinds, name in named)
         own_options = own_options._replace(categorical=declared or name in categorical)
         found = codec_for(frame[name], own_options)
-        is_open = isinstance(found, str) or type(found) is Category
-        if all_kinds and is_open and not own_options.categorical and is_prose(frame[name]):
-            return as_prose(name)
-        return found
+        return as_prose(name) if all_kinds and found == "text" else found
 
     def as_prose(name: str) -> Codec | str:
         unnamed = options.text_options._replace(named=False)

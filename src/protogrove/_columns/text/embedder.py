@@ -254,7 +254,9 @@ class Embedder:
 
     def run(self, ids: np.ndarray) -> np.ndarray:
         """Vectors of length 1, in the precision in which they are kept."""
-        inputs = {name: _INPUTS[name](ids).astype(kind) for name, kind in self._inputs.items()}
+        inputs: dict[str, np.ndarray] = {
+            name: _INPUTS[name](ids).astype(kind) for name, kind in self._inputs.items()
+        }
         (found,) = self._session.run([self._output], inputs)
         if self._output != _WHOLE:
             own = found[:, min(self._n_unpooled, found.shape[1] - 1) :]
