@@ -23,6 +23,7 @@ from .codec import (
     VariableKind,
 )
 from .identifiers import names_an_identifier
+from .text.tokens import is_prose
 
 OTHER, EMPTY = "(other)", "(empty)"
 
@@ -109,6 +110,8 @@ class Category(Levels):
     def fit(cls, column: pd.Series, options: ColumnOptions) -> Self | str | None:
         if not (options.all_kinds or options.categorical):
             return None
+        if not options.categorical and is_prose(column):
+            return "text"
         counts, shown = cls._tally(column, options.parsing)
         blank = counts.pop("", 0)
         if not counts:
@@ -116,7 +119,7 @@ class Category(Levels):
         if not options.required and (reason := _why_no_category(str(column.name), counts)):
             return reason
         # One value or nothing is a box that is ticked or not.
-        if options.blank_is_value or (len(counts) == 1 and blank > 1):
+        if options.blank_is_value or (len(counts) == 1 and min(blank, counts.total()) > 1):
             counts[""], shown[""] = blank, ""
         if len(counts) == 1 and not options.required:
             return "constant"
@@ -310,7 +313,8 @@ def _options_in(given: Counter[str], separator: str) -> dict[str, int]:
     if sum(separator in cell for cell in given) < 3:
         return {}
     counts: Counter[str] = Counter()
-    shown, first, later = {}, set(), set()
+    shown: dict[str, str] = {}
+    first, later = set(), set()
     for cell in sorted(given)[:: len(given) // _MOST_RARE + 1]:
         keys = {canonical(option): option for option in _split(cell, separator)}
         shown |= keys
