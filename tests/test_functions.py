@@ -81,7 +81,7 @@ def test_polars_frames_and_arrays(trees):
     numbered = pd.DataFrame(array).assign(**{"tall": pd.array(array[:, 0] > 20, "boolean")})
     numbered.loc[1::2, "tall"] = None
     done = pg.label(numbered, "tall", ignore=[1])
-    assert list(done.table) == [0, 1, "tall", "predicted", "confidence"]
+    assert list(done.table) == [0, 1, "tall", "predicted", "confidence", "suspect"]
     assert done.table["predicted"].tolist() == (array[:, 0] > 20).tolist()
 
 

@@ -58,8 +58,9 @@ def test_honest_columns_stay_however_well_they_predict(clean, marks):
     sheet, truth, _ = clean
     rare = (truth == 1) & (np.arange(ROWS) % 8 == 0)
     honest = sheet.assign(copy=truth * 5, sparse=pd.Series("x", truth.index).where(rare))
+    honest["text"] = [f"what row {row} has to say about kind {truth[row]}" for row in honest.index]
     done = pg.label(honest.drop(columns=marks), "label")
-    assert {"copy", "sparse"} < set(done.summary["columns"])
+    assert {"copy", "sparse", "text"} < set(done.summary["columns"])
     assert done.summary["accuracy"] == 1
 
 
@@ -129,7 +130,7 @@ def test_wrong_labels_are_marked_with_the_likelier_class():
     table, truth = rows(count=400)
     wrong = np.arange(400) % 8 == 0
     table = table.assign(a=table["a"] + 6 * truth)
-    done = pg.label(table.assign(label=truth ^ wrong), "label")
+    done = pg.label(table.assign(label=truth ^ wrong.astype(int)), "label")
     marked = done.table["suspect"] != ""
     assert (marked & wrong).sum() >= 45 and (marked & ~wrong).sum() <= 5
     assert (done.table["suspect"][marked & wrong] == truth[marked & wrong].astype(str)).all()

@@ -75,7 +75,7 @@ class Diagnostics:
         recall = np.where(tried >= _ENOUGH_A_CLASS, right / np.maximum(tried, 1), 1)
         if recall[weakest := recall.argmin()] < _GOOD_RECALL:
             score = f"{right[weakest]:,} of {tried[weakest]:,} rows of {self._named([weakest])}"
-            helps = self._why_labels_help() or "but better features may help more than labels"
+            helps = self._why_labels_help() or "better features may help more than more labels"
             return f"Go on: the model finds only {score}; {helps}."
         if found.audited and len(unknown := np.flatnonzero(tried < _ENOUGH_A_CLASS)):
             return (

@@ -22,7 +22,9 @@ from .selection import is_labelled
 _FOLDS = 5
 MANY_LABELS, _FOLDS_FOR_MANY = 10_000, 3
 _COMMON_ROWS, _COMMON_SHARE = 10, 0.02  # Equal rows past both are a common case, and no copies.
-_ANCHORS = 0.5  # The errors on this most confident share of the rows are the wrong labels' share.
+_ANCHORS = 0.5  # On this most confident share of the rows, an error counts as a wrong label.
+_FEWEST_HITS = 3
+_SURE = 0.98  # A label with this much doubt is suspect, however few seem to be wrong.
 
 
 class Decisions(NamedTuple):
@@ -58,7 +60,8 @@ class Decisions(NamedTuple):
         p = self.probabilities
         if self.multilabel:
             return np.select([labels > 0, labels == 0], [1 - 2 * p, 2 * p - 1], -1).max(axis=1)
-        return np.where(labels > 0, 0, p).max(axis=1) - self.belief_in(labels)
+        own, rival = self.belief_in(labels), np.where(labels > 0, 0, p).max(axis=1)
+        return (rival - own) / np.maximum(rival + own, 1e-30)
 
     def take(self, rows: np.ndarray) -> "Decisions":
         return Decisions(self.probabilities[rows], self.chosen[rows], self.multilabel)
@@ -155,10 +158,17 @@ class Evaluation:
             return float(np.unique(given > 0, axis=0, return_counts=True)[1].max() / len(given))
         return float(self.recall[1].max() / len(given))
 
-    @cached_property
-    def least_doubt(self) -> float:
-        """From which a label looks wrong. As many are marked as seem to be wrong in all."""
-        return suspect_threshold(self.held_out, self.given)
+    def looks_wrong(self, said: Decisions, given: np.ndarray) -> np.ndarray:
+        """For any labelled rows that the model had not seen.
+
+        Labels of a class that it has seldom found are spared, since it knows too little of them.
+        """
+        has = self.given > 0
+        hits = (has & self.held_out.chosen).sum(axis=0)
+        is_missed = (hits < _FEWEST_HITS) & (2 * hits <= has.sum(axis=0))
+        disputed = (given >= 0) & (given != said.chosen)
+        spared = (disputed & (given > 0) & is_missed).any(axis=1)
+        return disputed.any(axis=1) & ~spared & (said.doubt(given) >= self._least_doubt)
 
     def suspects(self) -> np.ndarray:
         """The indices of the labels that look wrong, the surest first.
@@ -166,16 +176,17 @@ class Evaluation:
         Audit rows are not among them: to correct just those that the model disputes would flatter
         it.
         """
-        doubt = self.held_out.doubt(self.given)
-        # With its one or two fellows hidden too, a rare class's label would always look wrong.
-        is_rare = ((self.given > 0) & (self.counts <= 2)).any(axis=1)
         is_audit = self.scored & self.audited
-        found = np.flatnonzero((doubt >= self.least_doubt) & ~self.right & ~is_rare & ~is_audit)
-        return found[np.argsort(-doubt[found], kind="stable")]
+        found = np.flatnonzero(self.looks_wrong(self.held_out, self.given) & ~is_audit)
+        return found[np.argsort(-self.held_out.doubt(self.given)[found], kind="stable")]
 
-
-def suspect_threshold(held_out: Decisions, given: np.ndarray) -> float:
-    return 0.8
+    @cached_property
+    def _least_doubt(self) -> float:
+        """So that as many labels are suspect as seem to be wrong in all."""
+        anchors = np.argsort(-self.held_out.confidence)[: int(_ANCHORS * len(self.rows))]
+        count = round(np.count_nonzero(~self.right[anchors]) / _ANCHORS)
+        doubts = np.sort(self.held_out.doubt(self.given))[::-1]
+        return float(doubts[:count].min(initial=_SURE))
 
 
 def evaluate(

@@ -38,41 +38,40 @@ def leaking_columns(
     for name, column in rows.iloc[some].items():
         if vector_width(column) or cells.holds_objects(column):
             continue
-        values, is_blank = _comparable(column)
+        values, numbers = _comparable(column)
         # Without an audit, a default such as 0 is known by having no exception in unseen rows.
         is_default = not len(drawn) and np.ptp(values[others]) == 0
-        filled = values != values[others[0]] if is_default else ~is_blank
+        filled = values != values[others[0]] if is_default else values >= 0
         stray = filled[others].mean() * max(unseen_per_seen, 1)
         is_local = filled.any() and stray <= _STRAY * filled[labelled].mean()
         if is_local and _chance(filled[labelled, None], filled[others, None])[0] < alpha:
             reasons[name] = "filled in only beside the labels, so it may give them away"
         # Rounds that followed the audit took rows from the population, so both must differ.
         if name not in reasons and len(drawn) and len(rest[0]):
-            events = np.column_stack(list(_events(values, is_blank, drawn, rest[0])))
+            events = np.column_stack(list(_events(values, numbers, drawn, rest[0])))
             if all(_is_peculiar(events[drawn], events[own], alpha) for own in rest):
                 reasons[name] = "unusual in the audit rows, so it may give the labels away"
     return reasons
 
 
 def _comparable(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """A rank for each cell: numbers in their order, and then texts. With the mask of blanks."""
+    """A code for each cell, which equal cells share and which is -1 for a blank; and its number."""
     numbers = cells.numbers(column).values
-    ranks, distinct = pd.factorize(numbers, sort=True)
-    text = pc.utf8_lower(pc.utf8_trim_whitespace(cells.as_text(column[ranks < 0])))
-    is_blank = np.zeros(len(column), bool)
-    is_blank[ranks < 0] = cells.is_missing(text)
-    ranks[ranks < 0] = len(distinct) + text.dictionary_encode().indices.to_numpy()
-    return np.where(is_blank, -1, ranks), is_blank
+    codes, distinct = pd.factorize(numbers)
+    text = pc.utf8_lower(pc.utf8_trim_whitespace(cells.as_text(column[codes < 0])))
+    words = len(distinct) + text.dictionary_encode().indices.to_numpy()
+    codes[codes < 0] = np.where(cells.is_missing(text), -1, words)
+    return codes, numbers
 
 
-def _events(values: np.ndarray, is_blank: np.ndarray, *groups: np.ndarray) -> Iterator[np.ndarray]:
+def _events(codes: np.ndarray, numbers: np.ndarray, *groups: np.ndarray) -> Iterator[np.ndarray]:
     """Being blank, having one of the commonest values, and lying above each decile."""
-    yield is_blank
+    yield codes < 0
     for group in groups:
-        for value in pd.Series(values[group]).value_counts().index[:_COMPARED_VALUES]:
-            yield values == value
-    for decile in np.quantile(values, np.linspace(0.1, 0.9, 9)):
-        yield values > decile
+        for code in pd.Series(codes[group]).value_counts().index[:_COMPARED_VALUES]:
+            yield codes == code
+    if len(known := numbers[~np.isnan(numbers)]):
+        yield from (numbers > decile for decile in np.quantile(known, np.linspace(0.1, 0.9, 9)))
 
 
 def _is_peculiar(drawn: np.ndarray, others: np.ndarray, alpha: float) -> bool:

@@ -208,7 +208,7 @@ class LabelResult(Result):
         own = found.held_out_suspects()
         beyond = part.usable & ~part.is_blank & ~index.isin(self._sample.rows.index)
         said, given = part.decisions.take(beyond), part.given[beyond]
-        wrong = (said.doubt(given) >= found.evaluation.least_doubt) & ~said.agree_with(given)
+        wrong = found.evaluation.looks_wrong(said, given)
         more = found.comparison(index[beyond][wrong], given[wrong], said.take(wrong))
         return pd.concat([own[own.index.isin(index)], more])
 
