@@ -164,3 +164,28 @@ def test_noise_is_minus_one_in_cluster_and_in_predict(shell):
     counts = shell.json("predict", "specks-cluster/model.npz", "specks.csv")["counts"]
     assert counts["-1"] == facts["noise"]
     assert pd.read_csv("specks-predict/labels.csv")["cluster"].equals(labels)
+
+
+def test_the_summary_names_choices_fill_values_and_the_encoding(shell, trees):
+    ticks = trees["kind"].map({"ash": "süß;sauer", "elm": "sauer;herb", "oak": "herb;süß"})
+    table = trees[["height"]].assign(
+        taste=ticks, mass=trees["mass"].mask(trees.index % 9 == 0, -999)
+    )
+    table.to_csv("t.csv", index=False, encoding="cp1252")
+    text = " ".join(shell.text("cluster", "t.csv").split())
+    assert "cp1252, since line 2 is not UTF-8" in text and "--encoding" in text
+    assert "-999 recurs far from all other values, so it is a gap in mass" in text
+    assert "taste: herb is no" in text
+    assert shell.cells("t-cluster/profile.csv")["taste: herb"].tolist() == ["no", "yes", "yes"]
+
+
+def test_a_blank_that_goes_with_the_label_is_learned(shell):
+    rng = np.random.default_rng(0)
+    home = pd.Series(rng.choice(["rents", "owns"], 200))
+    table = pd.DataFrame(rng.normal(50, 9, (200, 2)).round(1), columns=["age", "loan"])
+    table = table.assign(loan=table["loan"].where(home == "owns"), home=home.head(30))
+    table.to_csv("t.csv", index=False)
+    assert "being empty is a feature" in " ".join(
+        shell.text("label", "t.csv", "--target=home").split()
+    )
+    assert (shell.cells("t-label/labels.csv")["predicted"] == home).mean() > 0.95

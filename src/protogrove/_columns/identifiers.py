@@ -21,7 +21,7 @@ _CODE_NAME = re.compile(
 )
 _JOINED_ID_NAME = re.compile(r"(.* )?\w+id")  # as in "customerid"
 _WORD_IN_ID = re.compile(
-    r"(acid|paid|oid|lipid|valid|solid|fluid|liquid|humid|rapid|hybrid|covid|orid|oxid|amid|cerid"
+    r"(acid|paid|oid|wid|lipid|valid|solid|fluid|liquid|humid|rapid|hybrid|covid|orid|oxid|amid|cerid"
     r"|\b(a|b|k|l|m|gr|sa|la|ar|v|ra|ma|rig|turb|morb|aph)id)$"
 )
 _PHONE_NAME = re.compile(r"(.* )?(\w*phone|tel|telefon|mobile|cell|fax)( ?(\d|no|number))?")

@@ -67,7 +67,9 @@ class GroupDescriber:
     def typical(self, inside: np.ndarray) -> dict[str, str | None]:
         """For each column, the group's median number, or its commonest or middle value in words."""
         rows = self.values[_some(np.flatnonzero(inside), len(self._part))]
-        firsts = {a.column: (a, x) for a, x in reversed([*zip(self.variables, rows.T)])}
+        # Each option of several choices stands for itself.
+        names = [a.name if a.kind == "category" else a.column for a in self.variables]
+        firsts = dict(reversed([*zip(names, zip(self.variables, rows.T))]))
         return {
             name: _typical(variable, column[~np.isnan(column)])
             for name, (variable, column) in reversed(firsts.items())

@@ -200,8 +200,8 @@ class Profiler:
             value = variable.levels[self._levels[at][bins[0]]]
             verb = _verb(inside[bins[0]], level)
         own, other = (f"{side[bins].sum():.0%}" for side in (inside, outside))
-        phrase = f"{variable.column} {verb} {value}"
-        return Trait(at, variable.column, level, phrase, own, other, strength, value)
+        name = variable.name if variable.kind == "category" else variable.column
+        return Trait(at, name, level, f"{name} {verb} {value}", own, other, strength, value)
 
 
 def _verb(share: float, level: str) -> str:
