@@ -16,7 +16,7 @@ from ..._core import parameters
 from ..._core.estimator import Schema, Seed
 from ..._rows.labels import folds, strata
 from ..._rows.sampling import subset
-from ..._rows.source import ArrayRows, Block, Rows, check_magnitude
+from ..._rows.source import ArrayRows, Block, Rows
 from ..._rows.threads import serial_blas
 from ..base import Classifier
 from ..view import ClassifierView, FeatureEvidence
@@ -246,6 +246,7 @@ class PrototypeClassifier(Classifier):
         sample = Sample(rows, self.n_features_in_, rng, self.n_jobs)
         X, y = sample.block.X, sample.block.labels
         self._store(self._trainer(y, rng).fit(sample, y, rows))
+        del sample  # It holds the axes of wide rows, and the next step needs as much memory.
         examples = X[subset(len(y), IMPORTANCE_ROWS, rng)]
         self.feature_importances_ = self._predictor().importances(examples)
         if y.ndim == 1 and len(self.prototypes_) < (self.n_prototypes or 0):
@@ -254,6 +255,16 @@ class PrototypeClassifier(Classifier):
                 f"{len(self.prototypes_)} prototypes and not {self.n_prototypes}.",
                 stacklevel=4,
             )
+
+    def _checked_rows(self, X: ArrayLike) -> Any:
+        self._check_parameters()
+        return self._training_block(X, None).X
+
+    def _fit_sample(
+        self, sample: Sample, y: np.ndarray, schema: Schema, rng: np.random.Generator
+    ) -> Self:
+        self._expect(schema)
+        return self._store(self._trainer(y, rng).fit(sample, y))
 
     def _trainer(self, y: np.ndarray, rng: np.random.Generator) -> Trainer:
         count, least = len(self.classes_), len(self.classes_) * y.ndim
@@ -301,9 +312,7 @@ class CrossFitter:
 
     def __init__(self, model: PrototypeClassifier, X: Any, y: np.ndarray) -> None:
         self._model, self._y = clone(model), y
-        self._X = self._model._features(X, reset=True)
-        check_magnitude(self._X)
-        self._model._check_parameters()
+        self._X = self._model._checked_rows(X)
         self._classes = np.arange(y.max() + 1 if y.ndim == 1 else y.shape[1])
         rng = parameters.generator(self._model.random_state)
         labelled = strata(y) >= 0
@@ -322,10 +331,9 @@ class CrossFitter:
         y, model = without(self._y, hidden)[self._rows], clone(self._model)
         if (y < 0).all():
             raise ValueError("No row is labelled once the fold's labels are hidden.")
-        model._expect(Schema(self._X.shape[1], None, self._classes, -1))
+        schema = Schema(self._X.shape[1], None, self._classes, -1)
         with serial_blas():
-            trainer = model._trainer(y, np.random.default_rng(self._seed))
-            return model._store(trainer.fit(self._sample, y))
+            return model._fit_sample(self._sample, y, schema, np.random.default_rng(self._seed))
 
     def out_of_fold(self, fold: np.ndarray) -> np.ndarray:
         """Each row's probabilities while its fold's labels are hidden, and NaN in the fold -1."""

@@ -16,7 +16,7 @@ from .kmeans import kmeans
 N_NEIGHBORS = 10
 MAX_DIMENSIONS = 128
 COSINE_COLUMNS = 150  # From this many columns on, only a row's direction counts.
-MAX_SPREADING_STEPS = 30
+MAX_SPREADING_STEPS = 60
 THREADED_CELLS = 50_000  # On fewer, threads would only wait for the interpreter.
 MIN_CLUSTER_ROWS = 3
 # Two cells are joined if this share of the smaller one's links leads to the other, or if the gap

@@ -21,14 +21,13 @@ from .mixture import class_means, one_hot, whitening
 
 N_FOLDS = 5
 N_TREES = 16  # in each fold
-EM_STEPS = 4
+EM_STEPS = 8
 RIDGE = 0.03
 PRIOR_WEIGHTS = np.array([0.2, 0.1, 0.2, 0.3])  # of spreading, discriminant, kernel and forest
 PRIOR_STRENGTH = 5
 LABEL_SMOOTHING = 0.03  # so that no learner can rule a class out
 GRAPH_SMOOTHING = 0.6  # the alpha with which the pooled probabilities are spread
 PSEUDO_COUNT = 5  # added to each class's labels, for the proportions
-DISCRIMINANT_DIMENSIONS = 64  # of the second graph
 
 
 def pseudo_labels(
@@ -193,7 +192,7 @@ def discriminant_space(X: np.ndarray, classes: np.ndarray) -> np.ndarray:
     centers = (means - means.mean(axis=0)) @ axes
     between, turn = np.linalg.eigh(centers.T @ centers / len(centers))
     axes = axes @ turn * np.sqrt(5 - 4 / (1 + between.clip(min=0)))
-    return X @ axes[:, -DISCRIMINANT_DIMENSIONS:].astype(np.float32)
+    return X @ axes.astype(np.float32)
 
 
 def class_proportions(given: np.ndarray, probability: np.ndarray, missed: np.ndarray) -> np.ndarray:

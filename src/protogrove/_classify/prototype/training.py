@@ -120,6 +120,7 @@ class Trainer(NamedTuple):
         else:
             limits, unit = np.outer([-1e150, 1e150], np.ones(len(reduction.unit))), reduction.unit
             seen = sample.block.X[some]
+        support = Support.of(seen, unit, labelled[some], cells)
 
         has_few, block = has_few_labels(labelled), Block(sample.X, sample.block.weight, y)
         if has_few or not labelled.all():
@@ -145,7 +146,7 @@ class Trainer(NamedTuple):
             reduction.inverse_transform(scaling.center),
             limits,
             temperature,
-            Support.of(seen, unit, labelled[some], cells),
+            support,
             None
             if y.ndim == 1
             else _f1_threshold(mixture.log_odds(X @ mixture.metric) / temperature),
