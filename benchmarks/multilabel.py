@@ -16,7 +16,7 @@ from sklearn.pipeline import make_union
 
 from protogrove import PrototypeClassifier, TableEncoder, suggest_rows
 
-N_LABELLED, N_SEEDS = 200, 3
+N_LABELLED, N_SEEDS = 200, 1
 
 
 def collections(data):
