@@ -23,7 +23,7 @@ _FOLDS = 5
 MANY_LABELS, _FOLDS_FOR_MANY = 10_000, 3
 _COMMON_ROWS, _COMMON_SHARE = 10, 0.02  # Equal rows past both are a common case, and no copies.
 _ANCHORS = 0.5  # On this most confident share of the rows, an error counts as a wrong label.
-_FEWEST_HITS = 3
+_FEW_LABELS = 15  # of one class
 _SURE = 0.98  # A label with this much doubt is suspect, however few seem to be wrong.
 
 
@@ -161,11 +161,11 @@ class Evaluation:
     def looks_wrong(self, said: Decisions, given: np.ndarray) -> np.ndarray:
         """For any labelled rows that the model had not seen.
 
-        Labels of a class that it has seldom found are spared, since it knows too little of them.
+        Labels of a small class that it mostly misses are spared, since it knows too little of them.
         """
         has = self.given > 0
         hits = (has & self.held_out.chosen).sum(axis=0)
-        is_missed = (hits < _FEWEST_HITS) & (2 * hits <= has.sum(axis=0))
+        is_missed = (self.counts < _FEW_LABELS) & (2 * hits <= has.sum(axis=0))
         disputed = (given >= 0) & (given != said.chosen)
         spared = (disputed & (given > 0) & is_missed).any(axis=1)
         return disputed.any(axis=1) & ~spared & (said.doubt(given) >= self._least_doubt)
