@@ -1,20 +1,18 @@
 """PrototypeClassifier on the families of data sets, with five labels a class and with all."""
 
 import warnings
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 from classification import calibration_error, error, only, ours, spreading
 from common import names_in, on_all_cores, run, show
 from families import Case, held_out, load, table_of
-from sklearn.cluster import KMeans
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedShuffleSplit
 
-from protogrove import HesitantNeuralGas, TableEncoder
+from protogrove import TableEncoder
 
 
 def own_words(data):
@@ -99,43 +97,5 @@ def all_labels(args):
     tabulate({"mixed": load(args.data, "mixed")}, with_all, 5)
 
 
-class RandomRows:
-    """Stands in for the gas: prototypes are shared among the classes by size."""
-
-    def __init__(self, count, random_state, **_):
-        self.count, self.rng = count, random_state
-
-    def fit(self, X, y, _):
-        found = {}
-        for code, size in zip(*np.unique(y, return_counts=True)):
-            found[code] = self.placed(X[y == code], max(round(self.count * size / len(y)), 1))
-        self.prototypes_ = np.vstack(list(found.values()))
-        self.prototype_labels_ = np.repeat(list(found), list(map(len, found.values())))
-
-    def placed(self, X, count):
-        return self.rng.permutation(X)[:count]
-
-
-class ClassMeans(RandomRows):
-    def placed(self, X, count):
-        return KMeans(min(count, len(X)), random_state=0).fit(X).cluster_centers_
-
-
-def with_each_placement(case, seed):
-    (X, y, _), (train, test), errors = case, split(case.y, seed), {}
-    train = train[:1_000]
-    placements = {"gas": HesitantNeuralGas, "k-means": ClassMeans, "random rows": RandomRows}
-    for labels, shown in {"five": five_or_half(y[train], seed), "all": y[train]}.items():
-        for name, placement in placements.items():
-            with patch("protogrove._classify.prototype.tuning.HesitantNeuralGas", placement):
-                errors[f"{labels}: {name}"] = error(ours(X[train], shown), X[test], y[test])
-    return errors
-
-
-def placement(args):
-    """Error in percent by what places the prototypes, with five labels a class and with all"""
-    tabulate({"real": load(args.data, "real")}, with_each_placement, 1)
-
-
 if __name__ == "__main__":
-    run(__doc__, five_labels, all_labels, placement)
+    run(__doc__, five_labels, all_labels)

@@ -43,6 +43,6 @@ def browser():
 def hurried():
     """A classifier that learns briefly, for tests of what surrounds it. The others use defaults."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("protogrove._classify.prototype.teaching.STEPS", 60)
-        patch.setattr("protogrove._classify.prototype.guessing.TREES", 4)
+        patch.setattr("protogrove._classify.prototype.training.STEPS", 60)
+        patch.setattr("protogrove._classify.prototype.pseudo_labels.N_TREES", 4)
         yield

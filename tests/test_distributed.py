@@ -104,7 +104,7 @@ def test_a_sample_keeps_a_class_of_one_row(client):
 
 
 def test_all_labels_are_refined_over_the_partitions(client, monkeypatch):
-    monkeypatch.setattr("protogrove._classify.prototype.learning._SAMPLE_ROWS", 500)
+    monkeypatch.setattr("protogrove._classify.prototype.training.SAMPLE_ROWS", 500)
     model = PrototypeClassifier(random_state=0)
     distributed.fit(model, array(), da.from_array(Y, 7_000), client=client)
     lazy = distributed.predict(model, array())

@@ -23,7 +23,7 @@ def known_start_and_order(monkeypatch):
     def in_order(block, frame, _):
         return (Block(frame.enter(x[None]), y=c[None]) for x, c in zip(block.X, block.y))
 
-    monkeypatch.setattr(online, "first_neurons", lambda *_, **__: (START.copy(), CLASSES.copy()))
+    monkeypatch.setattr(online, "initial_neurons", lambda *_, **__: (START.copy(), CLASSES.copy()))
     monkeypatch.setattr(online, "shuffled", in_order)
 
 

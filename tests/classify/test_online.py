@@ -11,9 +11,9 @@ from sklearn.metrics import log_loss
 from protogrove import LVQ, ClassNeuralGas, FuzzyNeuralGas, HesitantNeuralGas, WTANeuralGas
 from protogrove._classify.published.neurons import (
     apportion,
-    borrow_classes,
     default_count,
-    first_neurons,
+    initial_neurons,
+    nearest_classes,
 )
 from protogrove._rows.source import Block
 
@@ -78,7 +78,9 @@ def test_neurons_are_shared_out_by_class_size_with_one_for_the_smallest():
 
 @pytest.mark.parametrize("init", ["classwise", "random"])
 def test_neurons_start_on_distinct_rows_with_those_rows_classes(init):
-    neurons, codes = first_neurons(Block(X, y=Y), 30, 3, init, np.random.default_rng(0), warn=True)
+    neurons, codes = initial_neurons(
+        Block(X, y=Y), 30, 3, init, np.random.default_rng(0), warn=True
+    )
     rows = [np.flatnonzero((neuron == X).all(axis=1))[0] for neuron in neurons]
     assert len(set(rows)) == 30
     assert_array_equal(codes, Y[rows])
@@ -87,7 +89,7 @@ def test_neurons_start_on_distinct_rows_with_those_rows_classes(init):
 
 def test_a_neuron_with_no_class_takes_that_of_the_nearest():
     neurons = np.array([[0.0], [1], [8], [9]])
-    assert borrow_classes(neurons, np.array([2, -1, -1, 1])).tolist() == [2, 2, 1, 1]
+    assert nearest_classes(neurons, np.array([2, -1, -1, 1])).tolist() == [2, 2, 1, 1]
 
 
 @all_five

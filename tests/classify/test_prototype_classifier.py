@@ -13,8 +13,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.semi_supervised import LabelSpreading
 
 from protogrove import PrototypeClassifier, TableEncoder
-from protogrove._classify.prototype.bells import Bells
-from protogrove._classify.prototype.tuning import gradient
+from protogrove._classify.prototype.mixture import GaussianMixture, gradient
 
 
 def fit(X, y, **parameters):
@@ -28,26 +27,28 @@ def few(y, count):
     return shown
 
 
-def plain_log_odds(X, metric, centers, log_sharpness, height, codes):
+def plain_log_odds(X, metric, centers, log_precision, log_weight, codes):
     squared = (((X @ metric)[:, None] - centers) ** 2).sum(axis=2)
-    scores = height - np.exp(log_sharpness) * squared
+    scores = log_weight - np.exp(log_precision) * squared
     return np.column_stack([logsumexp(scores[:, codes == c], axis=1) for c in np.unique(codes)])
 
 
-def test_odds_and_gradient_match_the_plain_formula():
+@pytest.mark.parametrize("shape", [(1, 4), (2, 2)])
+def test_odds_and_gradient_match_the_plain_formula(shape):
     rng = np.random.default_rng(0)
-    X, y, codes = rng.normal(size=(9, 4)), np.arange(9) % 3, np.array([0, 0, 1, 2, 2])
-    values = [rng.normal(0, 0.5, shape) for shape in [(4, 2), (5, 2), 5, 5]]
-    bells = Bells(values[0], values[1], np.exp(values[2]), values[3], codes)
-    difference = bells.log_odds(X @ bells.metric, 3) - plain_log_odds(X, *values, codes)
-    np.testing.assert_allclose(np.ptp(difference, axis=1), 0, atol=1e-12)
+    X, codes = rng.normal(size=(9, 4)), np.array([0, 0, 1, 2, 3, 3])
+    target = rng.integers(-1, shape[1], (9, shape[0], 1)) == np.arange(shape[1])
+    values = [rng.normal(0, 0.5, size) for size in [(4, 2), (6, 2), 6, 6]]
+    mixture = GaussianMixture(values[0], values[1], np.exp(values[2]), values[3], codes, shape)
+    plain = plain_log_odds(X, *values, codes).reshape(9, *shape)
+    np.testing.assert_allclose(np.ptp(mixture.log_odds(X @ values[0]) - plain, 2), 0, atol=1e-12)
 
     def loss(flat, which):
         moved = [flat.reshape(v.shape) if i == which else v for i, v in enumerate(values)]
-        logs = plain_log_odds(X, *moved, codes)
-        return (logsumexp(logs, axis=1) - logs[np.arange(9), y]).mean()
+        logs = plain_log_odds(X, *moved, codes).reshape(9, *shape)
+        return (logsumexp(logs, axis=2, keepdims=True) - logs)[target].sum() / 9
 
-    for which, slope in enumerate(gradient(bells, X, np.eye(3)[y])):
+    for which, slope in enumerate(gradient(mixture, X, target.astype(float))):
         expected = approx_fprime(values[which].ravel(), loss, 1e-7, which)
         np.testing.assert_allclose(slope.ravel(), expected, atol=1e-5)
 
@@ -104,7 +105,7 @@ def test_the_model_keeps_no_rows():
 
 
 def test_rows_outside_the_sample_refine_a_rare_class(monkeypatch):
-    monkeypatch.setattr("protogrove._classify.prototype.learning._SAMPLE_ROWS", 300)
+    monkeypatch.setattr("protogrove._classify.prototype.training.SAMPLE_ROWS", 300)
     X, y = make_blobs([20_000, 20_000, 60], centers=[[0, 0], [9, 0], [4, 9]], random_state=0)
     assert np.mean(fit(X, y).predict(X[y == 2]) == 2) > 0.95
 

@@ -1,16 +1,28 @@
-"""What the classifiers share: labels in, the nearest prototype's class out."""
+"""The interface that all classifiers share."""
 
 from functools import partial
 from typing import Annotated, Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
+from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.estimator import PrototypeEstimator, PrototypeState, Schema, checked_weight
 from .._core.records import Integers, Labels, Value, is_scalar
-from .._rows.labels import as_labels, check_pairing, encode, is_labelled, resolve_marker
+from .._rows.labels import (
+    NO_LABELS,
+    as_labels,
+    check_pairing,
+    encode,
+    encode_matrix,
+    is_label_matrix,
+    is_labelled,
+    resolve_marker,
+    strata,
+)
 from .._rows.source import ArrayRows, Block, gather
 from .._rows.threads import serial_blas
 from .view import ClassifierView
@@ -50,25 +62,57 @@ class Classifier(ClassifierMixin, PrototypeEstimator):
             partial(self._in_chunks, self._probabilities()),
         )
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Learn from all rows of X. In `y`, None, NaN, "" and -1 mark rows with no label."""
+    @property
+    def _is_multilabel(self) -> bool:
+        return False
+
+    def _labelled_block(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> Block:
+        """The checked rows with their class numbers. Sets `classes_` and `unlabeled_`."""
         block = self._training_block(X, sample_weight)
-        labels = as_labels(y, block.n_rows)
-        check_pairing(X, y)
-        self.unlabeled_ = resolve_marker(labels, self.unlabeled)
-        self.classes_, codes = encode(labels, self.unlabeled_)
-        if block.weight is not None and not block.weight[codes >= 0].any():
+        tags = get_tags(self).classifier_tags
+        if tags and tags.multi_label and is_label_matrix(y):
+            (self.classes_, codes), self.unlabeled_ = encode_matrix(y, block.n_rows), -1
+            if (codes < 0).all():
+                raise ValueError(NO_LABELS)
+        else:
+            labels = as_labels(y, block.n_rows)
+            self.unlabeled_ = resolve_marker(labels, self.unlabeled)
+            self.classes_, codes = encode(labels, self.unlabeled_)
+        if block.weight is not None and not block.weight[strata(codes) >= 0].any():
             raise ValueError("sample_weight is zero for every labelled row.")
-        self._fit_rows(ArrayRows(block._replace(y=codes), self.n_jobs))
-        if (codes < 0).any():
+        return block._replace(y=codes)
+
+    def _decode(self, codes: np.ndarray) -> np.ndarray:
+        return codes.astype(np.intp) if self._is_multilabel else self.classes_[codes]
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn from all rows of X, labelled or not.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (n_rows, n_features)
+        y : array of shape (n_rows,)
+            None, NaN, "" and -1 mark rows with no label. `PrototypeClassifier` also takes a matrix
+            or DataFrame with a column for each label: 1 where the label applies, 0 where it does
+            not, and -1, None or NaN where that is not known.
+        sample_weight : array of shape (n_rows,), optional
+
+        Returns
+        -------
+        self
+        """
+        block = self._labelled_block(X, y, sample_weight)
+        check_pairing(X, y)
+        self._fit_rows(rows := ArrayRows(block, self.n_jobs))
+        if ((codes := block.labels) < 0).any():
             decide = self._decisions()
 
             def fill(part: Block) -> np.ndarray:
                 return np.where(part.labels < 0, decide(part.X), part.labels)
 
             with serial_blas():
-                codes = gather(ArrayRows(block._replace(y=codes), self.n_jobs), fill)
-        self.transduction_ = self.classes_[codes]
+                codes = gather(rows, fill)
+        self.transduction_ = self._decode(codes)
         return self
 
     @property
@@ -77,25 +121,65 @@ class Classifier(ClassifierMixin, PrototypeEstimator):
         return self.classes_[self._codes]
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """The most probable class of each row."""
+        """The most probable class of each row.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (n_rows, n_features)
+
+        Returns
+        -------
+        array of shape (n_rows,)
+            After a fit on a matrix of labels, a matrix of 0 and 1.
+        """
         self._check_fitted()
-        return self.classes_[self._for_each_row(X, self._decisions())]
+        return self._decode(self._for_each_row(X, self._decisions()))
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """The probability of each of `classes_`, for each row."""
+        """The probability of each of `classes_`, for each row.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (n_rows, n_features)
+
+        Returns
+        -------
+        array of shape (n_rows, n_classes)
+            Each row sums to 1, except after a fit on a matrix of labels.
+        """
         self._check_fitted()
         return self._for_each_row(X, self._probabilities())
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """The accuracy on the labelled rows."""
+        """The accuracy on the labelled rows. Unlabelled rows are left out.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As for `fit`. Rows whose labels the model has learned give too high a score.
+
+        Returns
+        -------
+        float
+            With a matrix of labels, a row is right if all of its known labels are.
+        """
         predicted = self.predict(X)
-        labels = as_labels(y, len(predicted))
         check_pairing(X, y)
-        given = is_labelled(labels, self.unlabeled_)
+        if self._is_multilabel:
+            names, codes = encode_matrix(y, len(predicted))
+            if isinstance(y, pd.DataFrame) and set(names) == set(self.classes_):
+                codes = codes[:, y.columns.get_indexer(self.classes_)]
+            if codes.shape != predicted.shape:
+                raise ValueError(f"y needs a column for each of {len(self.classes_)} labels.")
+            given = strata(codes) >= 0
+            right = ((codes == predicted) | (codes < 0)).all(axis=1)[given]
+        else:
+            labels = as_labels(y, len(predicted))
+            given = is_labelled(labels, self.unlabeled_)
+            right = predicted[given].astype(object) == labels[given].astype(object)
         if not given.any():
             raise ValueError("No row is labelled, so there is nothing to score.")
-        weight = checked_weight(sample_weight, len(labels))
-        right = predicted[given].astype(object) == labels[given].astype(object)
+        weight = checked_weight(sample_weight, len(given))
         return float(np.average(right, weights=None if weight is None else weight[given]))
 
 

@@ -28,6 +28,12 @@ class ClassifierView:
     probabilities: ByRow
     reasons: FeatureEvidence | None = None
     novelty: ByRow | None = None  # how unlike the training rows a row is, with 1 at their edge
+    threshold: float | None = None  # with several labels a row: above it, a label is predicted
+
+    @property
+    def multilabel(self) -> bool:
+        """If so, `probabilities` has one for each label, and `predict` gives the likeliest."""
+        return self.threshold is not None
 
     @property
     def leaf_groups(self) -> np.ndarray:

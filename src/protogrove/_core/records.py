@@ -267,8 +267,8 @@ class Parts(Field):
 class Inner(Field):
     """A record within another. The two share their named lengths."""
 
-    def __init__(self, kind: type[Record]) -> None:
-        self.kind, self.key = kind, None
+    def __init__(self, kind: type[Record], *, key: str | None = None) -> None:
+        self.kind, self.key = kind, key
 
     def store(self, value: Record) -> Stored:
         return to_stored(value)

@@ -6,8 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array, issparse
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
+
+NO_LABELS = "No row is labelled. `suggest_rows` says which rows to label first."
 
 
 def as_labels(y: Any, n_rows: int) -> np.ndarray:
@@ -80,7 +83,7 @@ def encode(y: np.ndarray, marker: Any) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes, and each row's class number, -1 for none."""
     given = is_labelled(y, marker)
     if not given.any():
-        raise ValueError("No row is labelled. `suggest_rows` says which rows to label first.")
+        raise ValueError(NO_LABELS)
     labels = y[given]
     if labels.dtype == object and not all(isinstance(label, str) for label in pd.unique(labels)):
         kinds = {isinstance(label, str) for label in pd.unique(labels)}
@@ -95,9 +98,64 @@ def encode(y: np.ndarray, marker: Any) -> tuple[np.ndarray, np.ndarray]:
     return np.asarray(classes), codes
 
 
-def folds(codes: np.ndarray, count: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """The labelled rows, dealt class by class into folds. A class's only row is in none."""
-    labelled = rng.permutation(np.flatnonzero(codes >= 0))
-    labelled = labelled[np.bincount(codes[labelled])[codes[labelled]] > 1]
-    labelled = labelled[np.argsort(codes[labelled], kind="stable")]
-    return [labelled[fold::count] for fold in range(min(count, len(labelled)))]
+def is_label_matrix(y: Any) -> bool:
+    """Whether `y` has a column for each of several labels."""
+    shape = y.shape if hasattr(y, "shape") else np.array(y, dtype=object).shape
+    return len(shape) == 2 and shape[1] > 1
+
+
+def encode_matrix(Y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The labels' names, and `Y` as 0, 1 and -1. None, NaN and "" become -1, for not known."""
+    table = Y if isinstance(Y, pd.DataFrame) else pd.DataFrame(Y.toarray() if issparse(Y) else Y)
+    if table.columns.has_duplicates:
+        raise ValueError(
+            f"y has two columns named {table.columns[table.columns.duplicated()][0]!r}."
+        )
+    codes = np.full((n_rows, table.shape[1]), -1, np.int8)
+    for at, (name, column) in enumerate(table.items()):
+        values = as_labels(column, n_rows)
+        known = is_labelled(values, -1)
+        if wrong := [value for value in pd.unique(values[known]).tolist() if value not in (0, 1)]:
+            raise ValueError(
+                f"y has several columns, so each must be a label with 1 where it applies, 0 where "
+                f"it does not and -1 where that is not known. Column {name!r} holds {wrong[0]!r}."
+            )
+        codes[known, at] = values[known]
+    return table.columns.to_numpy(), codes
+
+
+def strata(y: np.ndarray) -> np.ndarray:
+    """Class numbers as they are. For a matrix, each row's rarest label, or one more for none.
+
+    An unlabelled row has -1.
+    """
+    if y.ndim == 1:
+        return y
+    has = y == 1
+    rarest = np.where(has, has.sum(axis=0), np.inf).argmin(axis=1)
+    return np.where(has.any(axis=1), rarest, np.where((y == 0).any(axis=1), y.shape[1], -1))
+
+
+def duplicate_groups(X: Any) -> np.ndarray:
+    """A number for each dense or sparse row, which equal rows share. They count up from 0."""
+    values = ((X.data if issparse(X) else X) + 0).astype(np.float64)  # -0.0 becomes 0.0.
+    hashes = pd.util.hash_array(values.ravel()).reshape(values.shape)
+    if issparse(X):
+        hashes = csr_array((hashes, X.indices, X.indptr), X.shape)
+    factors = np.random.default_rng(0).integers(2**64, size=X.shape[1], dtype=np.uint64)
+    return pd.factorize(hashes @ factors)[0]
+
+
+def folds(X: Any, y: np.ndarray, count: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """The indices of the labelled rows in at most `count` stratified folds.
+
+    Equal rows are in one fold. A class with one distinct row is in none.
+    """
+    codes = strata(y)
+    rows = np.flatnonzero(codes >= 0)
+    group = duplicate_groups(X[rows])
+    codes = codes[rows[np.unique(group, return_index=True)[1]]]
+    order = rng.permutation(np.flatnonzero((np.bincount(codes)[codes] > 1) | (y.ndim > 1)))
+    fold = np.full(len(codes), -1)
+    fold[order[np.argsort(codes[order], kind="stable")]] = np.arange(len(order)) % count
+    return [rows[fold[group] == one] for one in range(min(count, len(order)))]

@@ -24,8 +24,9 @@ def suggest_rows(
         A DataFrame with text, dates or gaps is read as `TableEncoder(use="all", scale="auto")`
         reads it, less a column that has the name of `y`.
     n : int
-    y : array of shape (n_rows,), optional
-        The labels so far, with None, NaN or -1 where there is none.
+    y : array of shape (n_rows,) or (n_rows, n_labels), optional
+        The labels so far, with None, NaN or -1 where there is none. A matrix of 0 and 1 stands
+        for several labels a row.
     random_state : int, NumPy generator or None
 
     Examples
@@ -38,7 +39,8 @@ def suggest_rows(
     """
     table = from_other_library(X)
     if isinstance(table, pd.DataFrame) and _is_raw(table):
-        others = table.drop(columns=getattr(y, "name", None) or [], errors="ignore")
+        targets = y.columns if isinstance(y, pd.DataFrame) else getattr(y, "name", None) or []
+        others = table.drop(columns=targets, errors="ignore")
         features = TableEncoder(use="all", scale="auto").fit_transform(others)
         table = pd.DataFrame(features, table.index)
     return suggest.suggest_rows(table, n, y, random_state)

@@ -27,13 +27,25 @@ class FuzzyNeuralGas(OnlineClassifier):
     gamma : float
         The share of the features in the training distance and the update; the class has the rest.
         Class vectors have length 1, so the balance also depends on the scale of X.
+    n_prototypes, n_epochs, init, learning_rate, final_learning_rate
+        As for `HesitantNeuralGas`.
+    unlabeled, random_state, n_jobs, verbose
+        As for `HesitantNeuralGas`.
 
     Attributes
     ----------
     memberships_ : array of shape (n_prototypes, n_classes)
         The class weights.
+    classes_, prototypes_, prototype_labels_, transduction_, unlabeled_, n_epochs_
+        As for `HesitantNeuralGas`.
 
-    The rest is as for `HesitantNeuralGas`.
+    Examples
+    --------
+    >>> from protogrove import FuzzyNeuralGas
+    >>> X = [[0.0], [0.2], [0.4], [5.0], [5.2], [5.4]]
+    >>> model = FuzzyNeuralGas(2, random_state=0).fit(X, [0, 0, None, None, 1, 1])
+    >>> model.predict([[0.1], [5.1]]).tolist()
+    [0, 1]
     """
 
     _State = _FuzzyState

@@ -61,6 +61,14 @@ class HesitantNeuralGas(OnlineClassifier):
     unlabeled_ : a label or None
         The marker that `fit` settled on.
     n_epochs_ : int
+
+    Examples
+    --------
+    >>> from protogrove import HesitantNeuralGas
+    >>> X = [[0.0], [0.2], [0.4], [5.0], [5.2], [5.4]]
+    >>> model = HesitantNeuralGas(2, random_state=0).fit(X, [0, 0, None, None, 1, 1])
+    >>> model.predict([[0.1], [5.1]]).tolist()
+    [0, 1]
     """
 
     _State = _HesitantState
@@ -100,13 +108,13 @@ class HesitantNeuralGas(OnlineClassifier):
         for epoch, (rate, pieces) in enumerate(epochs):
             chance = hesitate(memberships, self.rho, epoch + 1, self.n_epochs_)
             own = np.bincount(memberships.argmax(axis=1), minlength=n_classes)
-            gathered = np.zeros(memberships.shape)
+            activation = np.zeros(memberships.shape)
             for piece in pieces:
                 y, seed = piece.labels, int(rng.integers(2**32))
-                pull, joined = neurons.selective_gas(piece.X, y, chance, rate, NEIGHBORHOOD, seed)
-                gathered += pull
+                weight, joined = neurons.selective_gas(piece.X, y, chance, rate, NEIGHBORHOOD, seed)
+                activation += weight
                 decisions[epoch] += joined - own[y[y >= 0]].sum()
-            memberships = update_memberships(memberships, gathered)
+            memberships = update_memberships(memberships, activation)
         self.prototypes_, self._codes = frame.leave(neurons.weights), memberships.argmax(axis=1)
         self.memberships_, self.positive_decisions_ = memberships, decisions
 
@@ -118,12 +126,12 @@ def hesitate(memberships: np.ndarray, rho: float, epoch: int, n_epochs: int) -> 
     return chance
 
 
-def update_memberships(memberships: np.ndarray, gathered: np.ndarray) -> np.ndarray:
-    """Equation 12. A neuron that gathered nothing stays as it was, and no class dies out."""
-    sums = gathered.sum(axis=1, keepdims=True)
-    updated = np.divide(gathered, sums, out=memberships.copy(), where=sums > 0)
+def update_memberships(memberships: np.ndarray, activation: np.ndarray) -> np.ndarray:
+    """Equation 12. A neuron that won no weight stays as it was, and no class dies out."""
+    sums = activation.sum(axis=1, keepdims=True)
+    updated = np.divide(activation, sums, out=memberships.copy(), where=sums > 0)
     before = memberships.argmax(axis=1)
     while len(lost := np.setdiff1d(before, updated.argmax(axis=1))):
-        keeper = np.where(before == lost[0], updated[:, lost[0]], -1).argmax()
-        updated[keeper] = memberships[keeper]
+        kept = np.where(before == lost[0], updated[:, lost[0]], -1).argmax()
+        updated[kept] = memberships[kept]
     return updated

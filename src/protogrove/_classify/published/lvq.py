@@ -11,8 +11,27 @@ from .online import Epochs, OnlineClassifier
 class LVQ(OnlineClassifier):
     """The nearest prototype moves towards a row of its class, and away from any other.
 
-    Unlabelled rows are skipped. Parameters and attributes are those of `HesitantNeuralGas`, less
-    the ones about hesitation.
+    Unlabelled rows are skipped.
+
+    Parameters
+    ----------
+    n_prototypes, n_epochs, init, learning_rate, final_learning_rate
+        As for `HesitantNeuralGas`.
+    unlabeled, random_state, n_jobs, verbose
+        As for `HesitantNeuralGas`.
+
+    Attributes
+    ----------
+    classes_, prototypes_, prototype_labels_, transduction_, unlabeled_, n_epochs_
+        As for `HesitantNeuralGas`.
+
+    Examples
+    --------
+    >>> from protogrove import LVQ
+    >>> X = [[0.0], [0.2], [0.4], [5.0], [5.2], [5.4]]
+    >>> model = LVQ(2, random_state=0).fit(X, [0, 0, None, None, 1, 1])
+    >>> model.predict([[0.1], [5.1]]).tolist()
+    [0, 1]
     """
 
     def _usable(self, block: Block) -> Block:

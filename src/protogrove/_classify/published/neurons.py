@@ -26,7 +26,7 @@ def apportion(sizes: np.ndarray, count: int) -> np.ndarray:
     return shares
 
 
-def first_neurons(
+def initial_neurons(
     block: Block, count: int, n_classes: int, init: str, rng: np.random.Generator, warn: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Rows to start from, all different within a class, and the class of each.
@@ -62,7 +62,7 @@ def first_neurons(
             stacklevel=2,
         )
     neurons = block.X[chosen].astype(np.float64)
-    return neurons, borrow_classes(neurons, y[chosen])
+    return neurons, nearest_classes(neurons, y[chosen])
 
 
 def counts_by_class(given: Mapping[Any, int], classes: np.ndarray) -> list[int]:
@@ -85,11 +85,11 @@ def neurons_by_class(
     for code, count in enumerate(counts):
         rows = distinct_rows(block.X, count, rng, among=np.flatnonzero(usable == code))
         chosen.append(np.resize(rows, count if len(rows) else 0))
-    places = np.concatenate(chosen)
-    return block.X[places].astype(np.float64), block.labels[places]
+    indices = np.concatenate(chosen)
+    return block.X[indices].astype(np.float64), block.labels[indices]
 
 
-def borrow_classes(neurons: np.ndarray, codes: np.ndarray) -> np.ndarray:
+def nearest_classes(neurons: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Give each neuron with no class (-1) that of the nearest neuron that has one."""
     known, codes = codes >= 0, codes.copy()
     if not known.all():
@@ -122,6 +122,6 @@ def keep_every_class(
         rows = block.take(np.flatnonzero(usable & (y == lost))[:1_000])
         mean = np.average(rows.X.astype(np.float64), axis=0, weights=rows.weight)
         spare = np.flatnonzero(np.bincount(codes)[codes] > 1)
-        giver = spare[((neurons[spare] - mean) ** 2).sum(axis=1).argmin()]
-        neurons[giver], codes[giver] = mean, lost
+        replaced = spare[((neurons[spare] - mean) ** 2).sum(axis=1).argmin()]
+        neurons[replaced], codes[replaced] = mean, lost
     return neurons, codes

@@ -18,12 +18,12 @@ from ..._kernels.nearest import Codebook
 from ..._rows.sampling import subset
 from ..._rows.source import ArrayRows, Block, Rows
 from ..base import Classifier, ClassifierState
-from .neurons import counts_by_class, default_count, first_neurons, neurons_by_class
+from .neurons import counts_by_class, default_count, initial_neurons, neurons_by_class
 
 Epochs = Iterator[tuple[float, Iterator[Block]]]
 
 _PAPER_EPOCHS = 200
-_PRESENTATIONS = 1_000_000
+_ROWS_SHOWN = 1_000_000
 _FEWEST_EPOCHS = 2
 _STREAMED_CELLS = 2**23  # How much is taken of rows that are not in memory.
 _CALIBRATION_ROWS = 1_000
@@ -87,11 +87,11 @@ class OnlineClassifier(Classifier):
             self.prototypes_, self._codes = neurons_by_class(block, counts, rng)
         else:
             count = self.n_prototypes or default_count(n_rows, len(labelled), n_classes)
-            self.prototypes_, self._codes = first_neurons(
+            self.prototypes_, self._codes = initial_neurons(
                 block, count, n_classes, self.init, rng, warn=self.n_prototypes is not None
             )
         self.n_epochs_ = self.n_epochs or max(
-            default_epochs(n_rows, _PRESENTATIONS, _PAPER_EPOCHS), _FEWEST_EPOCHS
+            default_epochs(n_rows, _ROWS_SHOWN, _PAPER_EPOCHS), _FEWEST_EPOCHS
         )
         frame = Frame.around(block.X)
         self._train(block, frame, self._epochs(block, frame, rng), rng)
@@ -106,26 +106,26 @@ class OnlineClassifier(Classifier):
 
     def _calibrate(self, labelled: Block) -> None:
         """Fit how sharply probability falls with distance. The paper gives no probabilities."""
-        shares = self._distance_shares()(labelled.X)
-        own = shares[np.arange(len(shares)), labelled.labels]
-        rival = np.where(shares > 0, shares, np.inf).min(axis=1)
-        # A few rows' worth of doubt, because these rows have pulled the prototypes to themselves.
-        doubt = 2 / (len(shares) + 4)
-        weights = (1 - doubt) * np.isfinite(own), doubt * np.isfinite(rival)
-        paid = sum(w @ np.nan_to_num(share, posinf=0) for w, share in zip(weights, (own, rival)))
-        shares = shares.astype(np.float32)
+        distances = self._relative_distances()(labelled.X)
+        own = distances[np.arange(len(distances)), labelled.labels]
+        rival = np.where(distances > 0, distances, np.inf).min(axis=1)
+        # Label smoothing, because the prototypes were fitted to these rows.
+        smoothing = 2 / (len(distances) + 4)
+        weights = (1 - smoothing) * np.isfinite(own), smoothing * np.isfinite(rival)
+        linear_term = sum(w @ np.nan_to_num(one, posinf=0) for w, one in zip(weights, (own, rival)))
+        distances = distances.astype(np.float32)
 
         def loss(log_sharpness: float) -> float:
             sharpness = float(np.exp(log_sharpness))
-            odds = np.exp(np.maximum(-sharpness * shares, -60)).sum(axis=1, dtype=np.float64)
-            return float(sharpness * paid + sum(weights) @ np.log(odds))
+            odds = np.exp(np.maximum(-sharpness * distances, -60)).sum(axis=1, dtype=np.float64)
+            return float(sharpness * linear_term + sum(weights) @ np.log(odds))
 
         best = minimize_scalar(loss, bounds=(-1, 5), options={"xatol": 0.02})
         self._sharpness = float(np.exp(best.x))
 
-    def _distance_shares(self) -> Any:
+    def _relative_distances(self) -> Any:
         return partial(
-            _distance_shares, Codebook(self.prototypes_), self._codes, len(self.classes_)
+            _relative_distances, Codebook(self.prototypes_), self._codes, len(self.classes_)
         )
 
     def _decisions(self) -> Any:
@@ -133,17 +133,18 @@ class OnlineClassifier(Classifier):
         return lambda X: codes[codebook.nearest(X).prototype]
 
     def _probabilities(self) -> Any:
-        shares, decide, sharpness = self._distance_shares(), self._decisions(), self._sharpness
+        distances, decide = self._relative_distances(), self._decisions()
+        sharpness = self._sharpness
 
         def probabilities(X: np.ndarray) -> np.ndarray:
-            logits = -sharpness * shares(X)
+            logits = -sharpness * distances(X)
             logits[np.arange(len(X)), decide(X)] += 1e-9  # Ties go the way of `predict`.
             return softmax(logits, axis=1)
 
         return probabilities
 
 
-def _distance_shares(
+def _relative_distances(
     codebook: Codebook, codes: np.ndarray, n_classes: int, X: np.ndarray
 ) -> np.ndarray:
     """(d - least) / (d + least) for each class's least squared distance d; inf if it has none."""
@@ -151,6 +152,7 @@ def _distance_shares(
     present = np.unique(codes)
     squared[:, present] = codebook.nearest_in_groups(X, [codes == code for code in present])
     least = squared.min(axis=1, keepdims=True)
-    shares = np.full(squared.shape, np.inf)
-    shares[:, present] = (squared[:, present] - least) / (squared[:, present] + least).clip(1e-300)
-    return shares
+    distances = np.full(squared.shape, np.inf)
+    finite = squared[:, present]
+    distances[:, present] = (finite - least) / (finite + least).clip(1e-300)
+    return distances

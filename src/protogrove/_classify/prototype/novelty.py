@@ -1,4 +1,4 @@
-"""Where the training rows lie, and which of those places a label has reached."""
+"""The region that the training rows occupy, and how far a new row lies outside it."""
 
 from typing import Annotated, Any, Self
 
@@ -7,62 +7,61 @@ from scipy.sparse import csr_array, issparse
 
 from ..._core.records import ABOVE_ZERO, Floats, Integers, Record, Value, between, require
 from ..view import ByRow
-from .cells import LEAST_ROWS, Cells
-from .narrowing import dense, is_wide
+from .graph import MIN_CLUSTER_ROWS, Cells
+from .preprocessing import dense, is_wide
 
-_USUAL = 0.99  # This share of the training rows lies within the edge.
-_LEAST_EDGE = 1.2  # in radii
-_LEAST_RADIUS = 0.05  # as a share of the radius of all rows, for cells that hold only copies
+INLIER_SHARE = 0.99  # of the training rows, which lie within the threshold
+MIN_THRESHOLD = 1.2  # in radii
+MIN_RADIUS = 0.05  # as a share of the radius of all rows, for cells that hold only copies
 
 
-class Territory(Record):
-    """A landmark at the mean of each cell of rows. Distances are measured in `unit`s."""
+class Support(Record):
+    """A ball around the mean of each cell of rows. Distances are measured in `unit`s."""
 
-    landmarks: Annotated[np.ndarray, Floats("landmarks", "features")]
+    means: Annotated[np.ndarray, Floats("landmarks", "features", key="landmarks")]
     unit: Annotated[np.ndarray, Floats("features", least=ABOVE_ZERO)]
     radius: Annotated[np.ndarray, Floats("landmarks", least=ABOVE_ZERO)]
-    reached: Annotated[np.ndarray, Integers("landmarks")]  # 1 where a label is in the same group
-    edge: Annotated[float, Value(between(_LEAST_EDGE, 1e300))]  # in radii
+    has_label: Annotated[np.ndarray, Integers("landmarks", key="reached")]  # in its cluster
+    threshold: Annotated[float, Value(between(MIN_THRESHOLD, 1e300), key="edge")]  # in radii
 
     def check(self) -> None:
-        require(self.reached.any(), "no label has reached any landmark")
+        require(self.has_label.any(), "no label has reached any landmark")
 
     @classmethod
     def of(cls, X: Any, unit: np.ndarray, labelled: np.ndarray, cells: Cells) -> Self:
         """From dense or sparse rows."""
         cell, size = cells.cell, np.bincount(cells.cell)
-        landmarks = dense(cells.members @ X) / size[:, None]
-        distance = np.sqrt(_Ruler(landmarks, unit).squared(X))
-        # A row has drawn its own landmark towards it, which a new row has not.
+        means = dense(cells.members @ X) / size[:, None]
+        distance = np.sqrt(_Distances(means, unit).squared(X))
         own = np.arange(len(cell)), cell
-        distance[own] *= (size / np.maximum(size - 1, 1))[cell]
+        distance[own] *= (size / np.maximum(size - 1, 1))[cell]  # to the mean of the other rows
         local = np.array([np.median(distance[cell == c, c]) for c in range(len(size))])
-        least = _LEAST_RADIUS * np.median(distance) or 1.0
+        least = MIN_RADIUS * np.median(distance) or 1.0
         radius = np.sqrt(np.maximum(local, least) * max(np.median(distance[own]), least))
-        has_label = cells.reached(labelled)
-        # A landmark for a row or two would keep them in the model.
-        kept = size >= min(LEAST_ROWS, size[has_label].max())
-        edge = np.quantile((distance / radius)[:, kept].min(axis=1), _USUAL)
+        has_label = cells.has_label(labelled)
+        # The mean of a row or two would disclose them.
+        kept = size >= min(MIN_CLUSTER_ROWS, size[has_label].max())
+        threshold = np.quantile((distance / radius)[:, kept].min(axis=1), INLIER_SHARE)
         return cls(
-            landmarks=landmarks[kept],
+            means=means[kept],
             unit=unit,
             radius=radius[kept],
-            reached=has_label[kept].astype(np.intp),
-            edge=max(float(edge), _LEAST_EDGE),
+            has_label=has_label[kept].astype(np.intp),
+            threshold=max(float(threshold), MIN_THRESHOLD),
         )
 
     def novelty(self) -> ByRow:
-        """The function from rows to their distance from the training rows, 1 at their edge."""
-        return _Ruler(self.landmarks, self.unit, self.radius * self.edge).least
+        """The function from rows to their distance from the training rows, 1 at the threshold."""
+        return _Distances(self.means, self.unit, self.radius * self.threshold).least
 
     def familiarity(self) -> ByRow:
-        """The function that is 1 within the edge of the groups with a label, and falls beyond."""
-        reached, edge = self.reached > 0, self.edge
-        radii = _Ruler(self.landmarks[reached], self.unit, self.radius[reached]).least
-        return lambda X: (1 + ((radii(X) - edge) / (edge - 1)).clip(0, 20)) ** -3
+        """The function that is 1 within the clusters that have a label, and falls to 0 outside."""
+        kept, limit = self.has_label > 0, self.threshold
+        radii = _Distances(self.means[kept], self.unit, self.radius[kept]).least
+        return lambda X: (1 + ((radii(X) - limit) / (limit - 1)).clip(0, 20)) ** -3
 
 
-class _Ruler:
+class _Distances:
     """Distances from dense or sparse rows to points, each in its own radius."""
 
     def __init__(self, points: np.ndarray, unit: np.ndarray, radius: Any = 1.0) -> None:
