@@ -8,15 +8,15 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from protogrove._labelling.acceptance import accept
 from protogrove._labelling.advice import Diagnostics, typos
-from protogrove._labelling.evaluation import evaluate
+from protogrove._labelling.evaluation import Decisions, Design, evaluate
 from protogrove._labelling.intervals import MeanPrediction, Proportion, corrected_shares
 
 
 class Memory(BaseEstimator):
     """Right on every row whose label it has seen, so that any leak shows."""
 
-    def __init__(self, unlabeled=None):
-        self.unlabeled = unlabeled
+    def __init__(self, unlabeled=None, n_jobs=None):
+        self.unlabeled, self.n_jobs = unlabeled, n_jobs
 
     def fit(self, X, y):
         nearest = KNeighborsClassifier(1).fit(X[y >= 0], y[y >= 0])
@@ -105,7 +105,9 @@ def test_the_audit_rows_that_it_asks_for_would_be_enough():
 
 
 def evaluated(X, y, audit, recent):
-    return evaluate(Memory(), X, y, np.bincount(y[y >= 0]), audit, recent, y < 0, sum(y < 0), 0)
+    final = Decisions.of(Memory().fit(X, y).predict_proba(X[y < 0]), None)
+    design = Design(audit, recent, y < 0, sum(y < 0))
+    return evaluate(Memory(), X, y, np.bincount(y[y >= 0]), design, final, 0)
 
 
 def test_audit_labels_teach_without_flattering():
@@ -133,7 +135,7 @@ def test_the_advice_follows_the_learning_curve(stripes, advice):
     before, now = (
         Memory().fit(X, np.where(place < first, -1, y)).predict_proba(X[240:]) for first in (40, 0)
     )
-    assert found.changed == (40, (before != now).any(axis=1).mean())
+    assert found.changed == pytest.approx((40, (before != now).any(axis=1).mean()))
 
 
 @pytest.mark.parametrize(

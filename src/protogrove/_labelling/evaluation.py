@@ -3,9 +3,10 @@
 Labels are class numbers or, with several a row, a matrix of 0 and 1. In both, -1 is not known.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,11 +17,12 @@ from .._classify.prototype.classifier import CrossFitter, PrototypeClassifier
 from .._classify.prototype.pseudo_labels import without
 from .._core.progress import track
 from .._rows.labels import duplicate_groups, strata
+from .._rows.threads import in_threads, serial_blas
 from .intervals import Estimate, MeanPrediction, Proportion, corrected_shares
 from .selection import is_labelled
 
-_FOLDS = 5
-MANY_LABELS, _FOLDS_FOR_MANY = 10_000, 3
+_FOLDS, _FEWER_FOLDS = 5, 3  # The latter are for many labels, and for those beside an audit.
+MANY_LABELS = 10_000
 _COMMON_ROWS, _COMMON_SHARE = 10, 0.02  # Equal rows past both are a common case, and no copies.
 _ANCHORS = 0.5  # On this most confident share of the rows, an error counts as a wrong label.
 _FEW_LABELS = 15  # of one class
@@ -75,21 +77,31 @@ def indicator(y: np.ndarray, like: np.ndarray | int) -> np.ndarray:
     return np.where(y[:, None] < 0, -1, y[:, None] == np.arange(count)).astype(np.int8)
 
 
-# From the rows whose labels are hidden and the rows to predict, to what the model says of those.
-HoldOut = Callable[[np.ndarray, np.ndarray], Decisions]
+class HoldOut:
+    """Fits copies of a model with some labels hidden, several at a time."""
 
+    def __init__(self, model: Any, X: np.ndarray, y: np.ndarray, n_classes: int) -> None:
+        self._model, self._n_jobs = clone(model).set_params(unlabeled=-1, n_jobs=1), model.n_jobs
+        self._X, self._y, self._n_classes = X, y, n_classes
+        is_ours = isinstance(model, PrototypeClassifier)
+        self._shared = CrossFitter(self._model, X, y) if is_ours else None
 
-def holding_out(model: Any, X: np.ndarray, y: np.ndarray, n_classes: int) -> HoldOut:
-    model = clone(model).set_params(unlabeled=-1)
-    shared = CrossFitter(model, X, y) if isinstance(model, PrototypeClassifier) else None
+    def predict(
+        self, trials: list[tuple[np.ndarray, np.ndarray]], what: str
+    ) -> Iterator[Decisions]:
+        """Each trial has the rows whose labels are hidden, and the rows to predict."""
+        with serial_blas():
+            yield from track(in_threads(self._one, trials, self._n_jobs), what, total=len(trials))
 
-    def predict(hidden: np.ndarray, rows: np.ndarray) -> Decisions:
-        fitted = shared.fit(hidden) if shared else clone(model).fit(X, without(y, hidden))
-        probabilities = np.zeros((len(rows), n_classes), np.float32)
-        probabilities[:, fitted.classes_] = fitted.predict_proba(X[rows])
+    def _one(self, trial: tuple[np.ndarray, np.ndarray]) -> Decisions:
+        hidden, rows = trial
+        if self._shared:
+            fitted = self._shared.fit(hidden)
+        else:
+            fitted = clone(self._model).fit(self._X, without(self._y, hidden))
+        probabilities = np.zeros((len(rows), self._n_classes), np.float32)
+        probabilities[:, fitted.classes_] = fitted.predict_proba(self._X[rows])
         return Decisions.of(probabilities, getattr(fitted, "threshold_", None))
-
-    return predict
 
 
 def copy_groups(X: np.ndarray, labelled: np.ndarray) -> np.ndarray:
@@ -189,65 +201,83 @@ class Evaluation:
         return float(doubts[:count].min(initial=_SURE))
 
 
+class Design(NamedTuple):
+    """How the rows came to be labelled. The arrays are masks."""
+
+    audit: np.ndarray
+    recent: np.ndarray  # the last round's suggested rows
+    population: np.ndarray  # the unlabelled rows that the audit stands for, or a sample of them
+    n_population: int
+
+
 def evaluate(
     model: Any,
     X: np.ndarray,
     y: np.ndarray,
     counts: np.ndarray,
-    audit: np.ndarray,
-    recent: np.ndarray,
-    population: np.ndarray,
-    n_population: int,
+    design: Design,
+    final: Decisions,
     seed: int,
+    progress: bool = True,
 ) -> Evaluation:
-    """The masks mark the audit rows, the last round's, and the unlabelled rows that the audit
-    stands for. X may hold only a sample of those, of which the table has `n_population`.
+    """`final` is what the model, fitted on all labels, says of the unlabelled rows of X.
+
+    Without `progress`, it spares the fits that only say whether to go on.
     """
     rng, labelled = np.random.default_rng(seed), is_labelled(y)
-    group, rows = copy_groups(X, labelled), np.flatnonzero(labelled)
-    given, multilabel = indicator(y[rows], len(counts)), y.ndim == 2
-    is_first = ~pd.Index(group[rows]).duplicated()
-    most = (given[is_first] > 0).sum(axis=0)
+    rows = np.flatnonzero(labelled)
+    group, given = copy_groups(X, labelled)[rows], indicator(y[rows], len(counts))
+    distinct = (given[~pd.Index(group).duplicated()] > 0).sum(axis=0)
     # No class to mistake, or none to find again.
-    if most.max() < 2 or (np.count_nonzero(most) < 2 and not multilabel):
-        none = Decisions(given[:0].astype(float), given[:0] > 0, multilabel)
-        return Evaluation(counts, rows[:0], given[:0], none, np.empty(0, bool))
-    audited = bool(audit[rows].any())
-    with_audit = np.isin(group[rows], group[rows[audit[rows]]]) if audited else labelled[rows]
-    scored = audit[rows] if audited else with_audit.copy()
-    scored[scored] = ~pd.Index(group[rows[scored]]).duplicated()
-    predict, others = holding_out(model, X, y, len(counts)), np.flatnonzero(population & audited)
-    held_out = Decisions(np.zeros(given.shape, np.float32), np.zeros(given.shape, bool), multilabel)
-    stratum, means = strata(y[rows]), []
+    if distinct.max() < 2 or (np.count_nonzero(distinct) < 2 and not final.multilabel):
+        return Evaluation(counts, rows[:0], given[:0], final.take(rows[:0]), np.empty(0, bool))
+    audited = bool(design.audit[rows].any())
+    scored = design.audit[rows] if audited else labelled[rows]
+    with_scored = np.isin(group, group[scored])
+    scored[scored] = ~pd.Index(group[scored]).duplicated()
+    split = partial(_folds, group=group, stratum=strata(y[rows]), rng=rng)
     # Apart, so that the models that are scored have every chosen label, as the final one has.
-    for part, also in [(with_audit, others), (~with_audit, others[:0])]:
-        count = _FOLDS if part.sum() < MANY_LABELS else _FOLDS_FOR_MANY
-        folds = _folds(np.flatnonzero(part), group[rows], stratum, count, rng)
-        for fold in track(folds, "Cross-validating", total=len(folds)):
-            found = predict(rows[fold], np.concatenate([rows[fold], also]))
-            held_out.probabilities[fold] = found.probabilities[: len(fold)]
-            held_out.chosen[fold] = found.chosen[: len(fold)]
-            if len(p := found.probabilities[len(fold) :].astype(float)):
-                means.append([p.mean(axis=0), (p * (1 - p)).mean(axis=0)])
-    result = Evaluation(counts, rows, given, held_out, scored, audited, n_population * audited)
-    if means:
-        probability, variance = np.mean(means, axis=0)
-        mean = MeanPrediction(probability, variance, len(others))
-        shares = corrected_shares(given[scored], held_out.probabilities[scored], mean, n_population)
-        result = replace(result, shares=shares)
-    assert result.accuracy
-    curve, changed = [(len(rows), result.accuracy.share)], None
-    if len(blank := np.flatnonzero(~labelled)) and len(rows) < MANY_LABELS:
-        quarters = _folds(np.arange(len(rows)), group[rows], stratum, 4, rng)
-        curve = [*_with_fewer_labels(predict, result, quarters), *curve]
-        if 0 < len(last := rows[recent[rows]]) < len(rows):
-            before, now = (predict(hidden, blank).chosen for hidden in (last, last[:0]))
-            changed = LastRound(len(last), float((before != now).any(axis=1).mean()))
-    return replace(result, curve=curve, changed=changed)
+    count = _FOLDS if with_scored.sum() < MANY_LABELS else _FEWER_FOLDS
+    main = split(np.flatnonzero(with_scored), count)
+    folds = main + split(np.flatnonzero(~with_scored), _FEWER_FOLDS if progress else 1)
+    hold_out, others = (
+        HoldOut(model, X, y, len(counts)),
+        np.flatnonzero(design.population & audited),
+    )
+    held_out, mean = _cross_validate(hold_out, rows, folds, [others] * len(main))
+    found = Evaluation(
+        counts, rows, given, held_out, scored, audited, design.n_population * audited
+    )
+    if mean:
+        audit = given[scored], held_out.probabilities[scored]
+        found = replace(found, shares=corrected_shares(*audit, mean, design.n_population))
+    assert found.accuracy
+    found = replace(found, curve=[(len(rows), found.accuracy.share)])
+    if labelled.all() or len(rows) >= MANY_LABELS or not progress:
+        return found
+    quarters, recent = split(np.arange(len(rows)), 4), rows[design.recent[rows]]
+    return _with_progress(found, hold_out, quarters, recent, np.flatnonzero(~labelled), final)
+
+
+def _cross_validate(
+    hold_out: HoldOut, rows: np.ndarray, folds: list[np.ndarray], others: list[np.ndarray]
+) -> tuple[Decisions, MeanPrediction | None]:
+    """The first folds' models also predict the `others`."""
+    extra = zip_longest(folds, others, fillvalue=rows[:0])
+    trials = [(rows[fold], np.concatenate([rows[fold], also])) for fold, also in extra]
+    parts, means = [], []
+    for found, fold in zip(hold_out.predict(trials, "Cross-validating"), folds):
+        parts.append(found.take(np.arange(len(fold))))
+        if len(p := found.probabilities[len(fold) :].astype(float)):
+            means.append([p.mean(axis=0), (p * (1 - p)).mean(axis=0)])
+    probabilities, chosen, multilabel = zip(*parts)
+    joined = Decisions(np.vstack(probabilities), np.vstack(chosen), multilabel[0])
+    mean = MeanPrediction(*np.mean(means, axis=0), n_rows=len(others[0])) if means else None  # type: ignore[misc]
+    return joined.take(np.argsort(np.concatenate(folds))), mean
 
 
 def _folds(
-    rows: np.ndarray, group: np.ndarray, stratum: np.ndarray, count: int, rng: np.random.Generator
+    rows: np.ndarray, count: int, group: np.ndarray, stratum: np.ndarray, rng: np.random.Generator
 ) -> list[np.ndarray]:
     """At most `count` parts of the `rows`. Each has a share of every stratum, and whole groups."""
     _, first, inverse = np.unique(group[rows], return_index=True, return_inverse=True)
@@ -257,19 +287,29 @@ def _folds(
     return [rows[fold == number] for number in range(min(count, len(first)))]
 
 
-def _with_fewer_labels(
-    predict: HoldOut, found: Evaluation, quarters: list[np.ndarray]
-) -> list[tuple[int, float]]:
-    """The accuracy on the scored rows with a quarter and with half of the labels."""
-    curve, n_classes = [], np.count_nonzero(found.counts)
-    for size in track((1, 2), "Trying fewer labels", total=2):
-        if len(quarters) < 4 or size * len(quarters[-1]) < 2 * n_classes:
-            continue
-        right = []
-        for own, other in [(quarters[::2], quarters[1::2]), (quarters[1::2], quarters[::2])]:
-            tested = np.concatenate(other)
-            if len(tested := tested[found.scored[tested]]):
-                hidden = np.delete(found.rows, np.concatenate(own[:size]))
-                right.append(predict(hidden, found.rows[tested]).agree_with(found.given[tested]))
-        curve.append((len(found.rows) * size // 4, float(np.concatenate(right).mean())))
-    return curve
+def _with_progress(
+    found: Evaluation,
+    hold_out: HoldOut,
+    quarters: list[np.ndarray],
+    recent: np.ndarray,
+    blank: np.ndarray,
+    final: Decisions,
+) -> Evaluation:
+    """Adds the accuracy with a quarter and half of the labels, and what the last round changed."""
+    rows, trials, tests = found.rows, [], []
+    for shown in [quarters[:1], quarters[::2], quarters[1::2]] if len(quarters) == 4 else []:
+        hidden = np.delete(np.arange(len(rows)), np.concatenate(shown))
+        has_enough = len(shown) * len(quarters[-1]) >= 2 * np.count_nonzero(found.counts)
+        if has_enough and len(tested := hidden[found.scored[hidden]]):
+            trials.append((rows[hidden], rows[tested]))
+            tests.append((len(rows) * len(shown) // 4, tested))
+    has_round = 0 < len(recent) < len(rows)
+    said = list(hold_out.predict(trials + [(recent, blank)] * has_round, "Trying fewer labels"))
+    right: dict[int, list[bool]] = {}
+    for (count, tested), one in zip(tests, said):
+        right.setdefault(count, []).extend(one.agree_with(found.given[tested]))
+    curve = [*((count, float(np.mean(own))) for count, own in right.items()), *found.curve]
+    changed = float(1 - said[-1].agree_with(final.chosen).mean()) if has_round else 0
+    return replace(
+        found, curve=curve, changed=LastRound(len(recent), changed) if has_round else None
+    )

@@ -20,7 +20,6 @@ from .._core.errors import Option, OptionError
 from .._core.estimator import Schema, learn
 from .._labelling.acceptance import Acceptance, accept
 from .._labelling.advice import Diagnostics
-from .._labelling.evaluation import Decisions
 from .._labelling.intervals import RowCounts, table_shares
 from .._labelling.selection import is_labelled
 from .._model_file.models import save
@@ -103,10 +102,9 @@ def label(
     with warnings.catch_warnings():
         # Early rounds give about one label a class, and `Target` has refused measurements.
         warnings.filterwarnings("ignore", "The number of unique classes")
-        diagnostics = sample.diagnose(estimator)
         with dataset.training_rows() as rows:
             learn(estimator, rows, Schema(dataset.encoding.width, classes=labels.classes))
-    return LabelResult(sample, make_pipeline(encoder, estimator), method, diagnostics, accept)
+        return LabelResult(sample, make_pipeline(encoder, estimator), method, accept)
 
 
 class LabelResult(Result):
@@ -122,12 +120,15 @@ class LabelResult(Result):
         sample: LabelledSample,
         model: Pipeline,
         method: str,
-        diagnostics: Diagnostics,
         level: float | None,
     ) -> None:
         super().__init__(sample.dataset)
         self.target, self._model, self._method, self._sample = sample.target, model, method, sample
-        self._view, self._diagnostics = classifier_view(model[-1]), diagnostics
+        self._view = classifier_view(model[-1])
+        final = sample.predict_blank(self._view)
+        self._diagnostics = sample.diagnose(model[-1], final)
+        # On the sample's unlabelled rows that the audit stands for
+        self._confidence = final.confidence[sample.population[~is_labelled(sample.y)]].round(4)
         self._rule = self.acceptance(level) if level else None
 
     @cached_property
@@ -160,13 +161,6 @@ class LabelResult(Result):
         """Of the unlabelled rows."""
         n_blank = np.count_nonzero(~is_labelled(self._sample.y))
         return float(rule.takes(self._confidence).sum() / max(n_blank, 1))
-
-    @cached_property
-    def _confidence(self) -> np.ndarray:
-        """Of the final model, on the sample's unlabelled rows that the audit stands for."""
-        if not len(X := self._sample.X[self._sample.population]):
-            return np.empty(0)
-        return Decisions.of(self._view.probabilities(X), self._view.threshold).confidence.round(4)
 
     def _pass(self) -> Iterator[pd.DataFrame]:
         predicted, found = PredictionSummary(self._view, self.dataset.n_rows), self._diagnostics

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._classify.view import ClassifierView
 from .._cluster.tree_clustering import TreeClustering
 from .._core.progress import track
 from .._describe.outline import GroupDescriber
 from .._describe.topics import Topics
 from .._labelling.advice import Diagnostics, UnlabelledCluster
-from .._labelling.evaluation import evaluate
+from .._labelling.evaluation import Decisions, Design, evaluate
 from .._labelling.selection import audit_would_have_met, in_population, is_labelled
 from .._rows.sampling import subset
 from .._tables import own
@@ -71,11 +72,16 @@ class LabelledSample:
             inside[usable] &= ~np.isin(self._clusterer.predict(X), self._unaudited)
         return inside
 
-    def diagnose(self, estimator: Any) -> Diagnostics:
+    def predict_blank(self, model: ClassifierView) -> Decisions:
+        X = self.X[self._is_blank]
+        probabilities = model.probabilities(X) if len(X) else np.empty((0, len(model.classes)))
+        return Decisions.of(probabilities, model.threshold)
+
+    def diagnose(self, estimator: Any, final: Decisions) -> Diagnostics:
+        """`final` comes from `predict_blank`."""
         audit, recent = self.marks == own.AUDIT, self.marks == own.CHOSEN
-        masks = audit, recent, self.population
-        counts = self.target.counts
-        found = evaluate(estimator, self.X, self.y, counts, *masks, self.n_population, self._seed)
+        design = Design(audit, recent, self.population, self.n_population)
+        found = evaluate(estimator, self.X, self.y, self.target.counts, design, final, self._seed)
         return Diagnostics(
             found,
             self.target.classes,
