@@ -50,7 +50,7 @@ def report(model, X, folder, **options) -> Report:
 
 
 def fit_and_report(estimator, frame, folder, y=None) -> Report:
-    model = make_pipeline(TableEncoder(), estimator).fit(frame, y)
+    model = make_pipeline(TableEncoder(use="numeric", scale="standard"), estimator).fit(frame, y)
     return report(model, frame, folder, y=y, show=list(model[0].ignored_))
 
 

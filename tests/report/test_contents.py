@@ -59,7 +59,8 @@ def test_groups_have_the_numbers_and_the_rows_of_labels(kind, tmp_path):
 
 
 def test_a_loaded_model_describes_new_rows_under_their_own_names(tmp_path):
-    save(make_pipeline(TableEncoder(), NeuralGas(3)).fit(trees()), tmp_path / "model.npz")
+    model = make_pipeline(TableEncoder(ignore="kind"), NeuralGas(3))
+    save(model.fit(trees()), tmp_path / "model.npz")
     new = trees().set_index("tag")[["age", "girth", "height"]].head(40)
     new.loc["0003"] = np.nan
     found = report(load(tmp_path / "model.npz"), new, tmp_path, title="Spring")

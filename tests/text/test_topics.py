@@ -88,7 +88,7 @@ def test_awkward_texts_stay_text(shell, tickets):
     odd = ["", "N/A", "???", "=1+1 invoice", "[red]parcel[/] \x1b[2J 😀", "password, " * 20_000]
     tickets.loc[: len(odd) - 1, "message"] = odd
     tickets.loc[6:, "message"] = "=" + tickets.message + " </script>"
-    tickets[["message"]].to_csv("tickets.csv", index=False)
+    tickets[["message"]].assign(id=range(180)).to_csv("tickets.csv", index=False)
     summary = shell.text("cluster", "tickets.csv", "--text", "message", "--clusters", 3)
     assert "with no known word" in summary and "\x1b" not in summary
     labels = shell.cells("tickets-cluster/labels.csv")
