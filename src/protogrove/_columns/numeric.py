@@ -22,8 +22,10 @@ _DATE = (
     rf"(?i)^\s*(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}([ t].*)?|\d{{4}}-\d\d|\d\d?:\d\d.*"
     rf"|([a-z]+,? )?(\d\d?[a-z.]*[ -])?{_MONTH}[ ,.-]+\d.*)\s*$"
 )
+_LETTER = "A-Za-z°µ\u00c0-\u052f\u3040-\u9fff"  # The class of all letters is slow to compile.
 _SUFFIXED = (
-    r"^\s*(?P<number>[^\pL]{0,30}\d)[ \x{a0}\x{202f}]?(?P<suffix>%|[\pL°][\pL/²³°.]{0,11})\s*$"
+    rf"^\s*(?P<number>[^A-Za-z]*\d)[ \x{{a0}}\x{{202f}}]?"
+    rf"(?P<suffix>%|[{_LETTER}][{_LETTER}/²³.]*)\s*$"
 )
 _MULTIPLES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "bn": 1e9}
 _CURRENCY = "(?P<sign>[$€£¥])"
