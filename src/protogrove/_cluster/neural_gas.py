@@ -6,12 +6,12 @@ import numpy as np
 
 from .._core.estimator import Seed, distinct_rows
 from .._core.schedule import annealed
+from .._geometry.kmeans import lloyd, polish
 from .._kernels.frame import Frame
 from .._kernels.moments import Moments
 from .._kernels.nearest import Codebook
 from .._kernels.online import Neurons, rank_pulls
 from .._rows.source import Block, Rows, total
-from .._tree.polish import lloyd, polish
 from .quantizer import Quantizer
 
 _WIDEST_NEIGHBORHOOD = 10.0

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._geometry.kmeans import lloyd
 from .._kernels.moments import Moments
 from .._kernels.nearest import nearest
 from .._tree.fine import fine_leaves
-from .._tree.polish import lloyd
 
 _SMALLEST_PIECE = 2
 

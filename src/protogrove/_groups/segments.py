@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from .._geometry.kmeans import lloyd, polish
 from .._kernels.moments import Moments
 from .._kernels.nearest import nearest, neighbors
-from .._tree.polish import lloyd, polish
 
 LARGEST_SHARE = 0.7  # A segment with more of the rows is of little use.
 _STARTS = 10

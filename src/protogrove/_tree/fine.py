@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from .._geometry.kmeans import polish
 from .._kernels.moments import Moments
 from .._kernels.nearest import nearest
 from .growth import Grower, Rules
-from .polish import polish
 
 _ROWS_A_LEAF = 16  # Growth only places the leaves roughly, so it needs few rows.
 _GROWN = 32  # Past this many leaves, halving in batches places them as well, and is faster.

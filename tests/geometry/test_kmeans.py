@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
 
-from protogrove._tree.polish import lloyd, polish
+from protogrove._geometry.kmeans import kmeans, lloyd, polish
 
 
 def error(X, points):
@@ -33,3 +33,11 @@ def test_polishing_never_raises_the_error_and_leaves_no_point_without_rows(rows,
     polished = polish(X, points, rng, 3)
     assert error(X, polished) <= error(X, points) + 1e-5
     assert set(cdist(X, polished).argmin(axis=1)) == set(range(len(polished)))
+
+
+def test_kmeans_finds_each_blob_and_no_more_centers_than_distinct_rows():
+    rng, corners = np.random.default_rng(0), 20 * np.eye(6, dtype=np.float32)
+    X = corners.repeat(50, axis=0)
+    assert len(kmeans(X, 40, rng)) == 6
+    centers = kmeans(X + rng.standard_normal(X.shape, np.float32), 6, rng, rounds=4)
+    np.testing.assert_allclose(centers[centers.argmax(axis=1).argsort()], corners, atol=0.6)

@@ -1,4 +1,7 @@
-"""Bring prototypes close to the least quantization error: Lloyd's steps, and relocation."""
+"""k-means: seeding, Lloyd's algorithm, and relocation of the least useful centers.
+
+X is C-ordered float32 of moderate size, as `Frame.enter` returns it.
+"""
 
 import numpy as np
 
@@ -9,8 +12,39 @@ from .._kernels.nearest import nearest, neighbors
 _LANDING = 0.7
 
 
+def kmeans(
+    X: np.ndarray, count: int, rng: np.random.Generator, *, steps: int = 10, rounds: int = 0
+) -> np.ndarray:
+    """Return `count` centers, or one for each distinct row, none of them without rows.
+
+    `steps` of Lloyd's algorithm are followed by `rounds` of relocation.
+    """
+    return polish(X, lloyd(X, seeds(X, count, rng), steps)[0], rng, rounds)
+
+
+def seeds(X: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """k-means++ seeding. Any first few of the seeds are a seeding too.
+
+    Past a few dozen, the seeds are drawn in batches, as in k-means||.
+    """
+    chosen = rng.integers(len(X), size=1)
+    squared = nearest(X, X[chosen]).squared
+    while len(chosen) < count and squared.any():
+        reach = np.cumsum(squared, dtype=np.float64)
+        draws = rng.random(min(len(chosen) // 16 + 1, count - len(chosen))) * reach[-1]
+        new = np.unique(np.searchsorted(reach, draws, "right"))
+        chosen, squared = np.append(chosen, new), np.minimum(squared, nearest(X, X[new]).squared)
+    return X[chosen]
+
+
+def means_of(X: np.ndarray, label: np.ndarray, weight: np.ndarray | None = None) -> np.ndarray:
+    """The mean of each label's rows."""
+    origin = np.zeros((label.max() + 1, X.shape[1]))
+    return Moments.of(X, weight, label, origin).shift.astype(np.float32)
+
+
 def polish(X: np.ndarray, points: np.ndarray, rng: np.random.Generator, rounds: int) -> np.ndarray:
-    """Improve the points for rows in a frame (float32), and drop any that end with no row."""
+    """Improve the points by `rounds` of relocation, and drop any that end with no row."""
     points, error = lloyd(X, points, 2)
     boldness = max(len(points) // 8, 1)
     for _ in range(rounds if len(points) > 1 else 0):
@@ -24,10 +58,12 @@ def polish(X: np.ndarray, points: np.ndarray, rng: np.random.Generator, rounds: 
 
 
 def lloyd(X: np.ndarray, points: np.ndarray, steps: int) -> tuple[np.ndarray, float]:
-    """Move each point to the mean of its rows, `steps` times. Returns the error too."""
+    """Move each point to the mean of its rows, up to `steps` times. Returns the error too."""
     for _ in range(steps):
         moments = Moments.of(X, None, nearest(X, points).prototype, points)
-        points = (points + moments.shift).astype(np.float32)
+        points, before = (points + moments.shift).astype(np.float32), points
+        if np.array_equal(points, before):
+            break
     return points, float(moments.scatter.sum())
 
 
