@@ -1,13 +1,14 @@
 """The families of labelled data sets that the benchmarks share.
 
-Every third set of a family, by name, is held out: no constant is chosen by looking at it.
+`clustering_families` gives the 138 sets of the clustering benchmarks. For the classifier, every
+third set of a family, by name, is held out: no constant is chosen by looking at it.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from common import clustering_sets, names_in, read
+from common import clustering_sets, is_real, names_in, read
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize, scale
@@ -15,6 +16,7 @@ from sklearn.preprocessing import normalize, scale
 from protogrove import TableEncoder
 
 MOST_ROWS = 5_000  # of a real table
+MOST_CLUSTERED = 6_000  # rows of any set in the clustering benchmarks
 
 
 class Case(NamedTuple):
@@ -99,3 +101,46 @@ FAMILIES = {
 def load(data, family):
     """A family's cases, by name."""
     return dict(FAMILIES[family](data))
+
+
+def encoded(table):
+    return TableEncoder(use="all", scale="auto").fit_transform(table)
+
+
+def _all_shapes(data):
+    for folder in ("shapes", "more_shapes", "clustering"):
+        for name in (name for name in names_in(data, folder) if not is_real(name)):
+            table, label = table_of(data, folder, name)
+            X = (table - table.mean()).to_numpy()
+            yield "shapes", name, X / X.std(), label.to_numpy() - 1
+
+
+def _all_tables(data):
+    for name, case in real(data):
+        yield "real", name, case.X, case.y
+    for name, (X, y) in clustering_sets(data).items():
+        if is_real(name):
+            yield "real", name, X, y
+    for folder in ("mixed", "classes"):
+        for name in names_in(data, folder):
+            table, label = table_of(data, folder, name)
+            numeric = folder == "classes" and table.select_dtypes(exclude="number").empty
+            family = "wide" if name.startswith("wide_") else "real" if numeric else "mixed"
+            yield family, name, encoded(table), label.factorize()[0]
+
+
+def _all_vectors(data):
+    for folder in ("text", "more_text"):
+        for name in names_in(data, folder):
+            X = np.load(data / folder / f"{name}.npy").astype(np.float32)
+            yield "text", name, X, table_of(data, folder, name)[1].factorize()[0]
+
+
+def clustering_families(data):
+    """{family: {name: (X, y)}} for shapes, real, mixed, wide and text. y is -1 where not scored."""
+    families = {family: {} for family in ("shapes", "real", "mixed", "wide", "text")}
+    for sets in (_all_shapes, _all_tables, _all_vectors):
+        for family, name, X, y in sets(data):
+            kept = np.random.default_rng(0).permutation(len(X))[:MOST_CLUSTERED]
+            families[family][name] = X[kept], y[kept]
+    return families

@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from protogrove._kernels.moments import Moments
 from protogrove._kernels.nearest import nearest
-from protogrove._tree.fine import fine_leaves
+from protogrove._geometry.kmeans import kmeans
 from protogrove._tree.ward import ward_tree
 
 

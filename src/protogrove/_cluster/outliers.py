@@ -11,7 +11,7 @@ _NEARBY_LEAVES = 4
 _FENCE = 1.5  # Tukey's, in interquartile ranges above the upper quartile
 
 
-class Remoteness:
+class OutlierScorer:
     def __init__(self, prototypes: np.ndarray, tree: Tree, leaf_clusters: np.ndarray) -> None:
         self.search, self.cluster = LeafSearch(prototypes), leaf_clusters
         self.weight, self.extent = tree.weight[: len(prototypes)], tree.radius[-1]

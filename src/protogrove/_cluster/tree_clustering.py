@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable
 from functools import cached_property, partial
 from numbers import Integral
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,21 +13,21 @@ from sklearn.utils import Tags
 from .._core import parameters
 from .._core.estimator import Seed
 from .._core.records import ABOVE_ZERO, Floats, Integers, Length, Record, Value, between, require
-from .._groups.choosing import Wish
-from .._groups.levels import levels
+from .._groups.segments import Constraints
 from .._rows.source import Rows, gather, total
 from .._rows.threads import serial_blas
 from .base import Assign, Clusterer, TreeState
-from .growing import N_STEPS, Plan, grow
-from .outliers import Remoteness, noise_limit
+from .fitting import N_STEPS, Settings, fit_tree
+from .outliers import OutlierScorer, noise_limit
 from .searching import LeafSearch
-from .view import ClustererView, ClusterEvidence
+from .view import ClustererView, ClusterEvidence, Separation
 
 
 class _ClusterState(TreeState):
     n_clusters_: Annotated[int, Length("clusters")]
     leaf_clusters_: Annotated[np.ndarray, Integers("prototypes", below="clusters")]
     cluster_strength_: Annotated[np.ndarray, Floats("clusters", least=0)]
+    separation_: Annotated[Separation, Value(get_args(Separation).__contains__)]
     usual: Annotated[np.ndarray, Floats("prototypes", least=ABOVE_ZERO, key="usual_distance")]
     cluster_stability_: Annotated[np.ndarray | None, Floats("clusters", least=0)] = None
     levels_: Annotated[np.ndarray | None, Integers("levels", least=1)] = None
@@ -153,11 +153,11 @@ class TreeClustering(Clusterer):
         getattr(self, "cluster_stability_", None)
         return super()._state()
 
-    def _remoteness(self) -> Remoteness:
-        return Remoteness(self.prototypes_, self.tree_, self.leaf_clusters_)
+    def _scorer(self) -> OutlierScorer:
+        return OutlierScorer(self.prototypes_, self.tree_, self.leaf_clusters_)
 
     def _outlier_scorer(self) -> Assign:
-        return partial(self._remoteness().scores, usual=self._usual)
+        return partial(self._scorer().scores, usual=self._usual)
 
     def _noise_finder(self) -> Assign | None:
         score, limit = self._outlier_scorer(), self._noise_limit
@@ -181,6 +181,7 @@ class TreeClustering(Clusterer):
             getattr(self, "cluster_stability_", None),
             getattr(self, "levels_", None),
             partial(self._in_chunks, is_noise) if is_noise else None,
+            self.separation_,
         )
         leaves = partial(self._in_chunks, LeafSearch(self.prototypes_).leaf)
         name, units = type(self).__name__, self.leaf_clusters_
@@ -192,29 +193,28 @@ class TreeClustering(Clusterer):
             raise ValueError(f"noise must be True or False, not {self.noise!r}.")
 
     def _learn(self, rows: Rows, rng: np.random.Generator) -> None:
-        wish, steps = self._wish(rows), self._track(range(N_STEPS), "Finding groups")
-        plan = Plan(wish, self.max_leaves, self.n_jobs, steps)
-        grown = grow(rows, self.n_features_in_, plan, rng)
-        self.prototypes_, self.tree_, self.leaf_clusters_ = grown[:3]
-        self.n_clusters_ = count = int(grown.leaf_clusters.max()) + 1
-        self.cluster_strength_, self._stability = grown.strength, grown.stability
+        asked, steps = self._constraints(rows), self._track(range(N_STEPS), "Finding groups")
+        settings = Settings(asked, self.max_leaves, self.n_jobs, steps)
+        fitted = fit_tree(rows, self.n_features_in_, settings, rng)
+        self.prototypes_, self.tree_, self.leaf_clusters_ = fitted[:3]
+        self.n_clusters_ = count = int(fitted.leaf_clusters.max()) + 1
+        self.cluster_strength_, self._stability = fitted.strength, fitted.stability
         self.__dict__.pop("cluster_stability_", None)
-        bounds = wish if wish.is_range else Wish(least=wish.least)
-        self.levels_ = levels(grown.tree, count, bounds.fewest, bounds.most, bounds.least)
-        self._usual, self._noise_limit = self._remoteness().usual(grown.typical), None
+        self.levels_, self.separation_ = fitted.levels, fitted.separation
+        self._usual, self._noise_limit = self._scorer().usual(fitted.typical), None
         if self.noise:
-            self._noise_limit = noise_limit(self._outlier_scorer()(grown.typical))
-        if grown.owners is not None:
-            self.leaf_labels_, self.labels_ = grown.owners, grown.leaf_clusters[grown.owners]
+            self._noise_limit = noise_limit(self._outlier_scorer()(fitted.typical))
+        if fitted.owners is not None:
+            self.leaf_labels_, self.labels_ = fitted.owners, fitted.leaf_clusters[fitted.owners]
             if is_noise := self._noise_finder():
                 self.labels_[gather(rows, lambda block: is_noise(block.X))] = -1
         next(steps, None)
-        if count < wish.fewest:
-            cause = "distinct rows" + " for clusters of that size" * bool(wish.least)
-            message = f"X has too few {cause}, so there are {count} clusters and not {wish.fewest}."
+        if count < asked.fewest:
+            cause = "distinct rows" + " for clusters of that size" * bool(asked.least)
+            message = f"X has too few {cause}, so there are {count} clusters and not {asked.fewest}."
             warnings.warn(message, stacklevel=4)
 
-    def _wish(self, rows: Rows) -> Wish:
+    def _constraints(self, rows: Rows) -> Constraints:
         asked: Any = self.n_clusters
         is_range = isinstance(asked, tuple | list)
         fewest, most = asked if is_range else (asked or 1, asked)
@@ -231,4 +231,4 @@ class TreeClustering(Clusterer):
                 f"X has too few rows for {fewest} cluster{'s' * (fewest > 1)} with "
                 f"min_cluster_size={self.min_cluster_size}."
             )
-        return Wish(fewest, most and min(most, self.max_leaves or most), least, is_range)
+        return Constraints(fewest, most and min(most, self.max_leaves or most), least, is_range)

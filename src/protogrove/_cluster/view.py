@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from .._core.view import Predictions
 from .._tree.tree import Tree
 
 ByRow = Callable[[np.ndarray], np.ndarray]
+Separation = Literal["separate", "overlapping", "none"]
 
 
 class Grid(NamedTuple):
@@ -30,6 +31,7 @@ class ClusterEvidence(NamedTuple):
     stability: np.ndarray | None = None  # A model file of format 1 has neither this nor levels.
     levels: np.ndarray | None = None
     is_noise: ByRow | None = None
+    separation: Separation = "none"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,11 @@ class ClustererView:
     evidence: ClusterEvidence | None = None
 
     classes: ClassVar = None
+
+    @property
+    def separation(self) -> Separation | None:
+        """None for a method that only divides the rows."""
+        return self.evidence.separation if self.evidence else None
 
     def predict(self, X: np.ndarray) -> Predictions:
         leaf, evidence = self.leaves(X), self.evidence

@@ -1,8 +1,12 @@
 """Loops over a neighbor graph."""
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
-from .jit import kernel, readonly
+from .jit import kernel, readonly, step
+
+_SWEEPS = 10
 
 
 def shared_neighbors(linked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -26,27 +30,27 @@ def _count_shared(
                 mutual[i, at] += row == i
 
 
-def communities(
-    starts: np.ndarray,
-    others: np.ndarray,
-    weight: np.ndarray,
-    crowding: float,
-    sweeps: int,
-    first: np.ndarray | None = None,
+def local_moves(
+    adjacency: sparse.csr_array, resolution: float, first: np.ndarray | None = None
 ) -> np.ndarray:
-    """Louvain's first stage, on a symmetric graph in CSR form with no empty row.
+    """The first stage of the Louvain method, on a symmetric graph with no empty row.
 
-    Each row in turn moves to the community that it has most weight to, less `crowding` times the
-    product of their volumes. It starts alone, or in its `first` community.
+    Each node in turn moves to the community where it adds most modularity. It starts alone, or in
+    its `first` community.
     """
-    degree = np.add.reduceat(weight, starts[:-1])
+    starts, others = readonly(adjacency.indptr, np.intp), readonly(adjacency.indices, np.intp)
+    weight, degree = readonly(adjacency.data), np.add.reduceat(adjacency.data, starts[:-1])
     community = np.arange(len(degree)) if first is None else first.astype(np.intp)
-    graph = readonly(starts, np.intp), readonly(others, np.intp), readonly(weight)
     volume, pull = np.bincount(community, degree, len(degree)), np.zeros(len(degree))
-    for _ in range(sweeps):
-        if not _sweep(*graph, degree, crowding, community, volume, pull):
+    penalty, waiting = resolution / degree.sum(), np.ones(len(degree), np.intp)
+    for _ in range(_SWEEPS):
+        if not _sweep(starts, others, weight, degree, penalty, community, volume, pull, waiting):
             break
-    return np.unique(community, return_inverse=True)[1]
+    return _renumbered(community)
+
+
+def _renumbered(label: np.ndarray) -> np.ndarray:
+    return (np.cumsum(np.bincount(label) > 0) - 1)[label]
 
 
 @kernel
@@ -55,25 +59,106 @@ def _sweep(
     others: np.ndarray,
     weight: np.ndarray,
     degree: np.ndarray,
-    crowding: float,
+    penalty: float,
     community: np.ndarray,
     volume: np.ndarray,
     pull: np.ndarray,
+    waiting: np.ndarray,
 ) -> int:
+    """As in the Leiden method, a node is visited again only after a neighbor has moved."""
     moves = 0
     for i in range(community.shape[0]):
-        best, most = community[i], -np.inf
-        volume[best] -= degree[i]
+        if not waiting[i]:
+            continue
+        own = best = community[i]
+        volume[own] -= degree[i]
         for link in range(starts[i], starts[i + 1]):
-            pull[community[others[link]]] += weight[link]
+            pull[community[others[link]]] += weight[link] * (others[link] != i)
+        most = pull[own] - penalty * degree[i] * volume[own] + 1e-12
         for link in range(starts[i], starts[i + 1]):
             c = community[others[link]]
-            gain = pull[c] - crowding * degree[i] * volume[c]
+            gain = pull[c] - penalty * degree[i] * volume[c]
             if gain > most:
                 best, most = c, gain
         for link in range(starts[i], starts[i + 1]):
             pull[community[others[link]]] = 0.0
-        moves += best != community[i]
-        community[i] = best
+            waiting[others[link]] |= best != own
+        moves += best != own
+        community[i], waiting[i] = best, 0
         volume[best] += degree[i]
     return moves
+
+
+def excess_of_mass(
+    here: np.ndarray, there: np.ndarray, level: np.ndarray, n_rows: int, smallest: int
+) -> np.ndarray:
+    """HDBSCAN's clusters, from links in order of falling density `level`.
+
+    They are the parts of the minimum spanning tree, once the links between them are removed.
+    """
+    ends = readonly(here, np.intp), readonly(there, np.intp)
+    owner, size, last = np.arange(n_rows), np.ones(n_rows), np.full(n_rows, -1)
+    mass, inner = np.zeros(n_rows), np.zeros(n_rows)
+    above, is_split = np.full(len(here), -2), np.zeros(len(here), np.intp)
+    _condense(*ends, level, smallest, owner, size, mass, inner, last, above, is_split)
+    # The whole of a connected graph is no cluster. Separate components close below the last link.
+    roots = np.flatnonzero((owner == np.arange(n_rows)) & (size >= smallest))
+    for root in roots[last[roots] >= 0]:
+        own = mass[root] - size[root] * level[above > -2].min() / 2
+        is_split[last[root]] = len(roots) == 1 or inner[root] > own
+    for link in np.flatnonzero(above >= 0)[::-1]:
+        is_split[link] &= is_split[above[link]]
+    kept = (above > -2) & (is_split == 0)
+    forest = sparse.coo_array((np.ones(kept.sum()), (here[kept], there[kept])), (n_rows, n_rows))
+    return connected_components(forest, directed=False)[1].astype(np.intp)
+
+
+@step
+def _root(owner: np.ndarray, row: int) -> int:
+    while owner[row] != row:
+        owner[row] = owner[owner[row]]
+        row = owner[row]
+    return row
+
+
+@kernel
+def _condense(
+    here: np.ndarray,
+    there: np.ndarray,
+    level: np.ndarray,
+    smallest: int,
+    owner: np.ndarray,
+    size: np.ndarray,
+    mass: np.ndarray,
+    inner: np.ndarray,
+    last: np.ndarray,
+    above: np.ndarray,
+    is_split: np.ndarray,
+) -> None:
+    """Kruskal's algorithm, which keeps the condensed tree's stabilities as it goes.
+
+    For each component: `mass` sums the levels at which its rows entered its current cluster,
+    `inner` is the best stability of the clusters inside that, and `last` is the link that joined
+    them. For each link: `above` is the next such link towards the root, else -1 in the spanning
+    tree and -2 outside it, and `is_split` says that its two sides are more stable than their union.
+    """
+    for link in range(here.shape[0]):
+        a, b = _root(owner, here[link]), _root(owner, there[link])
+        if a == b:
+            continue
+        if size[a] < size[b]:
+            a, b = b, a
+        if size[b] >= smallest:
+            best = 0.0
+            for side in (a, b):
+                own = mass[side] - size[side] * level[link]
+                best += own if own > inner[side] else inner[side]
+                if last[side] >= 0:
+                    above[last[side]], is_split[last[side]] = link, inner[side] > own
+            inner[a], last[a] = best, link
+        if size[a] >= smallest > size[b]:
+            mass[a] += size[b] * level[link]
+        else:
+            mass[a] = (size[a] + size[b]) * level[link]
+        size[a] += size[b]
+        owner[b], above[link] = a, -1

@@ -1,0 +1,98 @@
+"""Choose the partition of a sample that several views agree on, or find that it has no groups."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from .._geometry.kmeans import kmeans
+from .._geometry.partitions import adjusted_rand, silhouette
+from .._kernels.nearest import nearest
+from .density import hdbscan, merged_patches
+from .graph import FEWEST_ROWS, Graph
+from .mixture import FIT_ROWS, copula_p_value, gaussian_mixture, leading
+
+RESOLUTIONS = (0.3, 1, 3, 8)  # of modularity
+CATEGORICAL = 0.15  # With this share of the variance in categories, density is not consulted.
+EXPLAINED = 0.6  # If the mixture's components hold less of the variance, k-means is consulted.
+UNANIMOUS = 0.97  # Three views that agree this well cannot be outvoted, so no more are run.
+P_VALUE = 0.1  # The test against one cloud is conservative: this rejects about 1 cloud in 50.
+
+Method = Callable[[Graph], np.ndarray]
+
+
+class Candidate(NamedTuple):
+    label: np.ndarray
+    method: Method  # what gave it, with its resolution or number of clusters
+
+
+def natural_groups(graph: Graph, categorical_share: float) -> Candidate | None:
+    """The candidate that agrees most with the views, or None if the rows are one cloud."""
+    merged = _run(merged_patches, graph)
+    if len(graph.X) < 2 * FEWEST_ROWS or not (merged.label.any() or copula_p_value(graph.X) < P_VALUE):
+        return None
+    return _most_agreed(graph, merged, categorical_share > CATEGORICAL)
+
+
+def _most_agreed(graph: Graph, merged: Candidate, is_categorical: bool) -> Candidate | None:
+    """A view is a list of candidates. It votes by the adjusted Rand index of the closest of them."""
+    views = [[_run(partial(Graph.communities, resolution=r), graph) for r in RESOLUTIONS]]
+    if not is_categorical:
+        views += [[merged], [_run(hdbscan, graph)]]
+        best, votes = _vote(views, [])
+        if votes > UNANIMOUS * len(views):
+            return best
+    X = leading(graph.X)
+    icl, others = map(list, zip(*_mixtures(graph, X)))
+    views.append([others[np.argmax(icl)]])
+    if is_categorical or X.var(axis=0).sum() < EXPLAINED * graph.X.var(axis=0).sum():
+        own = [_run(partial(_kmeans, count=count), graph) for count in _counts(graph)]
+        views.append([max(own, key=lambda c: silhouette(graph.X[:FIT_ROWS], c.label[:FIT_ROWS]))])
+        others += own
+    return _vote(views, others)[0]
+
+
+def _vote(views: list[list[Candidate]], others: list[Candidate]) -> tuple[Candidate | None, float]:
+    """The winner and its votes. A partition with one cluster neither votes nor stands."""
+    views = [[own for own in view if own.label.any()] for view in views]
+
+    def votes(label: np.ndarray) -> float:
+        agreement = partial(adjusted_rand, label[:FIT_ROWS])
+        return sum(max(agreement(own.label[:FIT_ROWS]) for own in view) for view in views if view)
+
+    standing = [own for view in (*views, others) for own in view if own.label.any()]
+    scored = ((own, votes(own.label)) for own in standing)
+    return max(scored, key=lambda pair: pair[1], default=(None, 0))
+
+
+def _run(method: Method, graph: Graph) -> Candidate:
+    return Candidate(method(graph), method)
+
+
+def _counts(graph: Graph) -> Iterator[int]:
+    """2, 3, 4, 5, 6, 8, 10, 12, 15 and so on, while the clusters could have rows enough."""
+    count, n_rows = 2, min(len(graph.X), FIT_ROWS)
+    while count <= min(n_rows / FEWEST_ROWS, 2 * np.sqrt(n_rows)):
+        yield count
+        count += max(round(count / 4), 1)
+
+
+def _mixtures(graph: Graph, X: np.ndarray) -> Iterator[tuple[float, Candidate]]:
+    """Each with its ICL, until there are over twice as many components as in the best."""
+    best = -np.inf, 0
+    for count in _counts(graph):
+        label, icl = gaussian_mixture(X, count)
+        yield icl, Candidate(label, partial(_mixture, count=count))
+        if count > 2 * (best := max(best, (icl, count)))[1] + 2:
+            return
+
+
+def _mixture(graph: Graph, count: int) -> np.ndarray:
+    return gaussian_mixture(leading(graph.X), count).label
+
+
+def _kmeans(graph: Graph, count: int) -> np.ndarray:
+    X = graph.X.astype(np.float32)
+    centers = kmeans(X[:FIT_ROWS], count, np.random.default_rng(0), rounds=2)
+    return nearest(X, centers).prototype
