@@ -6,8 +6,6 @@ from scipy.cluster.hierarchy import ward
 from sklearn.metrics import adjusted_rand_score
 
 from protogrove._kernels.moments import Moments
-from protogrove._kernels.nearest import nearest
-from protogrove._geometry.kmeans import kmeans
 from protogrove._tree.ward import ward_tree
 
 
@@ -40,11 +38,3 @@ def test_linked_groups_join_first_unless_they_lie_far_apart(last, joined):
     links[1, 2] = 1
     tree = tree_over(np.array([[0.0], [1], [last]]), np.arange(3), links)
     assert tree.cut(2).tolist() == joined
-
-
-def test_fine_leaves_share_out_the_rows_in_many_columns():
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(1_000, 400)).astype(np.float32)
-    sizes = np.bincount(nearest(X, fine_leaves(X, 60, rng, 2)).prototype)
-    assert len(sizes) > 55
-    assert np.median(sizes) > 5

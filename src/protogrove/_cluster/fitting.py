@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from .._groups.density import DIP, Groups
-from .._groups.leaves import Leaves, leaves_within, refine
+from .._groups.density import Groups
+from .._groups.leaves import Leaves, counted, leaves_within, with_rare_groups
 from .._groups.sample import SAMPLE_ROWS, Sample, sample_of
 from .._groups.segments import Constraints, Partition, large_enough, levels, partition, stability
 from .._kernels.moments import Moments
@@ -16,11 +16,11 @@ from .._kernels.nearest import Codebook
 from .._rows.source import ArrayRows, Rows, gather
 from .._tree.tree import Tree
 from .._tree.ward import ward_tree
-from .base import census, nearest_of
 from .searching import LeafSearch, Subspace
 from .view import Separation
 
 N_STEPS = 4
+_SEPARATE = 0.01  # Clusters stand apart if less than this share of each one's links leaves it.
 _SEGMENT_SAMPLE = 20_000  # Segments have no valley to hold their borders, so they need more rows.
 
 
@@ -52,12 +52,22 @@ def fit_tree(rows: Rows, n_columns: int, settings: Settings, rng: np.random.Gene
     sample = sample_of(rows, n_columns, size, rng, settings.n_jobs)
     chosen = partition(sample, asked)
     next(settings.steps)
-    leaves, rare = _leaves(rows, sample, chosen, settings, rng)
+    leaves = leaves_within(sample, chosen.label, chosen.cut or 1, settings.max_leaves, rng)
+    by_size = np.argsort(np.argsort(-np.bincount(chosen.label)))
+    leaves = leaves.take(np.argsort(by_size[leaves.group], kind="stable"))
     next(settings.steps)
-    leaves, moments, owners = _counted(rows, leaves)
+    if len(sample.drawn) < rows.n_rows and not asked.is_range:
+        room = settings.max_leaves and settings.max_leaves - len(leaves.group)
+        found, rare = with_rare_groups(rows, sample, leaves, 2 * (chosen.cut or 1), room, rng)
+    else:
+        found, rare = counted(rows, leaves.in_units(sample.frame)), []
+    cut, (leaves, moments, owners, _) = chosen.cut, found
+    if rare and asked.most is None and sample.natural is None:
+        # The cloud is now one cluster among others, and is not divided.
+        cut, group = None, (leaves.group - chosen.label.max()).clip(min=0)
+        leaves = leaves._replace(group=group)
     X = sample.frame.leave(np.vstack([sample.X, *rare]))
     leaf = Codebook(leaves.prototype).nearest(X).prototype
-    cut = None if rare and asked.most is None else chosen.cut
     tree, cluster = _tree(leaves, moments, sample, leaf[: len(sample.X)], cut, asked)
     next(settings.steps)
     count, n_subtrees = int(cluster.max()) + 1, len(np.unique(leaves.group))
@@ -80,34 +90,6 @@ def _fit_sparse(rows: ArrayRows, settings: Settings, rng: np.random.Generator) -
     search = LeafSearch(tree.prototype[: tree.n_leaves])
     owners = gather(rows, lambda block: search.leaf(block.X))
     return fitted._replace(prototypes=search.prototypes, tree=tree, owners=owners, typical=sample)
-
-
-def _leaves(
-    rows: Rows, sample: Sample, chosen: Partition, settings: Settings, rng: np.random.Generator
-) -> tuple[Leaves, list[np.ndarray]]:
-    """The leaves in the units of X, and some rows of each group that the sample missed."""
-    n_groups, wanted, most = int(chosen.label.max()) + 1, chosen.cut or 1, settings.max_leaves
-    leaves = leaves_within(sample, chosen.label, wanted, most, rng)
-    rare: list[np.ndarray] = []
-    if len(sample.drawn) < rows.n_rows and not settings.constraints.is_range:
-        leaves, rare = refine(rows, sample, leaves, 2 * wanted, rng)
-        rare = rare[: most and most - len(leaves.group)]
-    if rare and settings.constraints.most is None and sample.natural is None:
-        leaves.group[:] = 0  # The cloud is one cluster among others, and needs no division.
-    for group, members in enumerate(rare, n_groups):
-        leaves = leaves.plus(members.mean(axis=0), np.array(group))
-    by_size = np.argsort(-np.bincount(chosen.label, minlength=n_groups + len(rare)))
-    leaves = leaves.take(np.argsort(np.argsort(by_size)[leaves.group], kind="stable"))
-    return leaves._replace(prototype=sample.frame.leave(leaves.prototype)), rare
-
-
-def _counted(rows: Rows, leaves: Leaves) -> tuple[Leaves, Moments, np.ndarray | None]:
-    """The leaves that have rows, their moments, and each row's leaf."""
-    while True:
-        moments, owners = census(rows, nearest_of(leaves.prototype), leaves.prototype)
-        if moments.weight.all():
-            return leaves, moments, owners
-        leaves = leaves.take(moments.weight > 0)
 
 
 def _tree(
@@ -135,29 +117,26 @@ def _tree(
 def _assess(
     sample: Sample, chosen: Partition, cluster: np.ndarray, count: int
 ) -> tuple[np.ndarray, Separation, Callable[[], np.ndarray]]:
-    """Strength, separation and stability. `cluster` is that of the sample's rows, then of rare ones."""
+    """Strength, separation and stability. `cluster` is for the sample's rows, then for rare ones."""
     if count == 1:
         return np.zeros(1), "none", lambda: np.ones(1)
     sampled, missed = np.split(cluster, [len(sample.X)])
     present, label = np.unique(sampled, return_inverse=True)
-    groups, size = Groups(sample.graph, label), np.bincount(sampled, minlength=count)
-    # In standard errors. An empty gap beside n rows is a count of 0 against one of n.
-    evidence, is_apart = np.sqrt(2.0 * size), np.ones(count, bool)
-    dip_error = 2 / np.sqrt(sample.graph.linked.shape[1])
-    for number, own in enumerate(present):
-        for border in groups.main_borders(number):
-            evidence[own] = min(evidence[own], max(border.dip / dip_error, border.valley))
-            is_apart[own] &= max(border.dip / 1.5, border.depth) > DIP
+    evidence, conductance = np.zeros((2, count))
+    evidence[present], conductance[present] = Groups(sample.graph, label).weakest_borders()
     # A rare group has shown on all rows that it lies apart, which no subsample of these can test.
     n_missed = np.bincount(missed, minlength=count)
-    rare = n_missed > size
-    evidence[rare], is_apart[rare] = np.sqrt(n_missed[rare]), True
+    rare = n_missed > np.bincount(sampled, minlength=count)
+    evidence[rare], conductance[rare] = np.sqrt(n_missed[rare]), 0
     strength = 1 - 0.5 ** (evidence / 3) ** 2
-    # Where the constraints added borders, those must show evidence of their own.
-    is_grouped = chosen.is_natural or strength.min() >= 0.5
+    separation: Separation = "none"
+    if strength.min() >= 0.5 and conductance.max() < _SEPARATE:
+        separation = "separate"
+    elif strength.min() >= 0.5 or chosen.is_natural:
+        separation = "overlapping"
 
     def measure() -> np.ndarray:
         found = stability(sampled, chosen.refit)
         return np.where(rare, strength, np.pad(found, (0, count - len(found))))
 
-    return strength, "separate" if is_apart.all() else "overlapping" if is_grouped else "none", measure
+    return strength, separation, measure

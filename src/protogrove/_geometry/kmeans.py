@@ -13,7 +13,7 @@ _LANDING = 0.7
 
 
 def kmeans(
-    X: np.ndarray, count: int, rng: np.random.Generator, *, steps: int = 10, rounds: int = 0
+    X: np.ndarray, count: int, rng: np.random.Generator, *, steps: int = 5, rounds: int = 0
 ) -> np.ndarray:
     """Return `count` centers, or one for each distinct row, none of them without rows.
 

@@ -13,7 +13,8 @@ from .density import hdbscan, merged_patches
 from .graph import FEWEST_ROWS, Graph
 from .mixture import FIT_ROWS, copula_p_value, gaussian_mixture, leading
 
-RESOLUTIONS = (0.3, 1, 3, 8)  # of modularity
+RESOLUTIONS = (0.2, 0.5, 1.25, 3, 8, 20)  # of modularity
+SMALLEST_SHARES = (0.02, 0.005)  # of the rows, for a cluster of HDBSCAN
 CATEGORICAL = 0.15  # With this share of the variance in categories, density is not consulted.
 EXPLAINED = 0.6  # If the mixture's components hold less of the variance, k-means is consulted.
 UNANIMOUS = 0.97  # Three views that agree this well cannot be outvoted, so no more are run.
@@ -39,7 +40,7 @@ def _most_agreed(graph: Graph, merged: Candidate, is_categorical: bool) -> Candi
     """A view is a list of candidates. It votes by the adjusted Rand index of the closest of them."""
     views = [[_run(partial(Graph.communities, resolution=r), graph) for r in RESOLUTIONS]]
     if not is_categorical:
-        views += [[merged], [_run(hdbscan, graph)]]
+        views += [[_run(partial(hdbscan, share=s), graph) for s in SMALLEST_SHARES], [merged]]
         best, votes = _vote(views, [])
         if votes > UNANIMOUS * len(views):
             return best

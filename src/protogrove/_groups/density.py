@@ -13,24 +13,26 @@ from .graph import FEWEST_ROWS, Graph
 DIP = 1.3  # in the logarithm of density. Chance makes dips of about 1 among thousands of rows.
 VALLEY = 0.8  # in standard errors, times the root of the log of the places where one could be
 FEW_DIMENSIONS = 3.3  # Up to here, distances to neighbors measure density well.
-SHRINKAGE = 4  # of the covariance towards a sphere, in rows for each column
+ROWS_A_COLUMN = 4  # With this many, a covariance is trusted as much as a sphere.
 WINDOW = 0.15  # the width of the smoothing, where the two means lie 1 apart
 BALL_SHARE = 0.25  # of the smaller group's rows, by which a density is measured
-SMALLEST_SHARE = 0.02  # of the rows, for a cluster of HDBSCAN
 
 
-def hdbscan(graph: Graph) -> np.ndarray:
-    """HDBSCAN on the graph's links. Noise goes to the cluster that the spanning tree joins it to."""
-    n_rows, count = graph.linked.shape
-    core = graph.lengths[:, min(FEWEST_ROWS // 2, count) - 1]
+def hdbscan(graph: Graph, share: float) -> np.ndarray:
+    """HDBSCAN on the graph's links, for clusters of at least this share of the rows.
+
+    Noise goes to the cluster that the spanning tree joins it to.
+    """
+    (n_rows, count), core = graph.linked.shape, graph.core_distances
     reach = np.maximum(graph.lengths, np.maximum(core[:, None], core[graph.linked])).ravel()
-    # Reaches tie often, and a plain sort orders ties differently on different processors.
-    here = np.arange(n_rows).repeat(count)
-    once = np.flatnonzero(~graph.mutual.ravel() | (here < graph.linked.ravel()))
-    order = once[np.argsort(reach[once], kind="stable")]
-    level = 1 / reach[order].clip(min=SMALLEST_SHARE * np.median(reach))  # finite for duplicates
-    smallest = max(int(SMALLEST_SHARE * n_rows), FEWEST_ROWS // 2 + 1)
-    return excess_of_mass(here[order], graph.linked.ravel()[order], level, n_rows, smallest)
+    here, there = np.arange(n_rows).repeat(count), graph.linked.ravel()
+    once = np.flatnonzero(~graph.mutual.ravel() | (here < there))
+    # The index in the low bits breaks ties, for a tenth of the time of a stable sort.
+    keys = reach[once].astype(np.float32).view(np.uint32).astype(np.int64) * len(reach) + once
+    order = np.sort(keys) % len(reach)
+    level = 1 / reach[order].clip(min=share * np.median(reach))  # finite for duplicates
+    smallest = max(int(share * n_rows), FEWEST_ROWS)
+    return excess_of_mass(here[order], there[order], level, n_rows, smallest)
 
 
 class Border(NamedTuple):
@@ -47,7 +49,6 @@ class Evidence(NamedTuple):
 
     dip: float  # in log density, from the lower of the two peaks to the saddle
     valley: float  # in standard errors of the counts along the line between them
-    depth: float  # of that valley, in log density
     significance: float  # the greater of the two as a multiple of its threshold
 
 
@@ -55,9 +56,9 @@ class Groups:
     """Groups of a graph's rows and the borders between them. Labels run from 0 with no gap."""
 
     def __init__(self, graph: Graph, label: np.ndarray) -> None:
-        self.graph, degree = graph, graph.adjacency.sum(axis=1)
+        self.graph = graph
         by_label = np.split(np.argsort(label, kind="stable"), np.bincount(label).cumsum()[:-1])
-        self.rows, self.volume = dict(enumerate(by_label)), np.bincount(label, degree).tolist()
+        self.rows, self.volume = dict(enumerate(by_label)), np.bincount(label, graph.degree).tolist()
         self.total, self.borders = sum(self.volume), [dict[int, Border]() for _ in by_label]
         for a, b, border in _borders(graph, label):
             self.borders[a][b] = self.borders[b][a] = border
@@ -99,26 +100,36 @@ class Groups:
         small, large = sorted((self.rows[a], self.rows[b]), key=len)
         inverse = graph.inverse_dimensions[small].sum() + graph.inverse_dimensions[large].sum()
         dimension = max((len(small) + len(large)) / inverse, 1)
+        # With few rows a column, some line parts any two groups, so modularity must agree.
+        is_scant = dimension > FEW_DIMENSIONS and len(small) <= ROWS_A_COLUMN * graph.X.shape[1]
         raises_modularity = border.weight * self.total > self.volume[a] * self.volume[b]
-        # In many dimensions, some line parts any two small groups.
-        if len(small) < FEWEST_ROWS or (dimension > FEW_DIMENSIONS and raises_modularity):
-            return Evidence(0, 0, 0, 0)
+        if len(small) < FEWEST_ROWS or (is_scant and raises_modularity):
+            return Evidence(0, 0, 0)
         peak = max(graph.radii[small].min(), graph.radii[large].min())
         # Radii count as in a plane at most, since a higher power would magnify their noise.
         dip = inf if border.one_way else min(dimension, 2) * log(border.radius / peak)
         if dip / DIP > enough or dip == inf:
-            return Evidence(dip, 0, 0, dip / DIP)
+            return Evidence(dip, 0, dip / DIP)
         A, B = graph.X[small], graph.X[large]
         if dimension <= FEW_DIMENSIONS and not is_sparser(graph.X[border.saddle], A, B, dimension):
-            return Evidence(dip, 0, 0, dip / DIP)
-        valley, depth = valley_along_line(A, B)
+            return Evidence(dip, 0, dip / DIP)
+        valley = valley_along_line(A, B)
         chance = VALLEY * sqrt(log(len(graph.X) / len(small)))
-        return Evidence(dip, valley, depth, max(dip / DIP, valley / chance))
+        return Evidence(dip, valley, max(dip / DIP, valley / chance))
 
-    def main_borders(self, a: int) -> list[Evidence]:
-        """The evidence against the two neighbors that a group is most closely linked to."""
-        closest = sorted(self.borders[a], key=lambda b: -self.borders[a][b].weight)[:2]
-        return [self.evidence(a, b) for b in closest]
+    def weakest_borders(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each group's least evidence against its two closest neighbors, and its conductance.
+
+        The evidence is in standard errors. An empty gap beside n rows is a count of 0 against n.
+        """
+        least = np.sqrt([2.0 * len(rows) for rows in self.rows.values()])
+        dip_error = 2 / sqrt(self.graph.linked.shape[1])
+        for a, borders in enumerate(self.borders):
+            for b in sorted(borders, key=lambda b: -self.borders[a][b].weight)[:2]:
+                dip, valley, _ = self.evidence(a, b)
+                least[a] = min(least[a], max(dip / dip_error, valley))
+        leaving = [sum(border.weight for border in own.values()) for own in self.borders]
+        return least, np.divide(leaving, self.volume)
 
 
 def _borders(graph: Graph, label: np.ndarray) -> Iterator[tuple[int, int, Border]]:
@@ -139,20 +150,19 @@ def merged_patches(graph: Graph) -> np.ndarray:
     return local_moves(graph.adjacency, 0, Groups(graph, graph.patches).merged())
 
 
-def valley_along_line(A: np.ndarray, B: np.ndarray) -> tuple[float, float]:
-    """How counts fall between the means, on Fisher's discriminant: in standard errors, and logs."""
+def valley_along_line(A: np.ndarray, B: np.ndarray) -> float:
+    """How counts fall between the means, on Fisher's discriminant, in standard errors."""
     a, b = A.mean(axis=0), B.mean(axis=0)
     A, B = A - a, B - b
     within = (A.T @ A / len(A) + B.T @ B / len(B)) / 2
-    ridge = SHRINKAGE * within.trace() * (1 / len(A) + 1 / len(B)) / 2 + 1e-18
+    ridge = ROWS_A_COLUMN * within.trace() * (1 / len(A) + 1 / len(B)) / 2 + 1e-18
     axis = np.linalg.solve(within + ridge * np.eye(len(a)), b - a)
     distance = (b - a) @ axis or 1
     along = np.concatenate([A @ axis / distance, B @ axis / distance + 1])
     grid = np.linspace(0, 1, 2 * round(1 / WINDOW) + 1)
     # Scaled by the root of 2, a smoothed count has its own value as its variance, like any count.
     counts = np.sqrt(2) * np.exp(-0.5 * ((grid[:, None] - along) / WINDOW) ** 2).sum(axis=1) + 0.5
-    end, least = min(counts[0], counts[-1]), counts.min()
-    return sqrt(2 * end) - sqrt(2 * least), log(end / least)
+    return sqrt(2 * min(counts[0], counts[-1])) - sqrt(2 * counts.min())
 
 
 def is_sparser(saddle: np.ndarray, A: np.ndarray, B: np.ndarray, dimension: float) -> bool:

@@ -12,7 +12,8 @@ from .._kernels.graph import local_moves, shared_neighbors
 # Chance leaves a gap as wide as log2(rows) neighbors somewhere. These many more reach across it.
 SPARE_LINKS = 4
 FEWEST_ROWS = 8  # of any group
-PATCH_ROWS = 100  # Patches are the communities at a resolution of the rows over this.
+PATCH_ROWS = 100  # Patches are the communities at a resolution of about the rows over this.
+CORE_NEIGHBORS = 4  # A row's core distance is that to this neighbor.
 
 
 class Graph:
@@ -45,6 +46,10 @@ class Graph:
         linked, lengths = (np.take_along_axis(a, which, 1) for a in (linked, self.lengths[rows]))
         return Graph(self.X[rows], np.where(linked < 0, number[rows, None], linked), lengths)
 
+    @property
+    def core_distances(self) -> np.ndarray:
+        return self.lengths[:, :CORE_NEIGHBORS][:, -1]
+
     @cached_property
     def radii(self) -> np.ndarray:
         """Each row's typical distance to its neighbors: small where rows are dense."""
@@ -65,9 +70,13 @@ class Graph:
         return links + links.T
 
     @cached_property
+    def degree(self) -> np.ndarray:
+        return self.adjacency.sum(axis=1)
+
+    @cached_property
     def patches(self) -> np.ndarray:
         """For each row, its community of a few dozen rows."""
-        return louvain(self.adjacency, max(len(self.X) / PATCH_ROWS, FEWEST_ROWS / 2))
+        return louvain(self.adjacency, 2 + len(self.X) / PATCH_ROWS)
 
     @cached_property
     def patch_adjacency(self) -> sparse.csr_array:
@@ -80,7 +89,9 @@ class Graph:
 
     def links_between(self, group: np.ndarray, count: int) -> np.ndarray:
         """The weight of the links between each two groups, above the diagonal."""
-        return np.triu(aggregated(self.adjacency, group, count).toarray(), 1)
+        cell = group[:, None] * count + group[self.linked]
+        links = np.bincount(cell.ravel(), self.weights.ravel(), count**2).reshape(count, count)
+        return np.triu(links + links.T, 1)
 
 
 def louvain(adjacency: sparse.csr_array, resolution: float) -> np.ndarray:
@@ -92,8 +103,8 @@ def louvain(adjacency: sparse.csr_array, resolution: float) -> np.ndarray:
     return local_moves(adjacency, resolution, coarse[label])
 
 
-def aggregated(adjacency: sparse.csr_array, label: np.ndarray, count: int = 0) -> sparse.csr_array:
+def aggregated(adjacency: sparse.csr_array, label: np.ndarray) -> sparse.csr_array:
     """The graph with one node for each label. Links inside a label go to the diagonal."""
     parts = np.ones(len(label)), label, np.arange(len(label) + 1)
-    members = sparse.csr_array(parts, (len(label), count or label.max() + 1))
+    members = sparse.csr_array(parts)
     return members.T.tocsr() @ (adjacency @ members)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._geometry.kmeans import kmeans, lloyd, means_of
+from .._geometry.kmeans import lloyd, means_of, seeds
 from .._kernels.frame import Frame
 from .._kernels.moments import Moments
-from .._kernels.nearest import nearest, neighbors
-from .._rows.source import Block, Rows
+from .._kernels.nearest import Codebook, nearest, neighbors
+from .._rows.source import ArrayRows, Block, Rows
 from .density import merged_patches
 from .graph import FEWEST_ROWS
 from .mixture import FIT_ROWS
@@ -32,15 +32,21 @@ class Leaves(NamedTuple):
     def plus(self, prototype: np.ndarray, group: np.ndarray) -> "Leaves":
         return Leaves(np.vstack([self.prototype, prototype]), np.append(self.group, group))
 
+    def in_units(self, frame: Frame) -> "Leaves":
+        return Leaves(frame.leave(self.prototype), self.group)
+
 
 def leaves_within(
     sample: Sample, group: np.ndarray, fewest: int, most: int | None, rng: np.random.Generator
 ) -> Leaves:
     """Leaves by k-means, in the sample's frame. One that straddles a border is cut along it."""
     X, n_groups = sample.X, group.max() + 1
-    count = int(max(min(LEAVES * np.sqrt(len(X)) + n_groups, len(X) / 2), 2 * fewest))
+    count = int(max(min(LEAVES * np.sqrt(len(X)) + n_groups, len(X) / FEWEST_ROWS), 2 * fewest, min(len(X) / 2, FEWEST_ROWS)))
     narrow = sample.graph.X.astype(np.float32) if X.shape[1] > COMPONENTS else X
-    leaf = nearest(narrow, kmeans(narrow, min(count, most or count), rng, steps=0)).prototype
+    # In many columns, a seed that is a row would keep only that row. So seeds are local means.
+    smooth = (sample.graph.adjacency @ narrow / sample.graph.degree[:, None]).astype(np.float32)
+    centers = lloyd(narrow, seeds(smooth, min(count, most or count), rng), 2)[0]
+    leaf = nearest(narrow, centers).prototype
     piece, owner, size = np.unique(leaf * n_groups + group, return_inverse=True, return_counts=True)
     by_size = np.argsort(-size, kind="stable")
     # Kept first is each group's largest piece. A single row is kept only if it is a whole leaf.
@@ -68,22 +74,61 @@ def _at_least(count: int, leaves: Leaves, X: np.ndarray) -> Leaves:
         leaves = leaves.take(filled).plus(X[farthest], leaves.group[owner[farthest]])
 
 
-def refine(
-    rows: Rows, sample: Sample, leaves: Leaves, fewest: int, rng: np.random.Generator
-) -> tuple[Leaves, list[np.ndarray]]:
-    """One pass over all rows: the leaves at their means, and some rows of each rare group."""
+class Counted(NamedTuple):
+    leaves: Leaves  # in the units of X
+    moments: Moments
+    owners: np.ndarray | None  # the leaf of each row, for rows in memory
+    far: np.ndarray  # some of the rows beyond their leaf's reach
+
+
+def counted(rows: Rows, leaves: Leaves, reach: np.ndarray | None = None) -> Counted:
+    """Assign all rows to leaves in the units of X, and drop the leaves that get none."""
+    owners = np.empty(rows.n_rows, np.intp) if isinstance(rows, ArrayRows) else None
+    limit = np.full(len(leaves.group), np.inf) if reach is None else reach**2
+    stride = int(np.ceil(rows.n_rows * FAR_SHARE / FIT_ROWS))
+    count = partial(_count, Codebook(leaves.prototype), limit, stride, owners is not None)
+    moments, far, filled = None, [], 0
+    for part, owner, beyond in rows.map(count):
+        moments = part if moments is None else moments + part
+        far.append(beyond)
+        if owners is not None:
+            owners[filled : filled + len(owner)] = owner
+            filled += len(owner)
+    assert moments is not None
+    if not (has_rows := moments.weight > 0).all():
+        return counted(rows, leaves.take(has_rows))._replace(far=np.concatenate(far))
+    return Counted(leaves, moments, owners, np.concatenate(far))
+
+
+def _count(
+    codebook: Codebook, limit: np.ndarray, stride: int, keep_owners: bool, block: Block
+) -> tuple[Moments, np.ndarray, np.ndarray]:
+    owner, squared = codebook.nearest(block.X)
+    is_far = (squared > limit[owner]) & (block.weight is None or block.weight > 0)
+    # A chunk may hold fewer far rows than one stride, so each starts at an index of its own.
+    far = np.flatnonzero(is_far)[zlib.crc32(block.X[-1].tobytes()) % stride :: stride]
+    moments = Moments.of(block.X, block.weight, owner, codebook.prototypes)
+    return moments, owner if keep_owners else owner[:0], block.X[far]
+
+
+def with_rare_groups(
+    rows: Rows, sample: Sample, leaves: Leaves, fewest: int, room: int | None, rng: np.random.Generator
+) -> tuple[Counted, list[np.ndarray]]:
+    """`counted`, with a new leaf for each of up to `room` groups that the sample missed.
+
+    Some rows of each such group are returned too, in the frame. Without any, this is one pass.
+    """
+    frame, n_groups = sample.frame, leaves.group.max() + 1
     size = np.bincount(nearest(sample.X, leaves.prototype).prototype, minlength=len(leaves.group))
     leaves = leaves.take(_well_filled(leaves.group, size, fewest))
-    points, fresh = leaves.prototype, sample.frame.enter(rows.sample(len(sample.drawn), rng).X)
-    reach, stride = _reach(fresh, points), int(np.ceil(rows.n_rows * FAR_SHARE / FIT_ROWS))
-    moments, parts = None, []
-    for near, far in rows.map(partial(_near_and_far, sample.frame, points, reach**2, stride)):
-        moments = near if moments is None else moments + near
-        parts.append(far)
-    assert moments is not None
-    far = rng.permutation(np.concatenate(parts))[: 2 * FIT_ROWS]
-    rare = list(_rare_groups(far, points, reach + np.sqrt(2) * _largest_step(fresh[:FIT_ROWS])))
-    return leaves._replace(prototype=(points + moments.shift).astype(np.float32)), rare
+    points, fresh = leaves.prototype, frame.enter(rows.sample(len(sample.drawn), rng).X)
+    reach = _reach(fresh, points)
+    found = counted(rows, leaves.in_units(frame), reach / frame.scale)
+    far = frame.enter(rng.permutation(found.far)[: 2 * FIT_ROWS])
+    rare = list(_rare_groups(far, points, reach + np.sqrt(2) * _largest_step(fresh)))[:room]
+    for group, members in enumerate(rare, n_groups):
+        leaves = leaves.plus(members.mean(axis=0), np.array(group))
+    return counted(rows, leaves.in_units(frame)) if rare else found, rare
 
 
 def _well_filled(group: np.ndarray, size: np.ndarray, fewest: int) -> np.ndarray:
@@ -104,19 +149,6 @@ def _reach(X: np.ndarray, points: np.ndarray) -> np.ndarray:
     spread = np.bincount(owner, squared.clip(max=2 * usual), len(points)) + FEWEST_ROWS * usual
     spread /= np.bincount(owner, minlength=len(points)) + FEWEST_ROWS
     return np.sqrt(spread * np.quantile(squared / spread[owner], 1 - FAR_SHARE))
-
-
-def _near_and_far(
-    frame: Frame, points: np.ndarray, limit: np.ndarray, stride: int, block: Block
-) -> tuple[Moments, np.ndarray]:
-    """The moments of the near rows, and every `stride`th far one."""
-    X = frame.enter(block.X)
-    owner, squared = nearest(X, points)
-    far = squared > limit[owner]
-    weight = np.ones(len(X)) if block.weight is None else block.weight
-    # A chunk may hold fewer far rows than one stride, so each starts at an index of its own.
-    kept = np.flatnonzero(far & (weight > 0))[zlib.crc32(X[-1].tobytes()) % stride :: stride]
-    return Moments.of(X, np.where(far, 0, weight), owner, points), X[kept]
 
 
 def _largest_step(X: np.ndarray) -> float:
@@ -150,7 +182,7 @@ def _stands_apart(
     excess: np.ndarray, spread: np.ndarray, distance: np.ndarray, columns: int
 ) -> np.ndarray:
     """Whether rows start well past the leaves' reach, and lie nearer each other than the leaves."""
-    start, middle = np.quantile(excess, [1 / FEWEST_ROWS, 0.5], axis=-1)
+    start, middle = np.quantile(excess, [0.1, 0.5], axis=-1)
     spread = np.median(spread, axis=-1)
     clear = start > np.maximum(middle - start, np.sqrt(spread / columns))
     return clear & (spread < np.median(distance, axis=-1) / 2)

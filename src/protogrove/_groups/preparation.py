@@ -8,13 +8,14 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from .._geometry.components import Components
-from .graph import FEWEST_ROWS, Graph
+from .graph import CORE_NEIGHBORS, Graph
 
 RIDGE = 0.1  # added to the correlations, so that columns which add up to 1 can be regressed on
 BLUR = 1.8  # Noise hides the steps of a regression on few categories; more of them need less.
 COMPONENTS = 50  # Wider rows are reduced to this many principal components.
 LEADING = 0.2  # Rows are not rescaled if one component has this share of the variance.
 OUTLYING = 8  # An outlier lies this many times farther from others than its neighbors do.
+MOST_CLUMPS = 30  # Fewer clumps of near duplicates are groups.
 CHANCE_DUPLICATES = 10  # With this many possible rows for each actual one, few coincide by chance.
 
 
@@ -75,13 +76,12 @@ def _originals(graph: Graph) -> np.ndarray:
     reach = np.median(graph.lengths[copied, n_copies[copied] - 1])
     is_copy = (np.arange(count) < n_copies[:, None]) | (graph.lengths < 2 * reach)
     first = ~(is_copy & (graph.linked < rows[:, None])).any(axis=1)
-    return first | (np.count_nonzero(first) < FEWEST_ROWS * count / 2)  # Few clumps are groups.
+    return first | (np.count_nonzero(first) < MOST_CLUMPS)
 
 
 def _is_outlier(graph: Graph) -> np.ndarray:
-    near = graph.linked.shape[1] // (FEWEST_ROWS // 2)
-    around = np.sort(graph.lengths[:, -1][graph.linked], axis=1)[:, near]
-    return (graph.lengths[:, near] > OUTLYING * around) & (around > 1e-9)
+    around = np.sort(graph.lengths[:, -1][graph.linked], axis=1)[:, :CORE_NEIGHBORS][:, -1]
+    return (graph.core_distances > OUTLYING * around) & (around > 1e-9)
 
 
 def jittered(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -113,7 +113,7 @@ def categories_in(X: np.ndarray) -> list[list[int]]:
     """The columns of each flag, one-hot category, and cycle given as a sine and a cosine."""
     high, found = X.max(axis=0) == X, list[list[int]]()
     two_valued, taken = _is_two_valued(X, high), np.zeros(len(X), bool)
-    on_a_circle = _on_a_circle(X[: FEWEST_ROWS**2].astype(np.float64))
+    on_a_circle = _on_a_circle(X[:100].astype(np.float64))
     for j in range(X.shape[1]):
         previous = found[-1][-1] if found else -1
         if two_valued[j]:

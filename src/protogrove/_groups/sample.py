@@ -7,12 +7,13 @@ import numpy as np
 from .._kernels.frame import Frame
 from .._rows.source import Rows
 from .consensus import Candidate, natural_groups
-from .graph import FEWEST_ROWS, Graph
+from .graph import Graph
 from .preparation import Prepared
 
 SAMPLE_ROWS = 6_000  # More would cost time, and make shallow valleys significant.
 SAMPLE_CELLS = 40_000  # In few columns rows are cheap, and thin shapes need them.
-ROWS_A_GROUP = 40  # With fewer, the sample is doubled.
+ROWS_A_GROUP = 40  # With fewer, the sample is doubled,
+LARGEST_SAMPLE = 48_000  # until it has this many rows.
 
 
 class Sample(NamedTuple):
@@ -34,7 +35,7 @@ def sample_of(
         natural = natural_groups(graph, share)
         # What looks like near duplicates may be a few rows from each of very many groups.
         crowded = clumped or (natural and size < ROWS_A_GROUP * natural.label.max())
-        if not (crowded and len(drawn) == size < FEWEST_ROWS * SAMPLE_ROWS):
+        if not (crowded and len(drawn) == size < LARGEST_SAMPLE):
             return Sample(frame, drawn, drawn[kept], graph, natural)
         size *= 2
 

@@ -12,13 +12,14 @@ from .._kernels.moments import Moments
 from .._kernels.nearest import nearest
 from .._tree.tree import Tree
 from .._tree.ward import ward_tree
-from .graph import FEWEST_ROWS, Graph
+from .graph import Graph
 from .mixture import FIT_ROWS
 from .sample import Sample
 
 LARGEST_SHARE = 0.7  # A segment with more of the rows is of little use.
 STARTS = 10  # of k-means
 MOST_SEGMENTS = 32  # For more, a cut of the tree is as good as k-means, and much faster.
+FINEST = 10  # With no range given, divisions into up to this many clusters are compared.
 STABLE = 0.9  # Natural groups of this stability are preferred to more compact segments.
 FOLDS = 5  # Stability leaves out one of this many parts of the sample at a time.
 
@@ -40,7 +41,7 @@ class Partition(NamedTuple):
 def partition(sample: Sample, asked: Constraints) -> Partition:
     X, most = sample.X, asked.most or asked.fewest
     if asked.most is None and sample.natural is None:
-        division = best_segments(X, range(2, FEWEST_ROWS + 1), asked.least)
+        division = best_segments(X, range(2, FINEST + 1), asked.least)
         return Partition(division, 1, np.zeros_like)
     if not asked.is_range:
         return _from_natural(sample, asked.most, asked.least)
@@ -181,6 +182,6 @@ def levels(tree: Tree, first: list[int], asked: Constraints) -> np.ndarray:
         return not _misfits(np.bincount(cluster, weight), asked.least), score(cluster)
 
     fewest, most = asked[:2] if asked.is_range else (2, None)
-    counts = range(max(fewest, 2), min(most or 12, tree.n_leaves) + 1)
+    counts = range(max(fewest, 2), min(most or FINEST, tree.n_leaves) + 1)
     others = sorted((count for count in counts if count not in first), key=merit, reverse=True)
     return np.array([*first, *others][:4])
