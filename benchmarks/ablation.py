@@ -1,140 +1,165 @@
-"""What each of TreeClustering's constants earns, on the tuning sets alone."""
+"""What each of TreeClustering's constants earns, and the score when they are chosen on other sets."""
 
-from functools import cache
+import zlib
+from functools import wraps
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+from clustering import UNSEEN, agreements, ari, fit
 from common import run, show
-from families import FAMILIES, held_out, load
-from generated import beside_unrelated, overlapping, structureless
-from sklearn.cluster import KMeans
-from sklearn.metrics import adjusted_rand_score
+from families import clustering_families, encoded
+from generated import beside_unrelated, structureless
+from sklearn.datasets import make_blobs
 
-from protogrove import TreeClustering
 from protogrove._groups import (
-    categories,
-    cloud,
-    evidence,
+    consensus,
+    density,
     graph,
-    merging,
-    search,
-    splitting,
-    valley,
+    leaves,
+    mixture,
+    preparation,
+    sample,
+    segments,
 )
 from protogrove._rows.source import ArrayRows, Block
 
-OF_THE_GRAPH = {
-    search: ["SAMPLE_ROWS", "SAMPLE_CELLS"],
-    categories: ["RIDGE", "BLUR"],
-    cloud: ["COMPONENTS", "LEADING", "WILD", "COPY_GAP"],
-    graph: ["SPARE_LINKS"],
+MODULES = preparation, graph, density, mixture, consensus, sample, leaves, segments
+OF_THE_VIEWS = {
+    consensus: ["RESOLUTIONS", "SMALLEST_SHARES", "CATEGORICAL", "EXPLAINED", "SAME", "P_VALUE"],
+    density: ["DIP", "VALLEY", "FEW_DIMENSIONS", "ROWS_A_COLUMN", "WINDOW", "BALL_SHARE"],
+    mixture: ["MIXTURE_COMPONENTS", "FIT_ROWS", "TOLERANCE"],
+    graph: ["SPARE_LINKS", "FEWEST_ROWS", "PATCH_ROWS", "CORE_NEIGHBORS"],
+    preparation: ["RIDGE", "BLUR", "COMPONENTS", "LEADING"],
 }
-OF_THE_GROUPS = {
-    graph: ["PATCH_ROWS"],
-    merging: ["DENSE_FIRST"],
-    evidence: [
-        *("FEWEST_ROWS", "FEW_DIMENSIONS", "DIP", "VALLEY", "SADDLE", "NEARBY", "ROD"),
-        *("LEAST_DIP", "LOOSEST", "ROWS_A_COLUMN", "THIN", "SLIGHT"),
-    ],
-    valley: ["SHRINKAGE", "WINDOW", "BALL_SHARE"],
-    splitting: ["STRAIGHT_VALLEY"],
+OF_HARD_CASES = {
+    preparation: ["OUTLYING", "MOST_CLUMPS", "CHANCE_DUPLICATES"],
+    sample: ["SAMPLE_ROWS", "SAMPLE_CELLS", "ROWS_A_GROUP", "LARGEST_SAMPLE"],
+    leaves: ["LEAVES", "FAR_SHARE"],
 }
+OF_SEGMENTS = {segments: ["LARGEST_SHARE", "STARTS", "LLOYD_STEPS", "STABLE", "FOLDS"]}
 
 
-@cache
-def tuning_sets(data):
-    families = {family: load(data, family) for family in FAMILIES}
-    sets = {
-        family: [case[:2] for name, case in cases.items() if name not in held_out(cases)]
-        for family, cases in families.items()
-    }
-    whole = [(X, np.zeros(len(X), int)) for X in structureless(1).values()]
-    return sets | {
-        "no groups": whole,
-        "unrelated columns": list(beside_unrelated(1).values()),
-        "overlapping": list(overlapping(0).values()),
-    }
-
-
-def surveyed(X, y):
-    """The graph of a sample, and the labels of its rows."""
-    rows = ArrayRows(Block(X))
-    found = search.survey(rows, X.shape[1], 0, np.random.default_rng(0), 1)
-    label_of = {row.tobytes(): label for row, label in zip(found.frame.enter(X), y)}
-    return found, np.array([label_of[row.tobytes()] for row in found.X])
-
-
-def score(y, group):
-    return adjusted_rand_score(y[y >= 0], group[y >= 0])
-
-
-def vary(constants, scores):
-    """Each row is printed as it comes, since the whole takes minutes."""
-    first = scores()
-    print("| | " + " | ".join(first) + " |\n" + "|---" * (len(first) + 1) + "|")
-
-    def row(name, values):
-        print(f"| {name} | " + " | ".join(f"{v:.2f}" for v in values.values()) + " |", flush=True)
-
-    row("as they are", first)
+def variants(constants):
+    """Each change's name, while it is in force in every module that imports the constant."""
+    yield "as they are"
     for module, names in constants.items():
         for name in names:
             value = getattr(module, name)
-            halved = value // 2 if isinstance(value, int) and value > 3 else value / 2
-            for changed in (halved, value * 2):
-                with patch.object(module, name, changed):
-                    row(f"{name} {changed:g}", scores())
+            for word, factor in ("halved", 0.5), ("doubled", 2):
+                changed = np.multiply(value, factor)
+                users = [own for own in MODULES if hasattr(own, name)]
+                for own in users:
+                    setattr(own, name, int(changed) if isinstance(value, int) else changed)
+                yield f"{name} {word}"
+                for own in users:
+                    setattr(own, name, value)
 
 
-def groups(args):
-    """Mean adjusted Rand index on the sample, with a constant of the joins halved or doubled"""
-    sets = tuning_sets(args.data)
-    surveys = {family: [surveyed(*case) for case in cases] for family, cases in sets.items()}
+def remembered(function, *modules):
+    """Reuses its first result for some arguments, while these modules' constants are the same."""
+    results = {}
 
-    def scores():
-        return {
-            family: np.mean([score(y, merging.find_groups(found.graph)) for found, y in own])
-            for family, own in surveys.items()
-        }
+    @wraps(function)
+    def once(rows, *args, **options):
+        X = np.ascontiguousarray(getattr(rows, "X", rows))
+        values = repr([getattr(own, n) for own in modules for n in vars(own) if n.isupper()])
+        key = zlib.crc32(X), repr((args, options))
+        if key in results and results[key][0] == values:
+            return results[key][1]
+        results.setdefault(key, (values, result := function(rows, *args, **options)))
+        return result
 
-    vary(OF_THE_GROUPS, scores)
-
-
-def graphs(args):
-    """The same for the constants of the sample and its graph"""
-
-    def mean(cases):
-        return np.mean([score(y, found.group) for found, y in (surveyed(*c) for c in cases)])
-
-    vary(OF_THE_GRAPH, lambda: {f: mean(cases) for f, cases in tuning_sets(args.data).items()})
+    return once
 
 
-def kmeans_leaves(X, count, rng, rounds):
-    count = min(count, len(np.unique(X, axis=0)))
-    return KMeans(count, n_init=1, random_state=0).fit(X).cluster_centers_
+def sample_score(X, y):
+    """The adjusted Rand index of the natural groups, on the rows that the sample keeps."""
+    found = sample.sample_of(ArrayRows(Block(X)), X.shape[1], 0, np.random.default_rng(0), 1)
+    label_of = dict(zip(map(bytes, found.frame.enter(X)), y))
+    y = np.array([label_of[bytes(row)] for row in found.X])
+    return ari(y, found.natural.label if found.natural else np.zeros_like(y))
 
 
-def leaves(args):
-    """Leaves grown by SCENT's rules, against those of k-means"""
+def views(args):
+    """Mean adjusted Rand index with a constant of the views halved or doubled"""
+    real = clustering_families(args.data)
+    generated = {
+        "no groups": {n: (X, np.zeros(len(X), int)) for n, X in structureless(1).items()},
+        "unrelated": beside_unrelated(1, 10),
+    }
+    cases = {(f, n): case for f, sets in (real | generated).items() for n, case in sets.items()}
+    slow = {
+        "hdbscan": remembered(density.hdbscan, graph),
+        "merged_patches": remembered(density.merged_patches, density, graph),
+        "gaussian_mixture": remembered(mixture.gaussian_mixture, mixture),
+        "_kmeans": remembered(consensus._kmeans, mixture),
+    }
+    table = {}
+    prepare = remembered(preparation.Prepared.of, preparation, graph)
+    with (
+        patch.multiple(consensus, **slow),
+        patch.object(preparation.Prepared, "of", prepare),
+        patch.object(graph.Graph, "communities", remembered(graph.Graph.communities, graph)),
+    ):
+        for name in variants(OF_THE_VIEWS):
+            table[name] = pd.Series({key: sample_score(*case) for key, case in cases.items()})
+            means = table[name].groupby(level=0, sort=False).mean()
+            print(f"- {name}:", *(f"{f} {v:.3f};" for f, v in means.items()), flush=True)
+    scores = pd.DataFrame(table)
+    allowed = scores.loc["no groups"].mean() >= 0.9
+    print(f"\nCross-validated over sets: {cross_validated(scores.loc[list(real), allowed]):.3f}")
 
-    def scores():
-        table = {}
-        for family in FAMILIES:
-            cases = tuning_sets(args.data)[family]
-            fits = [(TreeClustering(random_state=0, n_jobs=1).fit(X), X, y) for X, y in cases]
-            table[family] = np.mean([score(y, model.labels_) for model, _, y in fits])
-            errors.extend(np.mean((X - m.prototypes_[m.leaf_labels_]) ** 2) for m, X, _ in fits)
-        return table
 
-    errors = []
-    table = {"SCENT": scores()}
-    with patch("protogrove._groups.leaves.fine_leaves", kmeans_leaves):
-        table["k-means"] = scores()
-    show(pd.DataFrame(table).T)
-    ours, theirs = np.split(np.array(errors), 2)
-    print(f"Squared error of the leaves, SCENT over k-means: median {np.median(ours / theirs):.3f}")
+def cross_validated(scores, folds=5, repeats=20):
+    """The mean over families, when each set gets the variant that is best on the other folds."""
+
+    def overall(table):
+        return table.groupby(level=0).mean().mean()
+
+    rng, results = np.random.default_rng(0), []
+    for _ in range(repeats):
+        shuffled = scores.iloc[rng.permutation(len(scores))]
+        fold = shuffled.groupby(level=0).cumcount() % folds
+        tested = [shuffled[fold == f][overall(shuffled[fold != f]).idxmax()] for f in range(folds)]
+        results.append(overall(pd.concat(tested)))
+    return np.mean(results)
+
+
+def hard_cases(args):
+    """The same for the sample and the leaves, on generated rows"""
+    rng = np.random.default_rng(UNSEEN)
+    X, y = make_blobs(150, centers=10 * np.eye(3), random_state=UNSEEN)
+    copies, rare = X.repeat(10, axis=0), np.arange(200_000) < 200
+    tight = make_blobs(200, 3, centers=20, cluster_std=0.02, random_state=UNSEEN)
+    cases = {
+        "outliers": (np.vstack([X, 30 * rng.normal(size=(6, 3))]), np.append(y, [-1] * 6)),
+        "duplicates": (copies, y.repeat(10)),
+        "near duplicates": (copies + rng.normal(0, 0.02, copies.shape), y.repeat(10)),
+        "20 tight groups": tight,
+        "rare group": (rng.normal(size=(len(rare), 4)) + 5 * rare[:, None], rare * 1),
+        "700 groups": make_blobs(60_000, 8, centers=700, cluster_std=0.7, random_state=UNSEEN),
+    }
+    scores = {
+        name: {case: ari(y, fit(X).labels_) for case, (X, y) in cases.items()}
+        for name in variants(OF_HARD_CASES)
+    }
+    show(pd.DataFrame(scores).T)
+
+
+def of_segments(args):
+    """Agreement of four to eight segments when a tenth of the rows are dropped"""
+    tables = {
+        path.stem: encoded(pd.read_csv(path, sep=None, engine="python", encoding="latin-1"))
+        for path in sorted((args.data / "segments").glob("*.csv"))
+    }
+    asked = {"n_clusters": (4, 8), "min_cluster_size": 0.03}
+    scores = {
+        name: {n: agreements(X, asked)["and a tenth fewer rows"] for n, X in tables.items()}
+        for name in variants(OF_SEGMENTS)
+    }
+    show(pd.DataFrame(scores).T)
 
 
 if __name__ == "__main__":
-    run(__doc__, groups, graphs, leaves)
+    run(__doc__, views, hard_cases, of_segments)

@@ -2,71 +2,82 @@
 
 import random
 import warnings
-from itertools import repeat
 
 import igraph
 import numpy as np
 import pandas as pd
 from common import clustering_sets, on_all_cores, read, run, show, without_noise
-from families import FAMILIES, held_out, load
+from families import clustering_families
+from fast_hdbscan import PLSCAN
 from generated import beside_unrelated, rounded, skewed, structureless, three_blobs
 from scipy.cluster.hierarchy import ward
-from scipy.spatial.distance import pdist, squareform
 from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.datasets import make_blobs, make_moons
-from sklearn.metrics import adjusted_rand_score, silhouette_score
+from sklearn.decomposition import PCA
+from sklearn.metrics import adjusted_rand_score, pairwise_distances, silhouette_score
 from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import kneighbors_graph
 
 from protogrove import TableEncoder, TreeClustering
 from protogrove.metrics import dendrogram_purity
 
-MOST = 60  # components that a mixture tries
+COUNTS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50, 80)  # that k-means and the mixture try
 UNSEEN = 2026  # No constant was chosen on data generated from this seed.
 
 
-def mixture_by_bic(X):
-    """k rises from 1 until twelve more have brought nothing."""
-    models, scores = [], []
-    while len(models) < MOST and (not scores or len(scores) - np.argmin(scores) <= 12):
-        models.append(GaussianMixture(len(models) + 1, random_state=0).fit(X))
-        scores.append(models[-1].bic(X))
-    return models[np.argmin(scores)].predict(X)
+def reduced(X, components, past=40):
+    return X if X.shape[1] <= past else PCA(components, random_state=0).fit_transform(X)
+
+
+def counts(X):
+    return [k for k in COUNTS if k <= max(len(X) / 8, 2)]
+
+
+def mixture_by_icl(X):
+    def icl(model):
+        return model.bic(X) - 2 * np.log(model.predict_proba(X).max(axis=1)).sum()
+
+    X = reduced(X, 6, past=6).astype(np.float64)
+    models = (
+        GaussianMixture(k, covariance_type=kind, random_state=0).fit(X)
+        for k in counts(X)
+        for kind in ("full", "tied")
+    )
+    return min(models, key=icl).predict(X)
+
+
+def kmeans(X, k):
+    return KMeans(k, n_init=3, random_state=0).fit_predict(X)
 
 
 def kmeans_by_silhouette(X):
-    judges = np.random.default_rng(0).permutation(len(X))[:2_000]
-    distances = squareform(pdist(X[judges]))
+    X = reduced(X, 40)
+    distances = pairwise_distances(X[:2_000])  # The rows are in random order.
     return max(
-        (
-            KMeans(k, n_init=5, random_state=0).fit_predict(X)
-            for k in (2, 3, 4, 5, 6, 8, 10, 15, 20, 30)
-        ),
-        key=lambda labels: silhouette_score(distances, labels[judges], metric="precomputed"),
+        (kmeans(X, k) for k in counts(X)),
+        key=lambda labels: silhouette_score(distances, labels[:2_000], metric="precomputed"),
     )
 
 
-def hdbscan(X):
-    labels = HDBSCAN(15, copy=True).fit_predict(X)
+def by_density(model, X):
+    labels = model.fit_predict(X := reduced(X, 10))
     return labels if (labels < 0).all() else without_noise(X, labels)
 
 
-def leiden(X):
+def leiden(X, resolution):
     random.seed(0)
-    graph = igraph.Graph(len(X), np.argwhere(kneighbors_graph(X, 15))).simplify()
-    return np.array(graph.community_leiden("modularity", n_iterations=-1).membership)
+    graph = igraph.Graph(len(X), np.column_stack(kneighbors_graph(X, 15).nonzero())).simplify()
+    return np.array(graph.community_leiden("modularity", resolution=resolution).membership)
 
 
 PEERS = {
-    "HDBSCAN": lambda X, k: hdbscan(X),
-    "Leiden": lambda X, k: leiden(X),
-    "Gaussian mixture, best BIC": lambda X, k: mixture_by_bic(X),
+    "HDBSCAN": lambda X, k: by_density(HDBSCAN(max(len(X) // 50, 5), 5, copy=True), X),
+    "PLSCAN": lambda X, k: by_density(PLSCAN(), X),
+    "Leiden": lambda X, k: leiden(X, 1),
+    "Leiden, resolution 0.3": lambda X, k: leiden(X, 0.3),
+    "Gaussian mixture, best ICL": lambda X, k: mixture_by_icl(X),
     "k-means, best silhouette": lambda X, k: kmeans_by_silhouette(X),
-    "k-means, told k": lambda X, k: KMeans(k, n_init=10, random_state=0).fit_predict(X),
-}
-ONLY_ON = {  # On wide or long tables these take hours.
-    "Gaussian mixture, best BIC": ["40 sets"],
-    "HDBSCAN": ["shapes", "real", "mixed", "40 sets"],
+    "k-means, told k": lambda X, k: kmeans(reduced(X, 40), k),
 }
 
 
@@ -78,40 +89,44 @@ def ari(y, labels):
     return adjusted_rand_score(y[y >= 0], labels[y >= 0])
 
 
-def our_scores(case, _):
-    return {"TreeClustering": ari(case.y, fit(case.X).labels_)}
+def our_scores(X, y):
+    model = fit(X)
+    return {"TreeClustering": ari(y, model.labels_), "clusters": model.n_clusters_}
 
 
-def peer_scores(case, family):
-    peers = {name: peer for name, peer in PEERS.items() if family in ONLY_ON.get(name, FAMILIES)}
+def peer_scores(X, y):
     with warnings.catch_warnings(action="ignore"):
-        X, k = np.ascontiguousarray(case.for_peers), len(set(case.y) - {-1})
-        return {name: ari(case.y, peer(X, k)) for name, peer in peers.items()}
+        X, k = np.ascontiguousarray(X), len(set(y) - {-1})
+        return {name: ari(y, peer(X, k)) for name, peer in PEERS.items()}
 
 
-def compare(args, scores):
-    means = {}
-    for family in FAMILIES:
-        cases = load(args.data, family)
-        table = pd.DataFrame(on_all_cores(scores, zip(cases.values(), repeat(family))), list(cases))
-        aside = held_out(cases)
-        for method, column in table.items():
-            parts = {"tuning": column.drop(aside), "held out": column[aside], "all": column}
-            means[f"{family}, {method}"] = {part: own.mean() for part, own in parts.items()}
-            weak = column.sort_values().loc[lambda score: score < 0.8]
-            print(f"- {method} below 0.8:", *(f"{n} {v:.2f};" for n, v in weak.items()), flush=True)
-    print()
-    show(pd.DataFrame(means).T)
+def by_set(args, scores):
+    tables = {
+        family: pd.DataFrame(on_all_cores(scores, sets.values()), list(sets))
+        for family, sets in clustering_families(args.data).items()
+    }
+    return pd.concat(tables)
+
+
+def show_means(table):
+    means = table.groupby(level=0, sort=False).mean().T
+    show(means.assign(mean=means.mean(axis=1)))
 
 
 def ours(args):
     """Mean adjusted Rand index of TreeClustering"""
-    compare(args, our_scores)
+    table = by_set(args, our_scores)
+    show_means(table[["TreeClustering"]])
+    sets = clustering_families(args.data)
+    for family, name in table.index[table["clusters"] == 1]:
+        scores = peer_scores(*sets[family][name])
+        best = max(score for peer, score in scores.items() if "told" not in peer)
+        print(f"- One cluster on {name}, where the best peer has {best:.2f}")
 
 
 def peers(args):
     """Mean adjusted Rand index of the peers"""
-    compare(args, peer_scores)
+    show_means(by_set(args, peer_scores))
 
 
 def count(X):
@@ -141,23 +156,23 @@ def agreements(X, parameters):
 
 def steady(args):
     """Agreement between two fits, on the real family"""
-    jobs = [(case.X, {}) for case in load(args.data, "real").values()]
+    jobs = [(X, {}) for X, _ in clustering_families(args.data)["real"].values()]
     show(pd.DataFrame(on_all_cores(agreements, jobs)).mean().to_frame("mean"))
 
 
 def segment_scores(path):
     table = pd.read_csv(path, sep=None, engine="python", encoding="latin-1")
     X = TableEncoder(use="all", scale="auto").fit_transform(table)
-    wishes = {"n_clusters": (4, 8), "min_cluster_size": 0.03}
-    labels = fit(X, **wishes).labels_
-    shares, theirs = np.bincount(labels) / len(X), PEERS["k-means, told k"](X, labels.max() + 1)
+    asked = {"n_clusters": (4, 8), "min_cluster_size": 0.03}
+    labels = fit(X, **asked).labels_
+    shares, theirs = np.bincount(labels) / len(X), kmeans(X, labels.max() + 1)
     return {
         "segments": len(shares),
         "smallest": shares.min(),
         "largest": shares.max(),
         "silhouette": silhouette_score(X, labels, sample_size=3_000, random_state=0),
         "of k-means": silhouette_score(X, theirs, sample_size=3_000, random_state=0),
-    } | agreements(X, wishes)
+    } | agreements(X, asked)
 
 
 def segments(args):

@@ -25,11 +25,18 @@ def nested_blobs(groups, subgroups, columns, seed, rows=100, ratio=8):
 
 def structureless(seed):
     rng = np.random.default_rng(seed)
+    kinds = {
+        "normal": lambda size: rng.normal(size=size),
+        "uniform": lambda size: rng.uniform(size=size),
+        "exponential": lambda size: rng.exponential(size=size),
+        "ratings": lambda size: rng.integers(1, 6, size).astype(np.float64),
+        "one factor": lambda size: rng.normal(size=size) + rng.normal(size=(size[0], 1)),
+    }
     return {
-        f"{name} {rows}x{columns}": sample(size=(rows, columns))
-        for name, sample in [("normal", rng.normal), ("uniform", rng.uniform)]
-        for rows in (200, 5_000)
-        for columns in (1, 2, 5, 20, 50)
+        f"{name} {rows}x{columns}": sample((rows, columns))
+        for name, sample in kinds.items()
+        for rows in (200, 2_000)
+        for columns in (2, 5, 20)
     }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ RESOLUTIONS = (0.2, 0.5, 1.25, 3, 8, 20)  # of modularity
 SMALLEST_SHARES = (0.02, 0.005)  # of the rows, for a cluster of HDBSCAN
 CATEGORICAL = 0.15  # With this share of the variance in categories, density is not consulted.
 EXPLAINED = 0.6  # If the mixture's components hold less of the variance, k-means is consulted.
-UNANIMOUS = 0.97  # Three views that agree this well cannot be outvoted, so no more are run.
+SAME = 0.97  # If valleys and modularity agree this well, no other view is run.
 P_VALUE = 0.1  # The test against one cloud is conservative: this rejects about 1 cloud in 50.
 
 Method = Callable[[Graph], np.ndarray]
@@ -40,10 +41,9 @@ def _most_agreed(graph: Graph, merged: Candidate, is_categorical: bool) -> Candi
     """A view is a list of candidates. It votes by the adjusted Rand index of the closest of them."""
     views = [[_run(partial(Graph.communities, resolution=r), graph) for r in RESOLUTIONS]]
     if not is_categorical:
+        if merged.label.any() and _agreement(merged, views[0]) > SAME:
+            return merged
         views += [[_run(partial(hdbscan, share=s), graph) for s in SMALLEST_SHARES], [merged]]
-        best, votes = _vote(views, [])
-        if votes > UNANIMOUS * len(views):
-            return best
     X = leading(graph.X)
     icl, others = map(list, zip(*_mixtures(graph, X)))
     views.append([others[np.argmax(icl)]])
@@ -51,20 +51,15 @@ def _most_agreed(graph: Graph, merged: Candidate, is_categorical: bool) -> Candi
         own = [_run(partial(_kmeans, count=count), graph) for count in _counts(graph)]
         views.append([max(own, key=lambda c: silhouette(graph.X[:FIT_ROWS], c.label[:FIT_ROWS]))])
         others += own
-    return _vote(views, others)[0]
+    # A partition with one cluster neither stands nor votes.
+    *views, others = ([own for own in view if own.label.any()] for view in (*views, others))
+    standing = chain(*views, others)
+    return max(standing, key=lambda c: sum(_agreement(c, view) for view in views), default=None)
 
 
-def _vote(views: list[list[Candidate]], others: list[Candidate]) -> tuple[Candidate | None, float]:
-    """The winner and its votes. A partition with one cluster neither votes nor stands."""
-    views = [[own for own in view if own.label.any()] for view in views]
-
-    def votes(label: np.ndarray) -> float:
-        agreement = partial(adjusted_rand, label[:FIT_ROWS])
-        return sum(max(agreement(own.label[:FIT_ROWS]) for own in view) for view in views if view)
-
-    standing = [own for view in (*views, others) for own in view if own.label.any()]
-    scored = ((own, votes(own.label)) for own in standing)
-    return max(scored, key=lambda pair: pair[1], default=(None, 0))
+def _agreement(candidate: Candidate, view: list[Candidate]) -> float:
+    label = candidate.label[:FIT_ROWS]
+    return max((adjusted_rand(label, own.label[:FIT_ROWS]) for own in view), default=0)
 
 
 def _run(method: Method, graph: Graph) -> Candidate:

@@ -10,7 +10,7 @@ from .._geometry.components import Components
 from .._geometry.kmeans import kmeans
 from .._kernels.nearest import nearest
 
-COMPONENTS = 6  # the principal components that a mixture is fitted on
+MIXTURE_COMPONENTS = 6  # the principal components that a mixture is fitted on
 FIT_ROWS = 2_000  # Mixtures and k-means are fitted on this many rows, and then assign all.
 TOLERANCE = 1e-3  # EM's least gain a row, and the least variance as a share of the mean
 
@@ -22,7 +22,7 @@ class Mixture(NamedTuple):
 
 def leading(X: np.ndarray) -> np.ndarray:
     """The rows on their first principal components, less those with no variance."""
-    components = Components.of(X[:FIT_ROWS], COMPONENTS)
+    components = Components.of(X[:FIT_ROWS], MIXTURE_COMPONENTS)
     return components(X)[:, components.variance >= 1e-9 * components.variance[0]]
 
 

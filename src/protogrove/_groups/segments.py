@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._geometry.kmeans import kmeans, lloyd, means_of
-from .._geometry.partitions import best_jaccard, silhouette
+from .._geometry.partitions import adjusted_rand, best_jaccard, silhouette
 from .._kernels.moments import Moments
 from .._kernels.nearest import nearest
 from .._tree.tree import Tree
@@ -17,7 +17,8 @@ from .mixture import FIT_ROWS
 from .sample import Sample
 
 LARGEST_SHARE = 0.7  # A segment with more of the rows is of little use.
-STARTS = 10  # of k-means
+STARTS = 16  # of k-means
+LLOYD_STEPS = 10
 MOST_SEGMENTS = 32  # For more, a cut of the tree is as good as k-means, and much faster.
 FINEST = 10  # With no range given, divisions into up to this many clusters are compared.
 STABLE = 0.9  # Natural groups of this stability are preferred to more compact segments.
@@ -53,7 +54,7 @@ def partition(sample: Sample, asked: Constraints) -> Partition:
         return _from_natural(sample, int(np.clip(count, asked.fewest, most)), asked.least)
     label = best_segments(X, range(max(asked.fewest, 2), min(most, MOST_SEGMENTS) + 1), asked.least)
     count = max(int(label.max()) + 1, asked.fewest)
-    return Partition(label, count, lambda rows: segments(X[rows], count, asked.least))
+    return Partition(label, count, lambda rows: segments(X[rows], count, asked.least).label)
 
 
 def _from_natural(sample: Sample, count: int | None, least: float) -> Partition:
@@ -85,7 +86,7 @@ def _divided(X: np.ndarray, group: np.ndarray, count: int, least: float) -> np.n
         pieces[np.argmax(has_room * scatter / pieces)] += 1
     label = group.copy()
     for g in np.flatnonzero(pieces > 1):
-        own = segments(X[group == g], pieces[g], least * len(X) / size[g])
+        own = segments(X[group == g], pieces[g], least * len(X) / size[g]).label
         label[group == g] = np.where(own > 0, label.max() + own, g)
     return label
 
@@ -96,28 +97,41 @@ def _joined(X: np.ndarray, graph: Graph, label: np.ndarray, count: int) -> np.nd
     return ward_tree(means, np.arange(len(means)), moments, links).cut(count)[label]
 
 
+class Segments(NamedTuple):
+    label: np.ndarray
+    agreement: float  # with the better half of the other starts
+
+
 def best_segments(X: np.ndarray, counts: range, least: float) -> np.ndarray:
-    def merit(label: np.ndarray) -> tuple[int, float]:
-        return -_misfits(np.bincount(label), least), silhouette(X, label)
+    """Useful sizes come first, then the silhouette, discounted where the starts disagree."""
 
-    return max((segments(X, count, least) for count in counts), key=merit)
+    def merit(own: Segments) -> tuple[int, float]:
+        score = silhouette(X, own.label) * min(own.agreement, STABLE)
+        return -_misfits(np.bincount(own.label), least), score
+
+    return max((segments(X, count, least) for count in counts), key=merit).label
 
 
-def segments(X: np.ndarray, count: int, least: float) -> np.ndarray:
-    """Each row's segment by k-means. Useful sizes come first in the choice, then the least error.
+def segments(X: np.ndarray, count: int, least: float) -> Segments:
+    """By k-means. Among its starts, useful sizes come first, then the least error.
 
     `least` is a share of the rows. The same rows give the same segments, whatever the seed.
     """
-    rng, few = np.random.default_rng(0), X[:FIT_ROWS]
+    rng, few = np.random.default_rng(0), X[: 2 * FIT_ROWS]
 
     def faults(centers: np.ndarray) -> tuple[int, float]:
-        owner, squared = nearest(X, centers)
+        owner, squared = nearest(few, centers)
         return count - len(centers) + _misfits(np.bincount(owner), least), squared.sum()
 
-    # Relocation finds the least error, but may spend a segment on a few far rows.
-    starts = [kmeans(few, count, rng, rounds=2 * (start % 2)) for start in range(STARTS)]
-    best = lloyd(X, min(starts, key=faults), 2 * STARTS)[0]
-    return np.unique(nearest(X, best).prototype, return_inverse=True)[1]
+    def start(number: int) -> np.ndarray:
+        some = few[rng.permutation(len(few))[: min(len(few) - len(few) // FOLDS, FIT_ROWS)]]
+        # Relocation finds the least error, but may spend a segment on a few far rows.
+        return lloyd(few, kmeans(some, count, rng, rounds=2 * (number % 2)), LLOYD_STEPS)[0]
+
+    best, *others = sorted(map(start, range(STARTS)), key=faults)[: STARTS // 2 + 1]
+    label = nearest(X, lloyd(X, best, LLOYD_STEPS)[0]).prototype
+    agreement = [adjusted_rand(label[: len(few)], nearest(few, c).prototype) for c in others]
+    return Segments(np.unique(label, return_inverse=True)[1], float(np.mean(agreement)))
 
 
 def _misfits(size: np.ndarray, least: float) -> int:
