@@ -64,16 +64,18 @@ def by_density(model, X):
     return labels if (labels < 0).all() else without_noise(X, labels)
 
 
-def leiden(X, resolution):
+def leiden(X, resolution=1):
     random.seed(0)
     graph = igraph.Graph(len(X), np.column_stack(kneighbors_graph(X, 15).nonzero())).simplify()
-    return np.array(graph.community_leiden("modularity", resolution=resolution).membership)
+    return np.array(
+        graph.community_leiden("modularity", resolution=resolution, n_iterations=-1).membership
+    )
 
 
 PEERS = {
     "HDBSCAN": lambda X, k: by_density(HDBSCAN(max(len(X) // 50, 5), 5, copy=True), X),
     "PLSCAN": lambda X, k: by_density(PLSCAN(), X),
-    "Leiden": lambda X, k: leiden(X, 1),
+    "Leiden": lambda X, k: leiden(X),
     "Leiden, resolution 0.3": lambda X, k: leiden(X, 0.3),
     "Gaussian mixture, best ICL": lambda X, k: mixture_by_icl(X),
     "k-means, best silhouette": lambda X, k: kmeans_by_silhouette(X),

@@ -38,7 +38,7 @@ def fit(estimator: _Estimator, data: Any, y: Any = None, *, client: Any = None) 
     ----------
     estimator : TreeClustering, PrototypeClassifier, NeuralGas or SelfOrganizingMap
         The last two with `algorithm="batch"`. Or a `Pipeline` that ends in one: earlier steps,
-        such as a `TableEncoder`, are fitted on rows drawn by lot, and applied on the workers.
+        such as a `TableEncoder`, are fitted on rows drawn at random, and applied on the workers.
     data : Dask array or DataFrame
         Of numbers, unless it is encoded first. It is computed again for each pass, unless it is
         persisted.
@@ -46,6 +46,23 @@ def fit(estimator: _Estimator, data: Any, y: Any = None, *, client: Any = None) 
         The labels, for `PrototypeClassifier`, partitioned as `data` is.
     client : distributed.Client or None
         None means the current one.
+
+    Returns
+    -------
+    estimator
+
+    Examples
+    --------
+    >>> from dask.distributed import Client, LocalCluster
+    >>> import dask.array
+    >>> from sklearn.datasets import make_blobs
+    >>> from protogrove import TreeClustering, distributed
+    >>> X = make_blobs(300, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)[0]
+    >>> local = dict(host="127.0.0.1", protocol="tcp://", dashboard_address=None)
+    >>> with LocalCluster(n_workers=1, **local) as workers, Client(workers):
+    ...     model = distributed.fit(TreeClustering(), dask.array.from_array(X, (100, 2)))
+    >>> model.n_clusters_
+    3
     """
     *before, last = (
         [step for _, step in estimator.steps] if isinstance(estimator, Pipeline) else [estimator]
@@ -88,6 +105,21 @@ def predict(model: Any, data: Any, *, client: Any = None) -> Any:
     data : Dask array or DataFrame
     client : distributed.Client or None
         With a client, the model is sent to the cluster now and once, and not with each graph.
+
+    Returns
+    -------
+    Dask array or Series
+
+    Examples
+    --------
+    >>> import dask.array
+    >>> from sklearn.datasets import make_blobs
+    >>> from protogrove import TreeClustering, distributed
+    >>> X = make_blobs(300, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)[0]
+    >>> model = TreeClustering(random_state=0).fit(X)
+    >>> labels = distributed.predict(model, dask.array.from_array(X, (100, 2)))
+    >>> bool((labels.compute() == model.labels_).all())
+    True
     """
     check_is_fitted(model)
     *before, (name, last) = model.steps if isinstance(model, Pipeline) else [("", model)]

@@ -39,7 +39,30 @@ _ROW_STYLE = {"s": 14, "alpha": 0.7, "linewidths": 0}
 def plot_prototypes(
     model: Any, X: ArrayLike, y: ArrayLike | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """The prototypes over the rows, which take their colors from `y` or else from the model."""
+    """The prototypes over the rows, which take their colors from `y` or else from the model.
+
+    Parameters
+    ----------
+    model : fitted estimator
+    X : array of shape (n_rows, n_features)
+    y : array of shape (n_rows,), optional
+        Labels that color the rows.
+    ax : matplotlib Axes, optional
+        By default, those of a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from protogrove import NeuralGas
+    >>> from protogrove.plots import plot_prototypes
+    >>> X, y = load_iris(return_X_y=True)
+    >>> plot_prototypes(NeuralGas(9, random_state=0).fit(X), X, y).get_xlabel()
+    'component 1 (92% of variance)'
+    """
     ax, project, color_of = _draw_rows(model, X, y, ax)
     points = project(model.prototypes_)
     labels = model.prototype_labels_ if is_classifier(model) else [None] * len(points)
@@ -65,7 +88,30 @@ def plot_tree(
     max_depth: int | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """The tree over the rows, down to `max_depth`, with a marker for each level."""
+    """The tree over the rows, down to `max_depth`, with a marker for each level.
+
+    Parameters
+    ----------
+    model : fitted TreeClustering, SCENT or CENT
+    X : array of shape (n_rows, n_features)
+    y : array of shape (n_rows,), optional
+        Labels that color the rows.
+    max_depth : int, optional
+    ax : matplotlib Axes, optional
+        By default, those of a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from protogrove import SCENT
+    >>> from protogrove.plots import plot_tree
+    >>> X, y = load_iris(return_X_y=True)
+    >>> plot_tree(SCENT(random_state=0).fit(X), X, max_depth=2).figure.savefig("tree.png")
+    """
     tree = _tree_of(model)
     ax, project, _ = _draw_rows(model, X, y, ax)
     points = project(tree.prototype)
@@ -90,7 +136,27 @@ def plot_tree(
 
 
 def plot_dendrogram(model: Any, *, ax: Axes | None = None) -> Axes:
-    """The tree by height. `model` is a `Tree` or an estimator that has one."""
+    """The tree by height.
+
+    Parameters
+    ----------
+    model : Tree, or a fitted estimator that has one
+    ax : matplotlib Axes, optional
+        By default, those of a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from protogrove import TreeClustering
+    >>> from protogrove.plots import plot_dendrogram
+    >>> X, y = load_iris(return_X_y=True)
+    >>> plot_dendrogram(TreeClustering(random_state=0).fit(X)).get_ylabel()
+    'height'
+    """
     tree, ax = _tree_of(model), ax or _new_axes()
     cluster = np.full(tree.n_nodes, -1)
     if model is not tree and (grouping := clusterer_view(model)).evidence:
@@ -119,7 +185,26 @@ def plot_dendrogram(model: Any, *, ax: Axes | None = None) -> Axes:
 
 
 def plot_u_matrix(som: Any, *, ax: Axes | None = None) -> Axes:
-    """A `SelfOrganizingMap`'s units, darker where their neighbors are farther away."""
+    """A `SelfOrganizingMap`'s units, darker where their neighbors are farther away.
+
+    Parameters
+    ----------
+    som : fitted SelfOrganizingMap
+    ax : matplotlib Axes, optional
+        By default, those of a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from protogrove import SelfOrganizingMap
+    >>> from protogrove.plots import plot_u_matrix
+    >>> X, y = load_iris(return_X_y=True)
+    >>> plot_u_matrix(SelfOrganizingMap((6, 6), random_state=0).fit(X)).figure.savefig("map.png")
+    """
     distances, ax = som.u_matrix().ravel(), ax or _new_axes()
     sides, radius = (6, 3**-0.5) if som.topology == "hexagonal" else (4, 2**-0.5)
     angles = np.pi * (2 * np.arange(sides) + 1) / sides

@@ -4,8 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.cluster.hierarchy import fcluster
-from sklearn.datasets import make_blobs, make_circles, make_moons
+from sklearn.datasets import load_breast_cancer, make_blobs, make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
+from sklearn.preprocessing import scale
 
 from protogrove import TreeClustering
 
@@ -25,6 +26,7 @@ def test_groups_are_found_and_numbered_by_size(blobs):
     assert model.n_clusters_ == 4
     assert np.mean(model.labels_ == y) > 0.99
     assert (model.cluster_strength_ > 0.9).all()
+    assert model.separation_ == "separate"
 
 
 @pytest.mark.parametrize(
@@ -63,7 +65,29 @@ def test_no_groups_is_an_answer_and_the_tree_remains(draw):
     model = fit(draw(np.random.default_rng(0)))
     assert model.n_clusters_ == 1
     assert model.cluster_strength_.tolist() == [0]
+    assert model.separation_ == "none"
     assert len(set(model.cut(5))) == 5
+
+
+def test_the_best_division_of_one_cloud_is_what_asking_for_that_number_gives():
+    X = np.random.default_rng(0).normal(size=(500, 2)) * [3, 1]
+    model = fit(X)
+    one, best = model.levels_[:2]
+    assert one == 1 < best
+    assert adjusted_rand_score(model.cut(best), fit(X, n_clusters=best).labels_) > 0.9
+
+
+def test_groups_that_overlap_with_no_valley_are_found_and_called_so():
+    X, y = load_breast_cancer(return_X_y=True)
+    model = fit(scale(X))
+    assert adjusted_rand_score(y, model.labels_) > 0.4
+    assert model.separation_ == "overlapping"
+
+
+def test_categories_that_depend_on_each_other_make_groups():
+    rng, y = np.random.default_rng(0), np.arange(600) % 3
+    answers = np.where(rng.random((600, 10)) < 0.6, y[:, None], rng.integers(3, size=(600, 10)))
+    assert adjusted_rand_score(y, fit(np.eye(3)[answers].reshape(600, -1)).labels_) > 0.9
 
 
 def test_two_groups_that_touch_stay_apart_among_many():
@@ -124,6 +148,7 @@ def test_wild_rows_change_nothing_and_score_highest(blobs):
 def test_a_cut_through_one_cloud_is_weak():
     model = fit(np.random.default_rng(0).normal(size=(500, 2)), n_clusters=3)
     assert model.cluster_strength_.max() < 0.5
+    assert model.separation_ == "none"
 
 
 def test_cuts_are_exact_and_nested(blobs):
@@ -151,7 +176,7 @@ def test_max_leaves_is_a_limit(blobs, most):
     assert model.n_clusters_ == min(most, 4)
 
 
-def test_wishes_that_cannot_be_met(blobs):
+def test_constraints_that_cannot_be_met(blobs):
     X, _, model = blobs
     with pytest.raises(ValueError, match="n_clusters is 9, but X has"):
         fit(X[:5], n_clusters=9)

@@ -79,7 +79,9 @@ def moments_of(rows: Rows, assign: Assign, prototypes: np.ndarray) -> Moments:
     return total(rows, lambda block: Moments.of(block.X, block.weight, assign(block.X), prototypes))
 
 
-def census(rows: Rows, assign: Assign, prototypes: np.ndarray) -> tuple[Moments, np.ndarray | None]:
+def moments_and_labels(
+    rows: Rows, assign: Assign, prototypes: np.ndarray
+) -> tuple[Moments, np.ndarray | None]:
     """The moments of each prototype's rows and, for rows in memory, each row's prototype."""
     owners = np.empty(rows.n_rows, np.intp) if isinstance(rows, ArrayRows) else None
     moments, filled = None, 0

@@ -43,7 +43,9 @@ class FittedTree(NamedTuple):
     stability: Callable[[], np.ndarray]  # It is measured only if it is wanted.
 
 
-def fit_tree(rows: Rows, n_columns: int, settings: Settings, rng: np.random.Generator) -> FittedTree:
+def fit_tree(
+    rows: Rows, n_columns: int, settings: Settings, rng: np.random.Generator
+) -> FittedTree:
     if isinstance(rows, ArrayRows) and sparse.issparse(rows.block.X):
         return _fit_sparse(rows, settings, rng)
     asked = settings.constraints

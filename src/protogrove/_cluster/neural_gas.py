@@ -50,6 +50,15 @@ class NeuralGas(Quantizer):
     n_rows_seen_ : int
     progress_ : float
         How much of the schedule has passed, from 0 to 1.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_blobs
+    >>> from protogrove import NeuralGas
+    >>> X, y = make_blobs(300, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
+    >>> model = NeuralGas(3, random_state=0).fit(X)
+    >>> sorted(model.prototypes_.round().astype(int).tolist())
+    [[0, 0], [0, 9], [9, 0]]
     """
 
     def __init__(

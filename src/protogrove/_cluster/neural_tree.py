@@ -14,10 +14,10 @@ from .._kernels.frame import Frame
 from .._rows.source import ArrayRows, Block, Rows
 from .._rows.threads import serial_blas
 from .._tree.growth import EPOCH_ROWS, Grower, Rules
-from .._tree.sapling import flatten, revived, stand_ins, to_tree
-from .._tree.strays import without_strays
+from .._tree.nodes import flatten, from_tree, synthetic_rows, to_tree
+from .._tree.outliers import without_outliers
 from .._tree.tree import Tree
-from .base import Assign, Clusterer, TreeState, census
+from .base import Assign, Clusterer, TreeState, moments_and_labels
 from .view import ClustererView
 
 _SAMPLE_CELLS = 4_000_000
@@ -60,7 +60,7 @@ class NeuralTree(Clusterer):
         latest = rows.sample(self.memory, rng).X.astype(np.float64)
         waiting += len(latest)
         if tree:
-            past = stream.latest if stream else stand_ins(tree, self.memory, rng)
+            past = stream.latest if stream else synthetic_rows(tree, self.memory, rng)
             latest = np.concatenate([past, latest])[-self.memory :]
         if waiting >= _NEWS * len(latest):
             with serial_blas():
@@ -81,8 +81,8 @@ class NeuralTree(Clusterer):
         names = {field.name for field in fields(Rules)}
         rules = Rules(**{name: value for name, value in self.get_params().items() if name in names})
         frame = Frame.around(sample)
-        inside = without_strays((sample - frame.center) * frame.scale, rules.min_activity)
-        root = revived(start, frame, rules.tolerance_ratio) if start else None
+        inside = without_outliers((sample - frame.center) * frame.scale, rules.min_activity)
+        root = from_tree(start, frame, rules.tolerance_ratio) if start else None
         grower = Grower(inside, rules, rng, root)
         root = grower.grow(self._track(range(self.n_epochs or _EPOCHS), "Growing the tree"))
         while True:
@@ -90,7 +90,7 @@ class NeuralTree(Clusterer):
             position = frame.leave(position)
             n_leaves = len(root.leaves())
             assign = partial(descend, parent=parent, position=position)
-            moments, labels = census(rows, assign, position[:n_leaves])
+            moments, labels = moments_and_labels(rows, assign, position[:n_leaves])
             if moments.weight.all():
                 break
             nodes[int(moments.weight.argmin())].remove()

@@ -52,6 +52,15 @@ class SCENT(NeuralTree):
         The leaf of each training row.
     prototypes_ : array of shape (n_leaves, n_features)
     tree_ : Tree
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_blobs
+    >>> from protogrove import SCENT
+    >>> X, y = make_blobs(300, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
+    >>> model = SCENT(random_state=0).fit(X)
+    >>> len(set(model.predict([[0, 0], [9, 0], [0, 9]])))
+    3
     """
 
     def __init__(
@@ -96,7 +105,16 @@ class CENT(NeuralTree):
     """The competitive evolutionary neural tree: `SCENT` at zero temperature and zero noise.
 
     Its other parameters and its attributes are those of `SCENT`. The order of the rows and the
-    places of new nodes are still drawn from `random_state`.
+    positions of new nodes are still drawn from `random_state`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_blobs
+    >>> from protogrove import CENT
+    >>> X, y = make_blobs(300, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
+    >>> model = CENT(random_state=0).fit(X)
+    >>> len(set(model.predict([[0, 0], [9, 0], [0, 9]])))
+    3
     """
 
     def __init__(

@@ -59,6 +59,15 @@ class SelfOrganizingMap(Quantizer):
         The nearest unit of each training row. Some units may have none.
     n_epochs_, n_rows_seen_, progress_
         As for `NeuralGas`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_blobs
+    >>> from protogrove import SelfOrganizingMap
+    >>> X, y = make_blobs(300, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
+    >>> som = SelfOrganizingMap((4, 5), random_state=0).fit(X)
+    >>> som.prototypes_.shape, som.u_matrix().shape
+    ((20, 2), (4, 5))
     """
 
     _State = _MapState
@@ -125,7 +134,7 @@ class SelfOrganizingMap(Quantizer):
         return principal_plane(sample.astype(np.float64), self.positions_)
 
     def _influence(self, progress: float) -> tuple[np.ndarray, np.ndarray]:
-        """Each unit's place, and the neighborhood function by difference of places.
+        """Each unit's position, and the neighborhood function by offset.
 
         Places count half steps across, so that one table serves both topologies.
         """

@@ -49,8 +49,8 @@ class _ClusterState(TreeState):
 class TreeClustering(Clusterer):
     """Find the groups in a table and how they nest, with no number of clusters to choose.
 
-    Neighboring rows join until only dips or valleys in density part them. Data with no groups
-    gives one cluster, and `tree_` is still there to explore. X may be sparse.
+    The clusters are the partition that views by density, modularity and a Gaussian mixture agree
+    on most. Data with no groups gives one cluster, and a best division. X may be sparse.
 
     Parameters
     ----------
@@ -62,7 +62,7 @@ class TreeClustering(Clusterer):
     noise : bool
         Label rows that lie far from their cluster -1.
     max_leaves : int or None
-        A limit on the number of leaves. None gives up to about 350, and more for many clusters.
+        A limit on the number of leaves. None gives about 2.5 times the root of the sampled rows.
     random_state : int, NumPy generator or None
     n_jobs : int or None
         Threads. None means every core that joblib and threadpoolctl allow.
@@ -74,14 +74,17 @@ class TreeClustering(Clusterer):
     labels_ : array of shape (n_rows,)
         The cluster of each training row. Cluster 0 is the largest.
     n_clusters_ : int
+    separation_ : {"separate", "overlapping", "none"}
+        Whether the clusters stand apart, overlap, or are one cloud or only a division of it.
     cluster_strength_ : array of shape (n_clusters,)
-        The evidence that parts each cluster from its closest neighbor, from 0 to 1. Below 0.5 is
-        weak and above 0.9 is clear. A single cluster has 0.
+        The evidence of a valley between each cluster and its neighbors, from 0 to 1. Below 0.5
+        is weak and above 0.9 is clear. A single cluster has 0.
     cluster_stability_ : array of shape (n_clusters,)
         How well each cluster comes back when a fifth of the rows are left out, from 0 to 1. It is
         measured when it is first read, or when the model is saved or pickled.
     levels_ : array
-        Numbers of clusters worth a look with `cut`, best first. The first is `n_clusters_`.
+        Numbers of clusters worth a look with `cut`, best first. The first is `n_clusters_`. If
+        the rows are one cloud, the second is its best division.
     tree_ : Tree
         Binary, with every cluster as a subtree.
     prototypes_ : array of shape (n_leaves, n_features)
@@ -89,6 +92,17 @@ class TreeClustering(Clusterer):
         The leaf of each training row.
     leaf_clusters_ : array of shape (n_leaves,)
         The cluster of each leaf.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_blobs
+    >>> from protogrove import TreeClustering
+    >>> X, y = make_blobs(300, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
+    >>> model = TreeClustering(random_state=0).fit(X)
+    >>> model.n_clusters_, model.separation_
+    (3, 'separate')
+    >>> len(set(model.cut(7)))
+    7
     """
 
     _State = _ClusterState
@@ -211,7 +225,9 @@ class TreeClustering(Clusterer):
         next(steps, None)
         if count < asked.fewest:
             cause = "distinct rows" + " for clusters of that size" * bool(asked.least)
-            message = f"X has too few {cause}, so there are {count} clusters and not {asked.fewest}."
+            message = (
+                f"X has too few {cause}, so there are {count} clusters and not {asked.fewest}."
+            )
             warnings.warn(message, stacklevel=4)
 
     def _constraints(self, rows: Rows) -> Constraints:

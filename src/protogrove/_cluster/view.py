@@ -33,6 +33,13 @@ class ClusterEvidence(NamedTuple):
     is_noise: ByRow | None = None
     separation: Separation = "none"
 
+    @property
+    def best_division(self) -> int | None:
+        """The best number of parts, where one cluster was found and not asked for."""
+        if self.asked or len(self.strength) > 1 or self.levels is None or len(self.levels) < 2:
+            return None
+        return int(self.levels[1])
+
 
 @dataclass(frozen=True, eq=False)
 class ClustererView:

@@ -49,6 +49,13 @@ def distinct_texts(
     return describe(first, digits), describe(second, digits)
 
 
+SEPARATIONS = {
+    "separate": "The groups stand apart.",
+    "overlapping": "The groups overlap, so some rows could go either way.",
+    "none": "These are not natural groups, only a useful division.",
+}
+
+
 def strength_word(strength: float) -> str:
     return "clear" if strength > 0.9 else "weak" if strength < 0.5 else "likely"
 

@@ -118,6 +118,7 @@ class Outline:
         sample: GroupDescriber,
         noise: int = 0,
         given_names: Sequence[str] | None = None,
+        noun: str = "cluster",
     ) -> None:
         """`sizes` are the leaves' rows in the whole table, without the rows of `noise`."""
         self.model, self.sample, self._sizes, self._owner = model, sample, sizes, model.leaf_groups
@@ -126,7 +127,7 @@ class Outline:
         self.levels: list[int] = [] if not found or found.levels is None else found.levels.tolist()
         self.clusters = {
             cluster: Node(
-                f"cluster {cluster}",
+                f"{noun} {cluster}",
                 np.flatnonzero(self._owner == cluster),
                 float(found.strength[cluster]) if found else None,
                 None if not found or found.stability is None else float(found.stability[cluster]),
@@ -134,6 +135,15 @@ class Outline:
             )
             for cluster in present.tolist()
         }
+
+    @cached_property
+    def best_division(self) -> "Outline | None":
+        """The parts of the tree's best cut, where the rows were found to be one cloud."""
+        model = self.model
+        if not (model.tree and model.evidence and (count := model.evidence.best_division)):
+            return None
+        parts = replace(model, leaf_groups=model.tree.cut(count), evidence=None, tree=None)
+        return Outline(parts, self._sizes, self.sample, self.noise, noun="part")
 
     def size(self, node: Node) -> int:
         return int(self._sizes[node.leaves].sum())

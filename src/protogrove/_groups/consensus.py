@@ -32,7 +32,9 @@ class Candidate(NamedTuple):
 def natural_groups(graph: Graph, categorical_share: float) -> Candidate | None:
     """The candidate that agrees most with the views, or None if the rows are one cloud."""
     merged = _run(merged_patches, graph)
-    if len(graph.X) < 2 * FEWEST_ROWS or not (merged.label.any() or copula_p_value(graph.X) < P_VALUE):
+    if len(graph.X) < 2 * FEWEST_ROWS or not (
+        merged.label.any() or copula_p_value(graph.X) < P_VALUE
+    ):
         return None
     return _most_agreed(graph, merged, categorical_share > CATEGORICAL)
 

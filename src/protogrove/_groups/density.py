@@ -58,7 +58,10 @@ class Groups:
     def __init__(self, graph: Graph, label: np.ndarray) -> None:
         self.graph = graph
         by_label = np.split(np.argsort(label, kind="stable"), np.bincount(label).cumsum()[:-1])
-        self.rows, self.volume = dict(enumerate(by_label)), np.bincount(label, graph.degree).tolist()
+        self.rows, self.volume = (
+            dict(enumerate(by_label)),
+            np.bincount(label, graph.degree).tolist(),
+        )
         self.total, self.borders = sum(self.volume), [dict[int, Border]() for _ in by_label]
         for a, b, border in _borders(graph, label):
             self.borders[a][b] = self.borders[b][a] = border

@@ -19,6 +19,7 @@ from .preparation import COMPONENTS, Prepared
 from .sample import Sample
 
 LEAVES = 2.5  # times the root of the sample's rows
+LVQ_STEPS = 4
 FAR_SHARE = 0.01  # of the rows, among which rare groups are sought
 
 
@@ -41,7 +42,13 @@ def leaves_within(
 ) -> Leaves:
     """Leaves by k-means, in the sample's frame. One that straddles a border is cut along it."""
     X, n_groups = sample.X, group.max() + 1
-    count = int(max(min(LEAVES * np.sqrt(len(X)) + n_groups, len(X) / FEWEST_ROWS), 2 * fewest, min(len(X) / 2, FEWEST_ROWS)))
+    count = int(
+        max(
+            min(LEAVES * np.sqrt(len(X)) + n_groups, len(X) / FEWEST_ROWS),
+            2 * fewest,
+            min(len(X) / 2, FEWEST_ROWS),
+        )
+    )
     narrow = sample.graph.X.astype(np.float32) if X.shape[1] > COMPONENTS else X
     # In many columns, a seed that is a row would keep only that row. So seeds are local means.
     smooth = (sample.graph.adjacency @ narrow / sample.graph.degree[:, None]).astype(np.float32)
@@ -58,7 +65,22 @@ def leaves_within(
     for g in np.unique(leaves.group):
         own = leaves.group == g
         leaves.prototype[own] = lloyd(X[group == g], leaves.prototype[own], 2)[0]
+    leaves = _lvq(X, group, leaves)
     return _at_least(fewest, leaves, sample.drawn) if fewest > 1 else leaves
+
+
+def _lvq(X: np.ndarray, group: np.ndarray, leaves: Leaves) -> Leaves:
+    """Batch LVQ2: a row nearest to another group's leaf repels it, and attracts one of its own."""
+    points, count = leaves.prototype, len(leaves.group)
+    for _ in range(LVQ_STEPS):
+        owner = nearest(X, points).prototype
+        wrong = np.flatnonzero((leaves.group[owner] != group) & np.isin(group, leaves.group))
+        apart = (points**2).sum(axis=1) - 2 * X[wrong] @ points.T
+        own = np.where(leaves.group == group[wrong, None], apart, np.inf).argmin(axis=1)
+        pull, push = (Moments.of(X[wrong], None, leaf, points) for leaf in (own, owner[wrong]))
+        inertia = 2 * (np.bincount(owner, minlength=count) + pull.weight) + FEWEST_ROWS
+        points = (points + (pull.offset - push.offset) / inertia[:, None]).astype(np.float32)
+    return Leaves(points, leaves.group)
 
 
 def _at_least(count: int, leaves: Leaves, X: np.ndarray) -> Leaves:
@@ -112,7 +134,12 @@ def _count(
 
 
 def with_rare_groups(
-    rows: Rows, sample: Sample, leaves: Leaves, fewest: int, room: int | None, rng: np.random.Generator
+    rows: Rows,
+    sample: Sample,
+    leaves: Leaves,
+    fewest: int,
+    room: int | None,
+    rng: np.random.Generator,
 ) -> tuple[Counted, list[np.ndarray]]:
     """`counted`, with a new leaf for each of up to `room` groups that the sample missed.
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._classify.view import ClassifierView
 from .._cluster.view import ClustererView, ClusterEvidence
-from .._core.wording import counted, share, stability_word, strength_word
+from .._core.wording import SEPARATIONS, counted, share, stability_word, strength_word
 from .data import ReportData
 
 _ENOUGH_LABELS = 30
@@ -20,7 +20,7 @@ class Opening(NamedTuple):
 
 
 def of_found_clusters(report: ReportData, evidence: ClusterEvidence, noise: int) -> Opening:
-    opening = _of_clusters(report, list(map(strength_word, evidence.strength)), evidence.asked)
+    opening = _of_clusters(report, evidence)
     more = [_how_stable(evidence.stability)] if len(evidence.strength) > 1 else []
     if noise:
         lie = "lies" if noise == 1 else "lie"
@@ -28,36 +28,36 @@ def of_found_clusters(report: ReportData, evidence: ClusterEvidence, noise: int)
     return opening._replace(summary=" ".join(filter(None, [opening.summary, *more])))
 
 
-def _of_clusters(report: ReportData, clarities: list[str], asked: bool) -> Opening:
-    rows, count = counted(report.n_rows, "row"), len(clarities)
+def _of_clusters(report: ReportData, evidence: ClusterEvidence) -> Opening:
+    rows, count = counted(report.n_rows, "row"), len(evidence.strength)
     method = (
-        "TreeClustering links each row to the rows most like it, and joins them into ever larger "
-        "groups until only places where the rows thin out lie between. What stays apart are the "
-        "clusters. Each is made of small groups of similar rows, the leaves of the tree."
+        "TreeClustering groups the rows in several ways: by where they thin out, by which are each "
+        "other's neighbors, and as a mixture of bell curves. The clusters are the grouping that "
+        "those agree on most. Each is made of small groups of similar rows, the leaves of the tree."
     )
-    if count == 1 and not asked:
-        summary = (
-            "The rows form one cloud, with no gap that would part it. They still differ from one "
-            "another, and the tree below shows how, but its splits are slices, not natural groups."
-        )
+    if count == 1 and not evidence.asked:
+        summary = "The rows form one cloud, with no gap that would part it."
+        if parts := evidence.best_division:
+            summary += f" Its best division, under Worth a look, has {parts} parts. "
+            summary += SEPARATIONS["none"]
         return Opening(f"No separate groups in {rows}", summary, method)
-    if not asked:
-        return Opening(f"{count:,} clusters in {rows}", _how_clear(clarities), method)
-    summary = "This number of clusters was asked for, not found. "
-    summary += _how_clear(clarities) if count > 1 else ""
+    verdict = f"{SEPARATIONS[evidence.separation]} {_how_clear(list(map(strength_word, evidence.strength)))}"
+    if not evidence.asked:
+        return Opening(f"{count:,} clusters in {rows}", verdict, method)
+    summary = "This number of clusters was asked for, not found. " + verdict * (count > 1)
     return Opening(f"{rows}, divided into {counted(count, 'cluster')}", summary.strip(), method)
 
 
 def _how_clear(clarities: list[str]) -> str:
     meanings = {
-        "clear": "there is strong evidence that {subject} apart",
-        "likely": "there is fair evidence that {subject} apart",
-        "weak": "the evidence that {subject} apart from similar rows is thin",
+        "clear": "there is strong evidence that the rows thin out around {it}",
+        "likely": "there is fair evidence that the rows thin out around {it}",
+        "weak": "there is little evidence that the rows thin out around {it}",
     }
     sentences = []
     for word, meaning in meanings.items():
         if numbers := [str(number) for number, own in enumerate(clarities) if own == word]:
-            meaning = meaning.format(subject="they stand" if numbers[1:] else "it stands")
+            meaning = meaning.format(it="them" if numbers[1:] else "it")
             sentences.append(f"{_who(numbers, len(clarities))} {word}: {meaning}.")
     return " ".join(sentences)
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from rich.cells import cell_len, set_cell_size
 
 from .._core.errors import Message, Option
-from .._core.wording import counted, share, stability_word, strength_word
+from .._core.wording import SEPARATIONS, counted, share, stability_word, strength_word
 from .._describe.outline import MOST_NESTED, Node, Outline
 from .._describe.traits import Trait, split_keywords
 from .printer import Printer
 
-_TEXTS = {"cluster": 2, "branch": 1}  # the typical ones that are printed
+_TEXTS = {"cluster": 2, "part": 2, "branch": 1}  # the typical ones that are printed
 _NARROWEST_TRAITS = 30
 _RATINGS = ("evidence", "stability")
 
@@ -33,8 +33,11 @@ def show_outline(printer: Printer, outline: Outline, leaves: bool) -> None:
     if count == 1:
         found = model.evidence is not None and not model.evidence.asked
         printer.heading("1 cluster", ": the rows do not fall into separate groups" * found)
-        if found and len(model.prototypes) > 1 and not leaves:
-            printer.line(Message("  ", Option("n_clusters"), " parts them anyway."))
+        if (parts := outline.best_division) and not leaves:
+            printer.heading(
+                f"Best division: {len(parts.clusters)} parts", f". {SEPARATIONS['none']}"
+            )
+            _draw(printer, list(_lines(parts, parts.root())))
         if not leaves:
             _show_noise(printer, outline)
             return
@@ -48,6 +51,8 @@ def show_outline(printer: Printer, outline: Outline, leaves: bool) -> None:
         rows = counted(sum(map(outline.size, hidden)), "row")
         printer.line(f"  and {len(hidden):,} smaller, with {rows} in all")
     _show_noise(printer, outline)
+    if count > 1 and model.separation:
+        printer.line(f"  {SEPARATIONS[model.separation]}")
     if any(node.stability is not None for node in outline.clusters.values()) and count > 1:
         printer.line(("  A stable cluster comes back when the rows are drawn again.", "dim"))
     if count > 1 and (others := [level for level in outline.levels if level not in (1, count)]):

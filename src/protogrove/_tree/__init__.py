@@ -1,1 +1,1 @@
-"""The tree of prototypes: how it is stored, grown, polished and joined."""
+"""The tree of prototypes: how it is stored, grown and joined."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._rows.sampling import draw
-from .sapling import Node, run_epoch
+from .nodes import Node, run_epoch
 
 # An epoch repeats a small table and samples a large one.
 EPOCH_ROWS = (2_000, 20_000)

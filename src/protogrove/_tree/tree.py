@@ -26,6 +26,17 @@ class Tree:
         The level at which a node's children join, in the units of X; 0 for leaves.
     weight : array of shape (n_nodes,)
         The number, or the summed `sample_weight`, of the node's training rows.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_blobs
+    >>> from protogrove import TreeClustering
+    >>> X, y = make_blobs(300, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
+    >>> tree = TreeClustering(max_leaves=3, random_state=0).fit(X).tree_
+    >>> tree
+    <Tree of 5 nodes, 3 of them leaves>
+    >>> tree.weight.tolist()
+    [100.0, 100.0, 100.0, 200.0, 300.0]
     """
 
     parent: np.ndarray

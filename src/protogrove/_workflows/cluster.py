@@ -165,7 +165,7 @@ class ClusterResult(Result):
         self._predicted = predicted
 
     def _facts(self) -> dict[str, Any]:
-        outline = self.outline
+        outline, parts = self.outline, self.outline.best_division
         return {
             "method": self._method,
             "n_clusters": len(outline.clusters),
@@ -173,6 +173,15 @@ class ClusterResult(Result):
             "clusters": list(map(self._cluster_facts, outline.clusters)),
             "levels": outline.levels,
             "noise": outline.noise,
+            "separation": self.view.separation,
+            "best_division": parts
+            and [
+                {
+                    "rows": parts.size(node),
+                    "traits": [trait.facts() for trait in parts.cluster_traits[part]],
+                }
+                for part, node in parts.clusters.items()
+            ],
         }
 
     def _cluster_facts(self, cluster: int) -> dict[str, Any]:

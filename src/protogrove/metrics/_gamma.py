@@ -24,9 +24,25 @@ def gamma_score(
     (s+ - s-) / (s+ + s-). Ties count on neither side, and if all are ties the result is 0.
     The SCENT paper reports (Gamma + 1) / 2.
 
-    Up to `max_exact_rows` rows the result is exact, and takes about 18 bytes a pair of rows.
-    Above that it comes from a million random pairs of each kind, drawn with `random_state`,
-    and has a standard error below 0.001.
+    Parameters
+    ----------
+    X : array of shape (n_rows, n_features)
+    labels : array of shape (n_rows,)
+    max_exact_rows : int
+        Up to this many rows the result is exact, and takes about 18 bytes a pair of rows. Above
+        that it comes from a million random pairs of each kind, with a standard error below 0.001.
+    random_state : int, NumPy generator or None
+        Draws those pairs.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from protogrove.metrics import gamma_score
+    >>> gamma_score([[0], [1], [10], [11]], ["a", "a", "b", "b"])
+    1.0
     """
     table = check_array(X, dtype=FLOATS)
     codes = label_codes(labels, len(table))

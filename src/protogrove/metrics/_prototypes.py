@@ -16,8 +16,23 @@ def quantization_error(
 ) -> float:
     """The mean distance from a row to its nearest prototype.
 
-    `prototypes` is an array or a fitted estimator. With `squared`, this is the mean squared
-    distance: k-means' inertia for each row.
+    Parameters
+    ----------
+    X : array of shape (n_rows, n_features)
+    prototypes : array or fitted estimator
+    squared : bool
+        Give the mean squared distance: k-means' inertia for each row.
+    sample_weight : array of shape (n_rows,), optional
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from protogrove.metrics import quantization_error
+    >>> quantization_error([[0], [4], [10]], [[2], [8]])
+    2.0
     """
     if hasattr(prototypes, "fit"):
         check_is_fitted(prototypes)
@@ -36,14 +51,33 @@ def topographic_error(X: ArrayLike, som: Any, *, sample_weight: ArrayLike | None
     """The share of rows whose two nearest units are not neighbors on a `SelfOrganizingMap`.
 
     A unit has eight neighbors on a rectangular map, as in MiniSom, and six on a hexagonal one.
+
+    Parameters
+    ----------
+    X : array of shape (n_rows, n_features)
+    som : fitted SelfOrganizingMap
+    sample_weight : array of shape (n_rows,), optional
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from protogrove import SelfOrganizingMap
+    >>> from protogrove.metrics import topographic_error
+    >>> X = np.random.default_rng(0).random((500, 2))
+    >>> topographic_error(X, SelfOrganizingMap((5, 5), random_state=0).fit(X)) < 0.1
+    True
     """
     check_is_fitted(som, "positions_")
     table = validate_data(som, X, dtype=FLOATS, reset=False)
     codebook = Codebook(som.prototypes_)
 
     def is_torn(block: Block) -> np.ndarray:
-        places = som.positions_[codebook.neighbors(block.X, 2).prototype]
-        return np.linalg.norm(places[:, 0] - places[:, -1], axis=1) > 1.5
+        positions = som.positions_[codebook.neighbors(block.X, 2).prototype]
+        return np.linalg.norm(positions[:, 0] - positions[:, -1], axis=1) > 1.5
 
     torn = gather(ArrayRows(Block(table), None), is_torn)
     return float(np.average(torn, weights=checked_weight(sample_weight, len(table))))

@@ -23,6 +23,17 @@ def dendrogram_purity(
         The true class of each row.
     leaf_labels : array of shape (n_rows,), optional
         The leaf that each row hangs below. Without it, row `i` is leaf `i`.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from scipy.cluster.hierarchy import ward
+    >>> from protogrove.metrics import dendrogram_purity
+    >>> dendrogram_purity(ward([[0], [1], [10], [11]]), ["a", "a", "b", "b"])
+    1.0
     """
     parent = tree.parent if isinstance(tree, Tree) else _parents(np.asarray(tree, np.float64))
     n_leaves = int(parent[:-1].min(initial=len(parent)))

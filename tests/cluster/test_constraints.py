@@ -58,7 +58,7 @@ def test_no_cluster_is_too_small(n_clusters, least, seed):
         ({"n_clusters": (4, 8), "min_cluster_size": 0.3}, "too few rows for 4 clusters"),
     ],
 )
-def test_impossible_wishes_are_refused(rng, parameters, message):
+def test_impossible_constraints_are_refused(rng, parameters, message):
     with pytest.raises(ValueError, match=message):
         fit(rng.normal(size=(50, 2)), **parameters)
 

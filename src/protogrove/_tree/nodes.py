@@ -89,7 +89,7 @@ def run_epoch(root: Node, X: np.ndarray, rate: np.ndarray) -> None:
 
 
 def to_tree(parent: np.ndarray, position: np.ndarray, leaves: Moments) -> Tree:
-    """A flattened sapling as a `Tree`. A node's height is the largest radius at or below it."""
+    """A flattened tree of nodes as a `Tree`. A node's height is the largest radius at or below it."""
     n_leaves = len(leaves.weight)
     weight, mean, scatter = pooled(
         parent, leaves.weight, position[:n_leaves] + leaves.shift, leaves.scatter
@@ -103,7 +103,7 @@ def to_tree(parent: np.ndarray, position: np.ndarray, leaves: Moments) -> Tree:
     return Tree(parent[order], position[order], radius[order], height[order], weight[order])
 
 
-def revived(tree: Tree, frame: Frame, tolerance_ratio: float) -> Node:
+def from_tree(tree: Tree, frame: Frame, tolerance_ratio: float) -> Node:
     """A finished tree's root, with nodes in the frame that are mature and may try to grow again."""
     tolerance = np.where(tree.parent < 0, 1, tolerance_ratio) * tree.radius[tree.parent]
     position = (tree.prototype - frame.center) * frame.scale
@@ -114,7 +114,7 @@ def revived(tree: Tree, frame: Frame, tolerance_ratio: float) -> Node:
     return nodes[-1]
 
 
-def stand_ins(tree: Tree, most: int, rng: np.random.Generator) -> np.ndarray:
+def synthetic_rows(tree: Tree, most: int, rng: np.random.Generator) -> np.ndarray:
     """Rows like those that the tree learned from: a normal cloud around each leaf."""
     count, columns = tree.n_leaves, tree.prototype.shape[1]
     leaf = draw(count, tree.weight[:count], int(np.clip(tree.weight[-1], count, most)), rng)
