@@ -1,5 +1,6 @@
-"""What each of TreeClustering's constants earns, and the score when they are chosen on other sets."""
+"""What each of TreeClustering's constants earns, and the score with them chosen on other sets."""
 
+import pickle
 import zlib
 from functools import wraps
 from unittest.mock import patch
@@ -24,18 +25,19 @@ from protogrove._groups import (
 )
 from protogrove._rows.source import ArrayRows, Block
 
+ROWS = 2_000  # of each set, since all are clustered some fifty times
 MODULES = preparation, graph, density, mixture, consensus, sample, leaves, segments
 OF_THE_VIEWS = {
-    consensus: ["RESOLUTIONS", "SMALLEST_SHARES", "CATEGORICAL", "EXPLAINED", "SAME", "P_VALUE"],
+    consensus: ["RESOLUTIONS", "SMALLEST_SHARES", "CATEGORICAL", "SAME", "P_VALUE"],
     density: ["DIP", "VALLEY", "FEW_DIMENSIONS", "ROWS_A_COLUMN", "WINDOW", "BALL_SHARE"],
-    mixture: ["MIXTURE_COMPONENTS", "FIT_ROWS", "TOLERANCE"],
+    mixture: ["MIXTURE_COMPONENTS", "FIT_ROWS", "SEEDS", "TOLERANCE"],
     graph: ["SPARE_LINKS", "FEWEST_ROWS", "PATCH_ROWS", "CORE_NEIGHBORS"],
     preparation: ["RIDGE", "BLUR", "COMPONENTS", "LEADING"],
 }
 OF_HARD_CASES = {
     preparation: ["OUTLYING", "MOST_CLUMPS", "CHANCE_DUPLICATES"],
     sample: ["SAMPLE_ROWS", "SAMPLE_CELLS", "ROWS_A_GROUP", "LARGEST_SAMPLE"],
-    leaves: ["LEAVES", "FAR_SHARE"],
+    leaves: ["LEAVES", "LVQ_STEPS", "FAR_SHARE"],
 }
 OF_SEGMENTS = {segments: ["LARGEST_SHARE", "STARTS", "LLOYD_STEPS", "STABLE", "FOLDS"]}
 
@@ -64,7 +66,7 @@ def remembered(function, *modules):
     def once(rows, *args, **options):
         X = np.ascontiguousarray(getattr(rows, "X", rows))
         values = repr([getattr(own, n) for own in modules for n in vars(own) if n.isupper()])
-        key = zlib.crc32(X), repr((args, options))
+        key = zlib.crc32(X), zlib.crc32(pickle.dumps((args, options)))
         if key in results and results[key][0] == values:
             return results[key][1]
         results.setdefault(key, (values, result := function(rows, *args, **options)))
@@ -86,14 +88,20 @@ def views(args):
     real = clustering_families(args.data)
     generated = {
         "no groups": {n: (X, np.zeros(len(X), int)) for n, X in structureless(1).items()},
-        "unrelated": beside_unrelated(1, 10),
+        "unrelated": beside_unrelated(1, 6),
     }
-    cases = {(f, n): case for f, sets in (real | generated).items() for n, case in sets.items()}
+    cases = {
+        (family, name): (X[:ROWS], y[:ROWS])
+        for family, sets in (real | generated).items()
+        for name, (X, y) in sets.items()
+    }
     slow = {
         "hdbscan": remembered(density.hdbscan, graph),
         "merged_patches": remembered(density.merged_patches, density, graph),
         "gaussian_mixture": remembered(mixture.gaussian_mixture, mixture),
-        "_kmeans": remembered(consensus._kmeans, mixture),
+        "kmeans_labels": remembered(mixture.kmeans_labels, mixture),
+        "silhouette": remembered(consensus.silhouette),
+        "copula_p_value": remembered(mixture.copula_p_value, mixture),
     }
     table = {}
     prepare = remembered(preparation.Prepared.of, preparation, graph)

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from common import clustering_sets, on_all_cores, read, run, show, without_noise
 from families import clustering_families
-from fast_hdbscan import PLSCAN
 from generated import beside_unrelated, rounded, skewed, structureless, three_blobs
 from scipy.cluster.hierarchy import ward
 from sklearn.cluster import HDBSCAN, KMeans
@@ -64,6 +63,12 @@ def by_density(model, X):
     return labels if (labels < 0).all() else without_noise(X, labels)
 
 
+def plscan(X):
+    from fast_hdbscan import PLSCAN  # Importing it compiles for half a minute.
+
+    return by_density(PLSCAN(), X)
+
+
 def leiden(X, resolution=1):
     random.seed(0)
     graph = igraph.Graph(len(X), np.column_stack(kneighbors_graph(X, 15).nonzero())).simplify()
@@ -74,7 +79,7 @@ def leiden(X, resolution=1):
 
 PEERS = {
     "HDBSCAN": lambda X, k: by_density(HDBSCAN(max(len(X) // 50, 5), 5, copy=True), X),
-    "PLSCAN": lambda X, k: by_density(PLSCAN(), X),
+    "PLSCAN": lambda X, k: plscan(X),
     "Leiden": lambda X, k: leiden(X),
     "Leiden, resolution 0.3": lambda X, k: leiden(X, 0.3),
     "Gaussian mixture, best ICL": lambda X, k: mixture_by_icl(X),

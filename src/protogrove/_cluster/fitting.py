@@ -119,7 +119,7 @@ def _tree(
 def _assess(
     sample: Sample, chosen: Partition, cluster: np.ndarray, count: int
 ) -> tuple[np.ndarray, Separation, Callable[[], np.ndarray]]:
-    """Strength, separation and stability. `cluster` is for the sample's rows, then for rare ones."""
+    """Strength, separation and stability. `cluster` is for the sample's rows, then rare ones."""
     if count == 1:
         return np.zeros(1), "none", lambda: np.ones(1)
     sampled, missed = np.split(cluster, [len(sample.X)])

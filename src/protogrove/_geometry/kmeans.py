@@ -13,13 +13,20 @@ _LANDING = 0.7
 
 
 def kmeans(
-    X: np.ndarray, count: int, rng: np.random.Generator, *, steps: int = 5, rounds: int = 0
+    X: np.ndarray,
+    count: int,
+    rng: np.random.Generator,
+    *,
+    starts: int = 1,
+    steps: int = 5,
+    rounds: int = 0,
 ) -> np.ndarray:
     """Return `count` centers, or one for each distinct row, none of them without rows.
 
-    `steps` of Lloyd's algorithm are followed by `rounds` of relocation.
+    Each start gets `steps` of Lloyd's algorithm, and the best then gets `rounds` of relocation.
     """
-    return polish(X, lloyd(X, seeds(X, count, rng), steps)[0], rng, rounds)
+    runs = (lloyd(X, seeds(X, count, rng), steps) for _ in range(starts))
+    return polish(X, min(runs, key=lambda run: run[1])[0], rng, rounds)
 
 
 def seeds(X: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -7,17 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._geometry.kmeans import kmeans
 from .._geometry.partitions import adjusted_rand, silhouette
-from .._kernels.nearest import nearest
 from .density import hdbscan, merged_patches
 from .graph import FEWEST_ROWS, Graph
-from .mixture import FIT_ROWS, copula_p_value, gaussian_mixture, leading
+from .mixture import FIT_ROWS, copula_p_value, gaussian_mixture, kmeans_labels, leading
+from .preparation import COMPONENTS
 
 RESOLUTIONS = (0.2, 0.5, 1.25, 3, 8, 20)  # of modularity
 SMALLEST_SHARES = (0.02, 0.005)  # of the rows, for a cluster of HDBSCAN
 CATEGORICAL = 0.15  # With this share of the variance in categories, density is not consulted.
-EXPLAINED = 0.6  # If the mixture's components hold less of the variance, k-means is consulted.
 SAME = 0.97  # If valleys and modularity agree this well, no other view is run.
 P_VALUE = 0.1  # The test against one cloud is conservative: this rejects about 1 cloud in 50.
 
@@ -40,16 +38,15 @@ def natural_groups(graph: Graph, categorical_share: float) -> Candidate | None:
 
 
 def _most_agreed(graph: Graph, merged: Candidate, is_categorical: bool) -> Candidate | None:
-    """A view is a list of candidates. It votes by the adjusted Rand index of the closest of them."""
+    """A view is a list of candidates. Its vote is the adjusted Rand index of the closest one."""
     views = [[_run(partial(Graph.communities, resolution=r), graph) for r in RESOLUTIONS]]
     if not is_categorical:
         if merged.label.any() and _agreement(merged, views[0]) > SAME:
             return merged
         views += [[_run(partial(hdbscan, share=s), graph) for s in SMALLEST_SHARES], [merged]]
-    X = leading(graph.X)
-    icl, others = map(list, zip(*_mixtures(graph, X)))
+    icl, others = map(list, zip(*_mixtures(graph)))
     views.append([others[np.argmax(icl)]])
-    if is_categorical or X.var(axis=0).sum() < EXPLAINED * graph.X.var(axis=0).sum():
+    if is_categorical or graph.X.shape[1] >= COMPONENTS:  # The mixture sees little of such rows.
         own = [_run(partial(_kmeans, count=count), graph) for count in _counts(graph)]
         views.append([max(own, key=lambda c: silhouette(graph.X[:FIT_ROWS], c.label[:FIT_ROWS]))])
         others += own
@@ -76,9 +73,9 @@ def _counts(graph: Graph) -> Iterator[int]:
         count += max(round(count / 4), 1)
 
 
-def _mixtures(graph: Graph, X: np.ndarray) -> Iterator[tuple[float, Candidate]]:
+def _mixtures(graph: Graph) -> Iterator[tuple[float, Candidate]]:
     """Each with its ICL, until there are over twice as many components as in the best."""
-    best = -np.inf, 0
+    X, best = leading(graph.X), (-np.inf, 0)
     for count in _counts(graph):
         label, icl = gaussian_mixture(X, count)
         yield icl, Candidate(label, partial(_mixture, count=count))
@@ -91,6 +88,4 @@ def _mixture(graph: Graph, count: int) -> np.ndarray:
 
 
 def _kmeans(graph: Graph, count: int) -> np.ndarray:
-    X = graph.X.astype(np.float32)
-    centers = kmeans(X[:FIT_ROWS], count, np.random.default_rng(0), rounds=2)
-    return nearest(X, centers).prototype
+    return kmeans_labels(graph.X, count)

@@ -1,4 +1,4 @@
-"""The view that sees groups overlap: Gaussian mixtures. And the test against a single cloud."""
+"""The views that see groups overlap, mixtures and k-means, and the test against one cloud."""
 
 from itertools import combinations_with_replacement
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from .._kernels.nearest import nearest
 
 MIXTURE_COMPONENTS = 6  # the principal components that a mixture is fitted on
 FIT_ROWS = 2_000  # Mixtures and k-means are fitted on this many rows, and then assign all.
+SEEDS = 16  # that all starts of k-means draw together, if there are several
 TOLERANCE = 1e-3  # EM's least gain a row, and the least variance as a share of the mean
 
 
@@ -26,6 +27,13 @@ def leading(X: np.ndarray) -> np.ndarray:
     return components(X)[:, components.variance >= 1e-9 * components.variance[0]]
 
 
+def kmeans_labels(X: np.ndarray, count: int) -> np.ndarray:
+    """With few centers, relocation cannot mend a bad start, so there are more starts."""
+    X, rng = np.ascontiguousarray(X, np.float32), np.random.default_rng(0)
+    centers = kmeans(X[:FIT_ROWS], count, rng, starts=max(SEEDS // count, 1), rounds=2)
+    return nearest(X, centers).prototype
+
+
 def gaussian_mixture(X: np.ndarray, count: int) -> Mixture:
     """EM from k-means, with full covariances that are shrunk towards the pooled one.
 
@@ -35,8 +43,7 @@ def gaussian_mixture(X: np.ndarray, count: int) -> Mixture:
     n_rows, d = min(len(X), FIT_ROWS), X.shape[1]
     i, j = np.triu_indices(d)
     monomials = np.vstack([np.ones(len(X)), X.T, X.T[i] * X.T[j]])
-    few, start = monomials[:, :n_rows], np.ascontiguousarray(X[:n_rows], np.float32)
-    owner = nearest(start, kmeans(start, count, np.random.default_rng(0), rounds=2)).prototype
+    few, owner = monomials[:, :n_rows], kmeans_labels(X[:n_rows], count)
     responsibility, likelihood, gain = np.eye(owner.max() + 1)[:, owner], -np.inf, np.inf
     floor = (TOLERANCE * X.var(axis=0).mean() or 1) * np.eye(d)
     while gain > TOLERANCE * n_rows:

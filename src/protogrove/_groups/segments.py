@@ -17,7 +17,7 @@ from .mixture import FIT_ROWS
 from .sample import Sample
 
 LARGEST_SHARE = 0.7  # A segment with more of the rows is of little use.
-STARTS = 16  # of k-means
+STARTS = 12  # of k-means
 LLOYD_STEPS = 10
 MOST_SEGMENTS = 32  # For more, a cut of the tree is as good as k-means, and much faster.
 FINEST = 10  # With no range given, divisions into up to this many clusters are compared.

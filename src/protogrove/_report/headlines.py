@@ -41,7 +41,8 @@ def _of_clusters(report: ReportData, evidence: ClusterEvidence) -> Opening:
             summary += f" Its best division, under Worth a look, has {parts} parts. "
             summary += SEPARATIONS["none"]
         return Opening(f"No separate groups in {rows}", summary, method)
-    verdict = f"{SEPARATIONS[evidence.separation]} {_how_clear(list(map(strength_word, evidence.strength)))}"
+    clarities = list(map(strength_word, evidence.strength))
+    verdict = f"{SEPARATIONS[evidence.separation]} {_how_clear(clarities)}"
     if not evidence.asked:
         return Opening(f"{count:,} clusters in {rows}", verdict, method)
     summary = "This number of clusters was asked for, not found. " + verdict * (count > 1)

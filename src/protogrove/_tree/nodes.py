@@ -89,7 +89,7 @@ def run_epoch(root: Node, X: np.ndarray, rate: np.ndarray) -> None:
 
 
 def to_tree(parent: np.ndarray, position: np.ndarray, leaves: Moments) -> Tree:
-    """A flattened tree of nodes as a `Tree`. A node's height is the largest radius at or below it."""
+    """Flattened nodes as a `Tree`. A node's height is the largest radius at or below it."""
     n_leaves = len(leaves.weight)
     weight, mean, scatter = pooled(
         parent, leaves.weight, position[:n_leaves] + leaves.shift, leaves.scatter
