@@ -6,12 +6,12 @@ import numpy as np
 
 from .._core.estimator import Seed, distinct_rows
 from .._core.schedule import annealed
+from .._geometry.kmeans import lloyd, polish
 from .._kernels.frame import Frame
 from .._kernels.moments import Moments
 from .._kernels.nearest import Codebook
 from .._kernels.online import Neurons, rank_pulls
 from .._rows.source import Block, Rows, total
-from .._tree.polish import lloyd, polish
 from .quantizer import Quantizer
 
 _WIDEST_NEIGHBORHOOD = 10.0
@@ -50,6 +50,15 @@ class NeuralGas(Quantizer):
     n_rows_seen_ : int
     progress_ : float
         How much of the schedule has passed, from 0 to 1.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_blobs
+    >>> from protogrove import NeuralGas
+    >>> X, y = make_blobs(300, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
+    >>> model = NeuralGas(3, random_state=0).fit(X)
+    >>> sorted(model.prototypes_.round().astype(int).tolist())
+    [[0, 0], [0, 9], [9, 0]]
     """
 
     def __init__(
