@@ -39,7 +39,7 @@ OF_HARD_CASES = {
     sample: ["SAMPLE_ROWS", "SAMPLE_CELLS", "ROWS_A_GROUP", "LARGEST_SAMPLE"],
     leaves: ["LEAVES", "LVQ_STEPS", "FAR_SHARE"],
 }
-OF_SEGMENTS = {segments: ["LARGEST_SHARE", "STARTS", "LLOYD_STEPS", "STABLE", "FOLDS"]}
+OF_SEGMENTS = {segments: ["LARGEST_SHARE", "STARTS", "LLOYD_STEPS", "NEAR_BEST", "STABLE", "FOLDS"]}
 
 
 def variants(constants):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._geometry.kmeans import kmeans, lloyd, means_of
-from .._geometry.partitions import adjusted_rand, best_jaccard, silhouette
+from .._geometry.partitions import best_jaccard, silhouette
 from .._kernels.moments import Moments
 from .._kernels.nearest import nearest
 from .._tree.tree import Tree
@@ -17,8 +17,9 @@ from .mixture import FIT_ROWS
 from .sample import Sample
 
 LARGEST_SHARE = 0.7  # A segment with more of the rows is of little use.
-STARTS = 12  # of k-means
-LLOYD_STEPS = 10
+STARTS = 16  # of k-means
+LLOYD_STEPS = 20
+NEAR_BEST = 0.9  # Silhouettes this close to the best differ by chance.
 MOST_SEGMENTS = 32  # For more, a cut of the tree is as good as k-means, and much faster.
 FINEST = 10  # With no range given, divisions into up to this many clusters are compared.
 STABLE = 0.9  # Natural groups of this stability are preferred to more compact segments.
@@ -54,7 +55,7 @@ def partition(sample: Sample, asked: Constraints) -> Partition:
         return _from_natural(sample, int(np.clip(count, asked.fewest, most)), asked.least)
     label = best_segments(X, range(max(asked.fewest, 2), min(most, MOST_SEGMENTS) + 1), asked.least)
     count = max(int(label.max()) + 1, asked.fewest)
-    return Partition(label, count, lambda rows: segments(X[rows], count, asked.least).label)
+    return Partition(label, count, lambda rows: segments(X[rows], count, asked.least))
 
 
 def _from_natural(sample: Sample, count: int | None, least: float) -> Partition:
@@ -86,7 +87,7 @@ def _divided(X: np.ndarray, group: np.ndarray, count: int, least: float) -> np.n
         pieces[np.argmax(has_room * scatter / pieces)] += 1
     label = group.copy()
     for g in np.flatnonzero(pieces > 1):
-        own = segments(X[group == g], pieces[g], least * len(X) / size[g]).label
+        own = segments(X[group == g], pieces[g], least * len(X) / size[g])
         label[group == g] = np.where(own > 0, label.max() + own, g)
     return label
 
@@ -97,41 +98,30 @@ def _joined(X: np.ndarray, graph: Graph, label: np.ndarray, count: int) -> np.nd
     return ward_tree(means, np.arange(len(means)), moments, links).cut(count)[label]
 
 
-class Segments(NamedTuple):
-    label: np.ndarray
-    agreement: float  # with the better half of the other starts
-
-
 def best_segments(X: np.ndarray, counts: range, least: float) -> np.ndarray:
-    """Useful sizes come first, then the silhouette, discounted where the starts disagree."""
+    """Of those with useful sizes, the fewest segments whose silhouette is near the best."""
+    options = [segments(X, count, least) for count in counts]
+    misfits = [_misfits(np.bincount(label), least) for label in options]
+    options = [label for label, own in zip(options, misfits) if own == min(misfits)]
+    scores = np.array([silhouette(X, label) for label in options])
+    return options[np.argmax(scores >= NEAR_BEST * scores.max())]
 
-    def merit(own: Segments) -> tuple[int, float]:
-        score = silhouette(X, own.label) * min(own.agreement, STABLE)
-        return -_misfits(np.bincount(own.label), least), score
 
-    return max((segments(X, count, least) for count in counts), key=merit).label
-
-
-def segments(X: np.ndarray, count: int, least: float) -> Segments:
-    """By k-means. Among its starts, useful sizes come first, then the least error.
+def segments(X: np.ndarray, count: int, least: float) -> np.ndarray:
+    """Each row's segment by k-means. Among its starts, useful sizes count first, then the error.
 
     `least` is a share of the rows. The same rows give the same segments, whatever the seed.
     """
-    rng, few = np.random.default_rng(0), X[: 2 * FIT_ROWS]
+    rng, few = np.random.default_rng(0), X[:FIT_ROWS]
 
     def faults(centers: np.ndarray) -> tuple[int, float]:
-        owner, squared = nearest(few, centers)
+        owner, squared = nearest(X, centers)
         return count - len(centers) + _misfits(np.bincount(owner), least), squared.sum()
 
-    def start(number: int) -> np.ndarray:
-        some = few[rng.permutation(len(few))[: min(len(few) - len(few) // FOLDS, FIT_ROWS)]]
-        # Relocation finds the least error, but may spend a segment on a few far rows.
-        return lloyd(few, kmeans(some, count, rng, rounds=2 * (number % 2)), LLOYD_STEPS)[0]
-
-    best, *others = sorted(map(start, range(STARTS)), key=faults)[: STARTS // 2 + 1]
-    label = nearest(X, lloyd(X, best, LLOYD_STEPS)[0]).prototype
-    agreement = [adjusted_rand(label[: len(few)], nearest(few, c).prototype) for c in others]
-    return Segments(np.unique(label, return_inverse=True)[1], float(np.mean(agreement)))
+    # Relocation finds the least error, but may spend a segment on a few far rows.
+    starts = [kmeans(few, count, rng, steps=LLOYD_STEPS // 2, rounds=2 * (n % 2)) for n in range(STARTS)]
+    best = lloyd(X, min(starts, key=faults), LLOYD_STEPS)[0]
+    return np.unique(nearest(X, best).prototype, return_inverse=True)[1]
 
 
 def _misfits(size: np.ndarray, least: float) -> int:
