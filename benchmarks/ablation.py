@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
-from clustering import UNSEEN, agreements, ari, fit
+from clustering import UNSEEN, ari, fit
 from common import run, show
 from families import clustering_families, encoded
 from generated import beside_unrelated, structureless
@@ -146,7 +146,7 @@ def hard_cases(args):
         "near duplicates": (copies + rng.normal(0, 0.02, copies.shape), y.repeat(10)),
         "20 tight groups": tight,
         "rare group": (rng.normal(size=(len(rare), 4)) + 5 * rare[:, None], rare * 1),
-        "700 groups": make_blobs(60_000, 8, centers=700, cluster_std=0.7, random_state=UNSEEN),
+        "500 groups": make_blobs(30_000, 8, centers=500, cluster_std=0.7, random_state=UNSEEN),
     }
     scores = {
         name: {case: ari(y, fit(X).labels_) for case, (X, y) in cases.items()}
@@ -161,11 +161,13 @@ def of_segments(args):
         path.stem: encoded(pd.read_csv(path, sep=None, engine="python", encoding="latin-1"))
         for path in sorted((args.data / "segments").glob("*.csv"))
     }
-    asked = {"n_clusters": (4, 8), "min_cluster_size": 0.03}
-    scores = {
-        name: {n: agreements(X, asked)["and a tenth fewer rows"] for n, X in tables.items()}
-        for name in variants(OF_SEGMENTS)
-    }
+
+    def agreement(X):
+        X = np.random.default_rng(0).permutation(X)[:ROWS]
+        fewer, asked = X[len(X) // 10 :], {"n_clusters": (4, 8), "min_cluster_size": 0.03}
+        return ari(fit(X, **asked).predict(fewer), fit(fewer, **asked).labels_)
+
+    scores = {name: {n: agreement(X) for n, X in tables.items()} for name in variants(OF_SEGMENTS)}
     show(pd.DataFrame(scores).T)
 
 

@@ -77,14 +77,17 @@ def _mixtures(graph: Graph) -> Iterator[tuple[float, Candidate]]:
     """Each with its ICL, until there are over twice as many components as in the best."""
     X, best = leading(graph.X), (-np.inf, 0)
     for count in _counts(graph):
-        label, icl = gaussian_mixture(X, count)
-        yield icl, Candidate(label, partial(_mixture, count=count))
-        if count > 2 * (best := max(best, (icl, count)))[1] + 2:
+        # Few rows may be unable to pay for a covariance for each component.
+        for tied in (False, True) if len(X) < FIT_ROWS else (False,):
+            label, icl = gaussian_mixture(X, count, tied)
+            best = max(best, (icl, count))
+            yield icl, Candidate(label, partial(_mixture, count=count, tied=tied))
+        if count > 2 * best[1] + 2:
             return
 
 
-def _mixture(graph: Graph, count: int) -> np.ndarray:
-    return gaussian_mixture(leading(graph.X), count).label
+def _mixture(graph: Graph, count: int, tied: bool) -> np.ndarray:
+    return gaussian_mixture(leading(graph.X), count, tied).label
 
 
 def _kmeans(graph: Graph, count: int) -> np.ndarray:

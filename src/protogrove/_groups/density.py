@@ -15,7 +15,7 @@ VALLEY = 0.8  # in standard errors, times the root of the log of the places wher
 FEW_DIMENSIONS = 3.3  # Up to here, distances to neighbors measure density well.
 ROWS_A_COLUMN = 4  # With this many, a covariance is trusted as much as a sphere.
 WINDOW = 0.15  # the width of the smoothing, where the two means lie 1 apart
-BALL_SHARE = 0.25  # of the smaller group's rows, by which a density is measured
+BALL_SHARE = 0.125  # of the smaller group's rows, by which a density is measured
 
 
 def hdbscan(graph: Graph, share: float) -> np.ndarray:

@@ -34,8 +34,8 @@ def kmeans_labels(X: np.ndarray, count: int) -> np.ndarray:
     return nearest(X, centers).prototype
 
 
-def gaussian_mixture(X: np.ndarray, count: int) -> Mixture:
-    """EM from k-means, with full covariances that are shrunk towards the pooled one.
+def gaussian_mixture(X: np.ndarray, count: int, tied: bool = False) -> Mixture:
+    """EM from k-means, with one `tied` covariance or full ones that are shrunk towards it.
 
     A log density is linear in the rows' monomials up to the second degree, and those are the
     sufficient statistics too, so each step is two matrix products.
@@ -52,7 +52,7 @@ def gaussian_mixture(X: np.ndarray, count: int) -> Mixture:
         mean, covariance = moments[:, :d] / size, np.empty((len(size), d, d))
         covariance[:, i, j] = covariance[:, j, i] = moments[:, d:] / size - mean[:, i] * mean[:, j]
         pooled = np.average(covariance, axis=0, weights=size[:, 0])
-        covariance += (pooled - covariance) * (d / (size + d))[:, None] + floor
+        covariance += (pooled - covariance) * np.maximum(d / (size + d), tied)[:, None] + floor
         precision = np.linalg.inv(covariance)
         linear = np.einsum("kij,kj->ki", precision, mean)
         offset = np.linalg.slogdet(covariance)[1] + (linear * mean).sum(axis=1)
@@ -66,7 +66,8 @@ def gaussian_mixture(X: np.ndarray, count: int) -> Mixture:
         gain = likelihood - before
     entropy = -np.vdot(responsibility, np.log(responsibility))
     label = np.unique((monomials.T @ weights.T).argmax(axis=1), return_inverse=True)[1]
-    return Mixture(label, likelihood - entropy - weights.size * np.log(n_rows) / 2)
+    n_parameters = weights.size - tied * (len(weights) - 1) * len(i)
+    return Mixture(label, likelihood - entropy - n_parameters * np.log(n_rows) / 2)
 
 
 def copula_p_value(X: np.ndarray) -> float:

@@ -119,7 +119,9 @@ def segments(X: np.ndarray, count: int, least: float) -> np.ndarray:
         return count - len(centers) + _misfits(np.bincount(owner), least), squared.sum()
 
     # Relocation finds the least error, but may spend a segment on a few far rows.
-    starts = [kmeans(few, count, rng, steps=LLOYD_STEPS // 2, rounds=2 * (n % 2)) for n in range(STARTS)]
+    starts = [
+        kmeans(few, count, rng, steps=LLOYD_STEPS // 2, rounds=2 * (n % 2)) for n in range(STARTS)
+    ]
     best = lloyd(X, min(starts, key=faults), LLOYD_STEPS)[0]
     return np.unique(nearest(X, best).prototype, return_inverse=True)[1]
 
