@@ -105,7 +105,7 @@ def read_pool(spec: TableSpec, roles: dict[str, str], answered: set[int]) -> Poo
     rows, fair = _rows(dataset, keys, given, answered, options.random_state)
     for _ in dataset.batches("Checking cells"):  # for the notes on odd ones
         pass
-    _, usable, block = dataset.encode(rows)
+    _, usable, block, _ = dataset.encode(rows)
     rows, encoding = rows[usable], dataset.encoding
     numbers = rows.get(preview.sheet.row, pd.Series(table.row_numbers(rows.index)))
     return Pool(

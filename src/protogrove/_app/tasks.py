@@ -87,7 +87,7 @@ def export_to_label(spec: TableSpec, steps: Steps, out: Path, format: str) -> li
 def explore(spec: TableSpec, pool_rows: pd.Index) -> Explored:
     found = _clustered(spec)
     model, rows = found.view, found.dataset.sample.rows
-    rows, usable, block = found.dataset.encode(rows[rows.index.isin(pool_rows)])
+    rows, usable, block, _ = found.dataset.encode(rows[rows.index.isin(pool_rows)])
     leaves = pd.Series(model.leaves(block.X), rows.index[usable])
     shape = repr((model.paths(), model.prototypes.round(4).tolist()))
     return Explored(

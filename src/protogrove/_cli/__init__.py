@@ -91,6 +91,13 @@ def _app(
     show_default=True,
     help="TreeClustering, SCENT, CENT, Neural Gas or a self-organizing map.",
 )
+@click.option(
+    "--from",
+    "previous",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="MODEL",
+    help="An earlier model.npz. Groups that go on keep their numbers and names.",
+)
 @click.option("--leaves", is_flag=True, help="Print every cluster, with its leaves.")
 @with_settings("folder", "output", "features", "file", "workers")
 def _cluster(file: Path, settings: Settings, **asked: Any) -> None:
@@ -175,8 +182,8 @@ def _label(file: Path, settings: Settings, **asked: Any) -> None:
 def _predict(model: Path, file: Path, settings: Settings) -> None:
     """Apply a saved model to new rows.
 
-    MODEL is the model.npz of `cluster` or `label`. Columns are matched by name. Writes labels.csv,
-    and warns if the rows differ from those that the model learned from.
+    MODEL is the model.npz of `cluster` or `label`. Columns are matched by name. Writes labels.csv
+    and report.html, and warns if the rows differ from those that the model learned from.
     """
     command("predict")(model, file, settings)
 
@@ -184,11 +191,18 @@ def _predict(model: Path, file: Path, settings: Settings) -> None:
 @main.command("name")
 @click.argument("model", type=click.Path(path_type=Path, readable=False))
 @_file
+@click.option(
+    "--table",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="FILE",
+    help="The rows to give the names to.  [default: the labels that lie beside MODEL]",
+)
 @with_settings("folder", "file")
-def _name(model: Path, file: Path, settings: Settings) -> None:
+def _name(model: Path, file: Path, table: Path | None, settings: Settings) -> None:
     """Give the clusters of a saved model names of your own.
 
     FILE has the columns `cluster` and `name`, as the profile.csv of `cluster` does. Writes
-    model.npz, with which `predict` adds each row's name.
+    model.npz, with which `predict` adds each row's name, and the table, report and profile with
+    those names.
     """
-    command("name")(model, file, settings)
+    command("name")(model, file, table, settings)

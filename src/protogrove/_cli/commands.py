@@ -28,10 +28,11 @@ from .._results.table_file import check_fits_sheet
 from .._summary.printer import Printer
 from .._tables.names import listed
 from .._tables.table import Table, stem_of
-from .._workflows.cluster import ClusterResult
+from .._workflows.cluster import ClusterResult, describe
 from .._workflows.dataset import as_table
 from .._workflows.label import LabelResult
-from .._workflows.names import count_clusters, estimator_of, names_in, with_names
+from .._workflows.models import cluster_numbers, estimator_of, labels_beside, names_in, with_names
+from .._workflows.options import Options
 from .._workflows.predict import PredictResult, checked_model
 from .._workflows.result import Result
 from .._workflows.suggest import SuggestResult
@@ -77,19 +78,26 @@ def predict(path: Path, file: Path, settings: Settings) -> None:
     _print(result, saved, settings)
 
 
-def name(path: Path, file: Path, settings: Settings) -> None:
-    count = count_clusters(model := load(path))
+def name(path: Path, file: Path, rows: Path | None, settings: Settings) -> None:
+    numbers = cluster_numbers(model := load(path))
     # No decimals are read, so none can be in doubt.
     with _input(file, replace(settings, options=replace(settings.options, decimal="."))) as table:
-        given = names_in(table, count)
+        given = names_in(table, model)
     model, out = with_names(model, given), _folder("name", file, settings)
-    with open_folder(out, [MODEL], [file], settings.force) as folder:
-        save(model, folder.drafts / MODEL)
-        (written,) = folder.publish([MODEL]).files
-    names = {str(at): text for at, text in enumerate(notes_of(estimator_of(model)).names or [])}
-    unnamed = sorted(set(range(count)) - set(given))
+    rows = rows or labels_beside(path, model)
+    if rows:
+        files = _name_rows(model, rows, replace(settings, out=out, options=Options()), [file])
+    else:
+        with open_folder(out, [MODEL], [file], settings.force) as folder:
+            save(model, folder.drafts / MODEL)
+            files = folder.publish([MODEL]).files
+    names = dict(zip(map(str, numbers), notes_of(estimator_of(model)).names or []))
+    unnamed, written = (
+        sorted(set(numbers) - set(given)),
+        sorted(map(str, files), key=lambda one: not one.endswith(MODEL)),
+    )
     if settings.json:
-        print(json.dumps({"names": names, "unnamed": unnamed, "files": [str(written)]}))
+        print(json.dumps({"names": names, "unnamed": unnamed, "files": written}))
         return
     printer = Printer(sys.stdout)
     printer.line((f"{counted(len(given), 'cluster')} named", "bold"))
@@ -97,7 +105,14 @@ def name(path: Path, file: Path, settings: Settings) -> None:
     if unnamed:
         printer.line(f"  The table has no name for {listed(unnamed)}.")
     printer.line()
-    _print_steps(printer, "Wrote", [str(written)])
+    _print_steps(printer, "Wrote", written)
+
+
+def _name_rows(model: Any, rows: Path, settings: Settings, also_read: list[Path]) -> list[Path]:
+    def apply(table: Table, **options: Any) -> ClusterResult:
+        return describe(model, table, Options(**options))
+
+    return _run("name", ClusterResult, rows, settings, apply, {}, also_read)[1].files
 
 
 def demo(settings: Settings) -> None:

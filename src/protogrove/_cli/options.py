@@ -23,6 +23,7 @@ _FLAGS = {
     "dayfirst": "--dates",
     "random_state": "--seed",
     "folder": "--out",
+    "previous": "--from",
     "n": "-n",
 }
 _VALUES: dict[str, dict[Any, str]] = {

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from .._groups.continuation import Earlier, continued
 from .._groups.density import Groups
 from .._groups.leaves import Leaves, counted, leaves_within, with_rare_groups
 from .._groups.sample import SAMPLE_ROWS, Sample, sample_of
@@ -29,6 +30,7 @@ class Settings(NamedTuple):
     max_leaves: int | None
     n_jobs: int | None
     steps: Iterator[Any]  # advanced before each of `N_STEPS`
+    earlier: Earlier | None = None
 
 
 class FittedTree(NamedTuple):
@@ -53,6 +55,8 @@ def fit_tree(
     size = max(10 * asked.fewest, _SEGMENT_SAMPLE * asked.is_range)
     sample = sample_of(rows, n_columns, size, rng, settings.n_jobs)
     chosen = partition(sample, asked)
+    if settings.earlier:
+        chosen = continued(sample, chosen, settings.earlier, asked)
     next(settings.steps)
     leaves = leaves_within(sample, chosen.label, chosen.cut or 1, settings.max_leaves, rng)
     by_size = np.argsort(np.argsort(-np.bincount(chosen.label)))
@@ -64,7 +68,7 @@ def fit_tree(
     else:
         found, rare = counted(rows, leaves.in_units(sample.frame)), []
     cut, (leaves, moments, owners, _) = chosen.cut, found
-    if rare and asked.most is None and sample.natural is None:
+    if rare and asked.most is None and chosen.cut == 1:
         # The cloud is now one cluster among others, and is not divided.
         cut, group = None, (leaves.group - chosen.label.max()).clip(min=0)
         leaves = leaves._replace(group=group)

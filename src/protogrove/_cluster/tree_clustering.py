@@ -1,7 +1,8 @@
 """The recommended clusterer."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property, partial
 from numbers import Integral
 from typing import Annotated, Any, get_args
@@ -13,6 +14,7 @@ from sklearn.utils import Tags
 from .._core import parameters
 from .._core.estimator import Seed
 from .._core.records import ABOVE_ZERO, Floats, Integers, Length, Record, Value, between, require
+from .._groups.continuation import Earlier
 from .._groups.segments import Constraints
 from .._rows.source import Rows, gather, total
 from .._rows.threads import serial_blas
@@ -39,6 +41,11 @@ class _ClusterState(TreeState):
         require(
             count == len(np.unique(clusters)) == len(set(zip(clusters, self.tree_.cut(count)))),
             "the clusters are not a cut of the tree",
+        )
+        numbers = self.notes.numbers if self.notes else None
+        require(
+            numbers is None or len(set(numbers)) == len(numbers) == count,
+            "the clusters' numbers do not fit them",
         )
         require(
             self.levels_ is None or self.levels_.max() <= len(clusters),
@@ -107,6 +114,7 @@ class TreeClustering(Clusterer):
 
     _State = _ClusterState
     _noise_limit: float | None = None
+    _earlier: Earlier | None = None  # only during a fit that continues an earlier one
     _stability: Callable[[], np.ndarray] | None = None  # It holds a sample, until it is called.
 
     def __init__(
@@ -179,6 +187,8 @@ class TreeClustering(Clusterer):
 
     def _assigner(self) -> Assign:
         leaf_of, cluster = LeafSearch(self.prototypes_).leaf, self.leaf_clusters_
+        if numbers := self._notes and self._notes.numbers:
+            cluster = np.array(numbers)[cluster]
         if is_noise := self._noise_finder():
             return lambda X: np.where(is_noise(X), -1, cluster[leaf_of(X)])
         return lambda X: cluster[leaf_of(X)]
@@ -199,7 +209,15 @@ class TreeClustering(Clusterer):
         )
         leaves = partial(self._in_chunks, LeafSearch(self.prototypes_).leaf)
         name, units = type(self).__name__, self.leaf_clusters_
-        return ClustererView(name, self.prototypes_, units, leaves, self.tree_, evidence=findings)
+        return ClustererView(
+            name,
+            self.prototypes_,
+            units,
+            leaves,
+            self.tree_,
+            evidence=findings,
+            given_numbers=self._notes.numbers if self._notes else None,
+        )
 
     def _check_parameters(self) -> None:
         parameters.check(**self.get_params() | {"noise": 0})  # SCENT's is an amount.
@@ -208,7 +226,7 @@ class TreeClustering(Clusterer):
 
     def _learn(self, rows: Rows, rng: np.random.Generator) -> None:
         asked, steps = self._constraints(rows), self._track(range(N_STEPS), "Finding groups")
-        settings = Settings(asked, self.max_leaves, self.n_jobs, steps)
+        settings = Settings(asked, self.max_leaves, self.n_jobs, steps, self._earlier)
         fitted = fit_tree(rows, self.n_features_in_, settings, rng)
         self.prototypes_, self.tree_, self.leaf_clusters_ = fitted[:3]
         self.n_clusters_ = count = int(fitted.leaf_clusters.max()) + 1
@@ -248,3 +266,13 @@ class TreeClustering(Clusterer):
                 f"min_cluster_size={self.min_cluster_size}."
             )
         return Constraints(fewest, most and min(most, self.max_leaves or most), least, is_range)
+
+
+@contextmanager
+def continuing(model: TreeClustering, earlier: Earlier) -> Iterator[None]:
+    """A fit within this block keeps the earlier clusters where the rows allow it."""
+    model._earlier = earlier
+    try:
+        yield
+    finally:
+        del model._earlier

@@ -1,6 +1,6 @@
 """A fitted clusterer, as workflows, reports and figures see it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
 
@@ -51,7 +51,14 @@ class ClustererView:
     grid: Grid | None = None
     evidence: ClusterEvidence | None = None
 
+    given_numbers: Sequence[int] | None = None  # of the clusters, where those are not 0, 1, 2, ...
+
     classes: ClassVar = None
+
+    @property
+    def numbers(self) -> np.ndarray:
+        """By which people know the clusters."""
+        return np.array(self.given_numbers or range(self.leaf_groups.max() + 1))
 
     @property
     def separation(self) -> Separation | None:

@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple, Protocol, Self
 
 import numpy as np
 
-from .records import Record, Value, between, is_count, is_texts
+from .records import Floats, Record, Value, between, is_count, is_texts
 
 
 class Predictions(NamedTuple):
@@ -56,7 +56,20 @@ class ModelNotes(Record):
 
     # Of the table that it learned from: the rows of each cluster or class,
     sizes: Annotated[list[int] | None, Value(_are_counts)] = None
-    # and a distance from the prototypes that only `far_share` of the rows passed.
+    # a blurred sample of its features, in one form or two, and the deviation of that noise,
+    reference: Annotated[
+        np.ndarray | None, Floats("forms", "reference rows", "features", dtype="<f4")
+    ] = None
+    noise: Annotated[float, Value(between(0, 1e300))] = 0.0
+    # and a distance from that sample, or else from the prototypes, that `far_share` of them pass.
     reach: Annotated[float | None, Value(between(0, 1e300))] = None
     far_share: Annotated[float, Value(between(0, 1))] = 0.0
-    names: Annotated[list[str] | None, Value(is_texts)] = None  # that people gave to the clusters
+    # Of the clusters: the names that people gave them, and those made from their traits,
+    names: Annotated[list[str] | None, Value(is_texts)] = None
+    default_names: Annotated[list[str] | None, Value(is_texts)] = None
+    # and, if they go on from an earlier model, their numbers and the first that was never used.
+    numbers: Annotated[list[int] | None, Value(_are_counts)] = None
+    next_number: Annotated[int | None, Value(is_count)] = None
+    # Of a classifier: the accuracy that an audit supports, from this confidence up.
+    accepted_accuracy: Annotated[float | None, Value(between(0, 1))] = None
+    accepted_confidence: Annotated[float | None, Value(between(0, 1))] = None

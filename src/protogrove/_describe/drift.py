@@ -5,20 +5,20 @@ decile, in one category, in one cluster. A change counts if Fisher's exact test 
 guards small tables, and if it is large enough to matter, which guards large ones.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.stats import hypergeom
 
 from .._columns.codec import Variable
 from .._columns.encoding import BINS, Baseline, binned
-from .._core.view import ModelNotes
-from .._kernels.nearest import Codebook
+from .._core.wording import counted, share
+from .traits import Trait, split_keywords
 
-_ALARM = 0.01  # the chance of a false one, for each of columns, groups and far rows
+_ALARM = 0.005  # the chance of a false one, for each of columns and groups
 _LEAST_CHANGE = 0.05  # as a share of the rows
-_USUAL = 0.99  # This share of the training rows sets the reach.
 
 
 class Change(NamedTuple):
@@ -26,40 +26,73 @@ class Change(NamedTuple):
     before: float  # the share of the rows
     now: float
     what: str = ""  # that those rows have in common
+    at: int = 0  # of a group, its index
 
     @property
     def size(self) -> float:
         return abs(self.now - self.before)
 
 
+class NewGroup(NamedTuple):
+    rows: int
+    traits: list[Trait]
+    examples: pd.DataFrame
+
+    @property
+    def description(self) -> str:
+        keywords, others = split_keywords(self.traits)
+        return ", ".join([*(word.phrase for word in keywords), *map(str, others)])
+
+    def facts(self) -> dict[str, Any]:
+        keywords, others = split_keywords(self.traits)
+        return {
+            "rows": self.rows,
+            "traits": [trait.facts() for trait in others],
+            "keywords": [word.phrase for word in keywords],
+            "examples": self.examples.index.tolist(),
+        }
+
+
 class Drift(NamedTuple):
-    columns: list[Change]  # the most changed first
-    groups: list[Change]
-    far: Change | None  # rows unlike any seen
-    checked: bool  # False for a model that holds nothing to compare with
+    columns: Sequence[Change] = ()  # the most changed first
+    groups: Sequence[Change] = ()
+    checked: bool = False  # False for a model that holds nothing to compare with
+    unfamiliar: Change | None = None  # None for a model that cannot tell
+    has_too_many: bool = False  # unfamiliar rows
+    new_groups: Sequence[NewGroup] = ()
+    unfamiliar_examples: pd.DataFrame | None = None  # from outside those
 
     @property
     def detected(self) -> bool:
-        return bool(self.columns or self.groups or self.far)
+        return bool(self.columns or self.groups or self.has_too_many or self.new_groups)
+
+    def headline(self) -> tuple[str, str]:
+        if not self.checked:
+            return "Drift unknown", "this model holds no record of its rows"
+        if self.detected:
+            return "Drift", "the rows differ from those that the model learned from"
+        return "No drift", "the rows are like those that the model learned from"
+
+    def on_new_rows(self) -> Iterator[str]:
+        if self.unfamiliar and self.unfamiliar.now:
+            now, usual = share(self.unfamiliar.now, 1), share(self.unfamiliar.before, 1)
+            yield f"{now} of the rows are marked unfamiliar, where chance alone would mark {usual}."
+        if self.new_groups:
+            verb = "are" if self.new_groups[1:] else "is"
+            yield f"Among them {verb} {counted(len(self.new_groups), 'new group')}."
 
     def facts(self) -> dict[str, Any]:
+        is_excess = self.unfamiliar and (self.has_too_many or self.new_groups)
         return {
             "detected": self.detected,
             "columns": [change.name for change in self.columns],
             "groups": [change.name for change in self.groups],
-            "unfamiliar_share": round(self.far.now, 4) if self.far else None,
+            "unfamiliar_share": round(self.unfamiliar.now, 4)
+            if self.unfamiliar and is_excess
+            else None,
             "checked": self.checked,
+            "new_groups": [group.facts() for group in self.new_groups],
         }
-
-
-def reach_of(X: np.ndarray, prototypes: np.ndarray) -> tuple[float, float]:
-    """A distance from the prototypes that fresh rows seldom pass, and the share of X that does.
-
-    A row has pulled its nearest prototype to itself, so the second nearest sets the distance.
-    """
-    distances = np.sqrt(Codebook(prototypes).neighbors(X, 2).squared)
-    reach = float(np.quantile(distances[:, -1], _USUAL))
-    return reach, float(np.mean(distances[:, 0] > reach))
 
 
 def changed_columns(
@@ -83,19 +116,14 @@ def changed_columns(
     return list(changes.values())
 
 
-def changed_groups(names: Sequence[str], before: np.ndarray, now: np.ndarray) -> list[Change]:
-    sizes = _sure_changes(before, before.sum(), now, now.sum())
-    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    return [Change(names[g], before[g] / before.sum(), now[g] / now.sum()) for g in order]
-
-
-def far_rows(notes: ModelNotes, X: np.ndarray, prototypes: np.ndarray) -> Change | None:
-    if notes.reach is None or notes.sizes is None:
-        return None
-    far = np.count_nonzero(Codebook(prototypes).nearest(X).squared ** 0.5 > notes.reach)
-    change, total = Change("", notes.far_share, far / len(X)), sum(notes.sizes)
-    sure = _sure_changes(np.array([round(notes.far_share * total)]), total, np.array([far]), len(X))
-    return change if sure.any() and change.now > change.before else None
+def changed_groups(
+    names: Sequence[str], earlier: Sequence[tuple[np.ndarray, int]], now: np.ndarray, n_rows: int
+) -> list[Change]:
+    """`earlier` has the groups' rows and all rows, in one form or two. Now must differ from all."""
+    sizes = np.min([_sure_changes(*before, now, n_rows) for before in earlier], axis=0)
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist()
+    before = earlier[0][0] / earlier[0][1]
+    return [Change(names[g], before[g], now[g] / n_rows, at=g) for g in order]
 
 
 def _sure_changes(before: np.ndarray, n_before: Any, now: np.ndarray, n_now: Any) -> np.ndarray:
@@ -116,12 +144,12 @@ def _events(counts: np.ndarray) -> np.ndarray:
 
 
 def _asked(variable: Variable, of_a_date: bool) -> np.ndarray:
-    """Which events bear on an variable."""
+    """Which events bear on a variable."""
     asked = np.zeros(2 * BINS, bool)
     asked[BINS] = True
-    if variable.kind == "element":  # Fitted rows spread more widely than fresh ones do.
-        asked[BINS + BINS // 2] = True
-    elif variable.kind == "category":  # Among many levels, luck chose those outside the last bin.
+    if variable.kind == "element":  # Only its gaps: `novelty` compares whole vectors.
+        return asked
+    if variable.kind == "category":  # Among many levels, luck chose those outside the last bin.
         asked[: BINS - (len(variable.levels) > BINS)] = True
     elif not of_a_date:  # That time has passed is no news.
         asked[:] = True
@@ -134,8 +162,6 @@ def _in_words(variable: Variable, marks: np.ndarray, event: int) -> str:
 
     if event == BINS:
         return "missing"
-    if variable.kind == "element":
-        return f"high in {variable.name}"
     if variable.kind == "category":
         return value(event) if event < BINS - 1 else "another value"
     if event >= BINS - 1:

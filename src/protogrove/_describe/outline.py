@@ -1,7 +1,7 @@
 """The clusters as a short tree and as a profile: their sizes, traits and default names."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
@@ -119,23 +119,30 @@ class Outline:
         sizes: np.ndarray,
         sample: GroupDescriber,
         noise: int = 0,
-        given_names: Sequence[str] | None = None,
+        given_names: Mapping[int, str] | None = None,
+        kept_names: Mapping[int, str] | None = None,
         noun: str = "cluster",
     ) -> None:
-        """`sizes` are the leaves' rows in the whole table, without the rows of `noise`."""
-        self.model, self.sample, self._sizes, self._owner = model, sample, sizes, model.leaf_groups
-        self.noise, self._given_names = noise, given_names
-        found, present = model.evidence, np.unique(self._owner[sizes > 0])
+        """`sizes` are the leaves' rows in the whole table, without the rows of `noise`.
+
+        Clusters go by their numbers. `kept_names` are the default names of an earlier model.
+        """
+        self.model, self.sample, self._sizes, self.noise = model, sample, sizes, noise
+        self._owner, self._names = (
+            model.numbers[model.leaf_groups],
+            {**(kept_names or {}), **(given_names or {})},
+        )
+        found, present = model.evidence, np.unique(model.leaf_groups[sizes > 0])
         self.levels: list[int] = [] if not found or found.levels is None else found.levels.tolist()
         self.clusters = {
             cluster: Node(
                 f"{noun} {cluster}",
                 np.flatnonzero(self._owner == cluster),
-                float(found.strength[cluster]) if found else None,
-                None if not found or found.stability is None else float(found.stability[cluster]),
-                given_name=given_names[cluster] if given_names else None,
+                float(found.strength[at]) if found else None,
+                None if not found or found.stability is None else float(found.stability[at]),
+                given_name=(given_names or {}).get(cluster),
             )
-            for cluster in present.tolist()
+            for cluster, at in sorted(zip(model.numbers[present].tolist(), present))
         }
 
     @cached_property
@@ -144,8 +151,14 @@ class Outline:
         model = self.model
         if not (model.tree and model.evidence and (count := model.evidence.best_division)):
             return None
-        parts = replace(model, leaf_groups=model.tree.cut(count), evidence=None, tree=None)
+        parts = replace(
+            model, leaf_groups=model.tree.cut(count), evidence=None, tree=None, given_numbers=None
+        )
         return Outline(parts, self._sizes, self.sample, self.noise, noun="part")
+
+    @property
+    def n_rows(self) -> int:
+        return int(self._sizes.sum()) + self.noise
 
     def size(self, node: Node) -> int:
         return int(self._sizes[node.leaves].sum())
@@ -158,7 +171,7 @@ class Outline:
         """Against the rest of its parent; or of the table, if there is none or it adds few rows."""
         inside, size = self.holds(node), self.size(node)
         rivals = [(self.holds(parent), self.size(parent))] if parent else []
-        for around, total in [*rivals, (np.ones_like(inside), self._sizes.sum() + self.noise)]:
+        for around, total in [*rivals, (np.ones_like(inside), self.n_rows)]:
             sides = (inside, size), (around & ~inside, total - size)
             # A side may have few rows in the sample only if those are all that it has.
             well_sampled = all(0 < min(_FEW, whole) <= rows.sum() for rows, whole in sides)
@@ -176,9 +189,15 @@ class Outline:
 
     @cached_property
     def names(self) -> dict[int, str]:
-        if self._given_names:
-            return {cluster: self._given_names[cluster] for cluster in self.clusters}
-        return default_names(self.cluster_traits)
+        known = {
+            cluster: self._names[cluster] for cluster in self.clusters if cluster in self._names
+        }
+        if len(known) == len(self.clusters):
+            return known
+        made, taken = default_names(self.cluster_traits), set(known.values())
+        return {
+            c: known.get(c, f"{name} {c}" if name in taken else name) for c, name in made.items()
+        }
 
     def root(self) -> Node:
         """A tree that ends at the clusters."""
@@ -250,8 +269,11 @@ def _without_its_middle(phrase: str) -> str:
     return phrase if len(phrase) <= _CHARACTERS + 3 else f"{phrase[:half]}...{phrase[-half:]}"
 
 
-def profile_of(outline: Outline) -> pd.DataFrame:
-    """For each cluster: its number, name, rows, stability, typical values, traits and topic."""
+def profile_of(outline: Outline, shares: pd.DataFrame) -> pd.DataFrame:
+    """For each cluster: its number, name, rows, stability, typical values, traits and topic.
+
+    Last come its share of the rows, and its `shares` of the columns' totals.
+    """
     nodes = outline.clusters
     front = {
         "cluster": list(nodes),
@@ -268,5 +290,8 @@ def profile_of(outline: Outline) -> pd.DataFrame:
         ]
         texts = pd.DataFrame(list(map(outline.texts, nodes.values())))
         back |= {f"typical_text_{place + 1}": list(column) for place, column in texts.items()}
-    table = pd.concat([pd.DataFrame(front), typical, pd.DataFrame(back)], axis=1)
+    shares = shares.loc[list(nodes)].reset_index(drop=True)
+    shares.insert(0, "rows", np.array(front["rows"]) / outline.n_rows, allow_duplicates=True)
+    shares = shares.round(4).add_prefix("share of ")
+    table = pd.concat([pd.DataFrame(front), typical, pd.DataFrame(back), shares], axis=1)
     return table.set_axis(unused(table.columns), axis=1)

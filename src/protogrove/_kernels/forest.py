@@ -3,7 +3,7 @@
 scikit-learn's trees spend most of a fit on checking input when there are few labelled rows.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,7 +39,8 @@ def grow_forest(X: np.ndarray, y: np.ndarray, n_candidates: int, seeds: np.ndarr
     spans, counts = np.zeros((shape[1], 2), np.intp), np.zeros((y.max() + 1, 2), np.intp)
     scratch = np.arange(len(X)), np.arange(X.shape[1]), spans, counts
     for seed, *tree in zip(seeds, *forest[:3]):
-        _grow(*data, int(seed) % (_MODULUS - 1) + 1, *scratch, *tree, forest.importances)
+        arguments: Any = *data, int(seed) % (_MODULUS - 1) + 1, *scratch, *tree, forest.importances
+        _grow(*arguments)
     return forest
 
 
@@ -89,7 +90,7 @@ def _grow(
             tried += 1
             n_right = left = right = 0
             for i in range(start, stop):
-                side = np.intp(columns[f, rows[i]] > cut)
+                side = 1 if columns[f, rows[i]] > cut else 0
                 counts[y[rows[i]], side] += 1
                 n_right += side
             for i in range(start, stop):

@@ -40,11 +40,12 @@ def of_clusters(report: ReportData, model: ClustererView) -> tuple[Opening, dict
         }
         return headlines.of_map(report, count, hierarchy.leaf_sizes), data
     names = report.names or _default_names(model, sample, explorer)
-    data["names"] = [short(names.get(cluster, ""), 200) for cluster in range(count)]
+    data["names"] = [short(names.get(cluster, ""), 200) for cluster in model.numbers.tolist()]
+    data["numbers"] = model.numbers.tolist()
     if model.evidence:
         noise = report.predicted.n_noise
         data |= _evidence_data(model.evidence) | {"noise": noise}
-        return headlines.of_found_clusters(report, model.evidence, noise), data
+        return headlines.of_found_clusters(report, model.evidence, noise, model.numbers), data
     return headlines.of_division(report, model, count, _explained(model, sample)), data
 
 

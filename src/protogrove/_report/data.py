@@ -151,6 +151,7 @@ class ReportData:
     labels: GivenLabels | None = None
     output: OutputRows | None = None
     shown: Sequence[str] = ()
+    changes: Sequence[str] = ()  # sentences on the groups since an earlier model
 
     @property
     def n_rows(self) -> int:

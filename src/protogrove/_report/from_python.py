@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -86,6 +87,7 @@ def write_report(
         codes[at] = pd.Index(view.classes).get_indexer(labels.values)
         predictions.leaf[codes >= 0] = codes[codes >= 0]
         predictions.score[codes >= 0] -= 1  # Unlabelled rows come first among the uncertain.
+    notes = notes_of(estimator)
     summary = PredictionSummary(view, len(frame))
     summary.add(frame, predictions)
     sample = random_rows(frame.iloc[usable], estimator.n_features_in_)
@@ -96,7 +98,7 @@ def write_report(
         summary,
         title or view.method,
         _notes(frame, reader, len(frame) - len(usable)),
-        names=dict(enumerate(notes_of(estimator).names or [])) or None,
+        names=dict(zip(notes.numbers or count(), notes.names)) if notes.names else None,
         labels=labels,
         shown=[names.find(name, list(map(str, frame))) for name in np.atleast_1d(show).tolist()],
     )

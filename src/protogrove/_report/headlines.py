@@ -19,16 +19,18 @@ class Opening(NamedTuple):
     method: str  # how the result came about, for a reader who has never heard of the method
 
 
-def of_found_clusters(report: ReportData, evidence: ClusterEvidence, noise: int) -> Opening:
-    opening = _of_clusters(report, evidence)
-    more = [_how_stable(evidence.stability)] if len(evidence.strength) > 1 else []
+def of_found_clusters(
+    report: ReportData, evidence: ClusterEvidence, noise: int, known_as: np.ndarray
+) -> Opening:
+    opening = _of_clusters(report, evidence, known_as)
+    more = [_how_stable(evidence.stability, known_as)] if len(evidence.strength) > 1 else []
     if noise:
         lie = "lies" if noise == 1 else "lie"
         more.append(f"{counted(noise, 'row')} ({share(noise, report.n_rows)}) {lie} in no cluster.")
     return opening._replace(summary=" ".join(filter(None, [opening.summary, *more])))
 
 
-def _of_clusters(report: ReportData, evidence: ClusterEvidence) -> Opening:
+def _of_clusters(report: ReportData, evidence: ClusterEvidence, known_as: np.ndarray) -> Opening:
     rows, count = counted(report.n_rows, "row"), len(evidence.strength)
     method = (
         "TreeClustering groups the rows in several ways: by where they thin out, by which are each "
@@ -42,14 +44,14 @@ def _of_clusters(report: ReportData, evidence: ClusterEvidence) -> Opening:
             summary += SEPARATIONS["none"]
         return Opening(f"No separate groups in {rows}", summary, method)
     clarities = list(map(strength_word, evidence.strength))
-    verdict = f"{SEPARATIONS[evidence.separation]} {_how_clear(clarities)}"
+    verdict = f"{SEPARATIONS[evidence.separation]} {_how_clear(clarities, known_as)}"
     if not evidence.asked:
         return Opening(f"{count:,} clusters in {rows}", verdict, method)
     summary = "This number of clusters was asked for, not found. " + verdict * (count > 1)
     return Opening(f"{rows}, divided into {counted(count, 'cluster')}", summary.strip(), method)
 
 
-def _how_clear(clarities: list[str]) -> str:
+def _how_clear(clarities: list[str], known_as: np.ndarray) -> str:
     meanings = {
         "clear": "there is strong evidence that the rows thin out around {it}",
         "likely": "there is fair evidence that the rows thin out around {it}",
@@ -57,17 +59,17 @@ def _how_clear(clarities: list[str]) -> str:
     }
     sentences = []
     for word, meaning in meanings.items():
-        if numbers := [str(number) for number, own in enumerate(clarities) if own == word]:
+        if numbers := [str(number) for number, own in zip(known_as, clarities) if own == word]:
             meaning = meaning.format(it="them" if numbers[1:] else "it")
             sentences.append(f"{_who(numbers, len(clarities))} {word}: {meaning}.")
     return " ".join(sentences)
 
 
-def _how_stable(stability: np.ndarray | None) -> str:
+def _how_stable(stability: np.ndarray | None, known_as: np.ndarray) -> str:
     if stability is None:
         return ""
     words = list(map(stability_word, stability))
-    if shaky := [str(number) for number, word in enumerate(words) if word == "unstable"]:
+    if shaky := [str(number) for number, word in zip(known_as, words) if word == "unstable"]:
         return f"{_who(shaky, len(words))} unstable: with other rows, the borders would move."
     how = "almost unchanged" if set(words) == {"stable"} else "for the most part"
     return f"Every cluster comes back {how} when some of the rows are left out."

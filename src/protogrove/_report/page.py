@@ -17,7 +17,7 @@ from .clusters import of_clusters
 from .columns import as_json, short
 from .data import ENOUGH_ROWS, ReportData
 from .headlines import Opening
-from .sections import shares_section
+from .sections import element, section, shares_section
 
 # The page is one file, so these modules are joined in this order, without their imports.
 _SCRIPTS = (
@@ -41,7 +41,7 @@ def render(report: ReportData) -> str:
     page = Template(_asset("page.html")).substitute(
         {name: escape(text) for name, text in texts.items()},
         notes="".join(f"<li>{escape(note)}</li>" for note in _notes(report)),
-        sections=shares_section(report.diagnostics) if report.diagnostics else "",
+        sections=_sections(report),
         version=__version__,
         style=_asset("style.css"),
         data=as_json(data),
@@ -71,6 +71,13 @@ def inline(page: str) -> str:
         f'<iframe srcdoc="{escape(page)}" sandbox="allow-scripts allow-downloads allow-modals" '
         'title="protogrove report" style="width: 100%; height: 800px; border: 0"></iframe>'
     )
+
+
+def _sections(report: ReportData) -> str:
+    if report.changes:
+        sentences = (element("p", sentence) for sentence in report.changes)
+        return section("changes", "Since the earlier model", "", *sentences)
+    return shares_section(report.diagnostics) if report.diagnostics else ""
 
 
 def _notes(report: ReportData) -> list[str]:

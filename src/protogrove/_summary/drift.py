@@ -1,5 +1,6 @@
 """The printed summary of `predict`."""
 
+from .._core.errors import Message, Option
 from .._core.wording import counted, share, shortened
 from .._describe.drift import Drift
 from .printer import Printer
@@ -7,8 +8,9 @@ from .printer import Printer
 _MOST_SHOWN, _MOST_CHANGES = 20, 5
 
 
-def show_counts(printer: Printer, counts: dict[str, int], names: dict[str, str], noun: str) -> None:
-    total = sum(counts.values())
+def show_counts(
+    printer: Printer, counts: dict[str, int], names: dict[str, str], noun: str, total: int
+) -> None:
     printer.heading(f"Results for {counted(total, 'row')}")
     largest = sorted(counts.items(), key=lambda item: -item[1])[:_MOST_SHOWN]
     rows = ([g, f"{size:,}", share(size, total), names.get(g, "")] for g, size in largest)
@@ -18,18 +20,25 @@ def show_counts(printer: Printer, counts: dict[str, int], names: dict[str, str],
 
 
 def show_drift(printer: Printer, drift: Drift, noun: str) -> None:
-    if not drift.checked:
-        printer.heading("Drift unknown", ": this model holds no record of its rows")
-        return
-    if not drift.detected:
-        printer.heading("No drift", ": the rows are like those that the model learned from")
-        return
-    printer.heading("Drift", ": the rows differ from those that the model learned from")
-    changes = [
-        *drift.columns[:_MOST_CHANGES],
-        *(change._replace(name=f"{noun} {change.name}") for change in drift.groups[:_MOST_CHANGES]),
-        *([drift.far._replace(name="rows", what="unlike any seen")] if drift.far else []),
-    ]
-    rows = ([c.name, shortened(c.what), share(c.before, 1), share(c.now, 1)] for c in changes)
-    printer.table(rows, "llrr", ["", "", "then", "now"])
-    printer.line("  Look for a changed unit or code. If the change is real, fit the model again.")
+    heading, sentence = drift.headline()
+    printer.heading(heading, f": {sentence}")
+    printer.sentences(drift.on_new_rows())
+    new = enumerate(drift.new_groups[:_MOST_CHANGES], 1)
+    printer.table(
+        ([f"new group {n}", counted(g.rows, "row"), g.description] for n, g in new), "lrl"
+    )
+    groups = (one._replace(name=f"{noun} {one.name}") for one in drift.groups[:_MOST_CHANGES])
+    if changes := [*drift.columns[:_MOST_CHANGES], *groups]:
+        rows = ([c.name, shortened(c.what), share(c.before, 1), share(c.now, 1)] for c in changes)
+        printer.table(rows, "llrr", ["", "", "then", "now"])
+    if drift.columns:
+        printer.line("  Look for a changed unit or code.")
+    if drift.detected and noun == "cluster":
+        carry = (
+            "  If the change is real, `cluster` with ",
+            Option("previous"),
+            " carries the groups on.",
+        )
+        printer.line(Message(*carry))
+    elif drift.detected:
+        printer.line("  If the change is real, label some of the new rows and fit the model again.")

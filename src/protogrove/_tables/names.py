@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 CLUSTER_COLUMNS = ("cluster", "leaf", "path")
 LABEL_COLUMNS = ("predicted", "confidence")
 SUGGEST_COLUMNS = ("row", "suggested")
-ACCEPTED, SUSPECT = "accepted", "suspect"
+ACCEPTED, SUSPECT, UNFAMILIAR = "accepted", "suspect", "unfamiliar"
 LABEL_CONFIDENCE = "confidence: "  # and then a label, where a row has several
 
 

@@ -17,6 +17,7 @@ from .names import (
     LABEL_CONFIDENCE,
     SUGGEST_COLUMNS,
     SUSPECT,
+    UNFAMILIAR,
     folded,
 )
 
@@ -46,10 +47,11 @@ def added(frame: pd.DataFrame, ignored: Collection[str] = ()) -> set[str]:
         and pd.Index(cells.numbers(frame[min(found)]).values).is_monotonic_increasing
     ):
         found.clear()  # A `row` that stands alone and in order is the user's own counter.
-    return found.union(_cluster_columns(frame), prediction_columns(frame))
+    results = cluster_columns(frame).union(prediction_columns(frame))
+    return found.union(results, _named(list(frame.columns), UNFAMILIAR) if results else ())
 
 
-def _cluster_columns(frame: pd.DataFrame) -> set[str]:
+def cluster_columns(frame: pd.DataFrame) -> set[str]:
     """All three that `cluster` wrote, or two of which the later settles the earlier."""
     present = list(frame.columns)
     found = set().union(*_groups(present, CLUSTER_COLUMNS))

@@ -65,7 +65,7 @@ def classified(
 ) -> Iterator[ClassifiedRows]:
     """One pass over the table. `predicted` sees every chunk."""
     count = len(model.classes)
-    for (cells, usable, block), found in dataset.map(partial(_task, model), "Writing", count):
+    for (cells, usable, block, _), found in dataset.map(partial(_task, model), "Writing", count):
         probabilities = np.zeros((len(cells), count))
         probabilities[usable] = 0 if found is None else found
         decisions = Decisions.of(probabilities, model.threshold)

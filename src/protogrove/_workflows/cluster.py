@@ -1,12 +1,13 @@
 """`cluster`: find the groups in a table."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from copy import copy
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from math import isqrt
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -31,12 +32,14 @@ from .._results.formats import MODEL, PROFILE, REPORT
 from .._rows.source import Block
 from .._summary.clusters import show_outline
 from .._summary.printer import Printer
-from .._tables import names
+from .._tables import cells, names, own
 from .._tables.output import write_csv
-from .dataset import Dataset, as_table
+from .._tables.table import Table, TableView
+from .dataset import Batch, Dataset, as_table, sample_of
 from .features import fit_dataset
-from .names import with_names
+from .models import reader_for, with_names
 from .options import CLUSTERERS, Options
+from .previous import Previous, change_facts, change_sentences, previous_model
 from .result import Result, note_training_rows, report_data, take, with_columns
 
 
@@ -47,6 +50,7 @@ def cluster(
     min_cluster_size: float | None = None,
     noise: bool = False,
     method: str = "tree",
+    previous: Any = None,
     **options: Any,
 ) -> "ClusterResult":
     """Find the groups in a table, and how they nest.
@@ -63,6 +67,8 @@ def cluster(
         Give background rows the cluster -1.
     method : {"tree", "scent", "cent", "gas", "som"}
         `TreeClustering`, or one of the published methods.
+    previous : Pipeline or path, optional
+        The `model` of an earlier result. Groups that go on keep their numbers and names.
     **options
         The parameters of `TableEncoder` and of the method's estimator, such as `text`, `ignore`
         and `random_state`, which is 0 by default. `show` names columns that are no features, but
@@ -85,16 +91,19 @@ def cluster(
     >>> groups.profile["name"][0]
     'House wines'
     """
-    _check_method(method, n_clusters, min_cluster_size, noise)
+    _check_method(method, n_clusters, min_cluster_size, noise, previous)
     estimator = getattr(protogrove, CLUSTERERS[method])()
     shared, parameters = Options.split(options, estimator.get_params())
     check_parameters(protogrove.TreeClustering(n_clusters, min_cluster_size=min_cluster_size))
+    previous = None if previous is None else previous_model(previous)
     dataset, encoder = fit_dataset(as_table(data, shared), shared)
-    with dataset.training_rows() as rows:
+    earlier = None if previous is None else Previous(previous, dataset)
+    with dataset.training_rows() as rows, earlier.guiding(estimator) if earlier else nullcontext():
         asked = _parameters(method, n_clusters, min_cluster_size, noise, rows.n_rows)
         estimator.set_params(**asked | parameters, random_state=shared.random_state)
         learn(estimator, rows, Schema(dataset.encoding.width))
-    return ClusterResult(dataset, make_pipeline(encoder, estimator), method)
+    result = ClusterResult(dataset, make_pipeline(encoder, estimator), method, earlier)
+    return result.rename({}) if earlier and earlier.has_given_names else result
 
 
 class ClusterResult(Result):
@@ -102,26 +111,33 @@ class ClusterResult(Result):
 
     OTHER_FILES = (REPORT, MODEL, PROFILE)
 
-    def __init__(self, dataset: Dataset, model: Pipeline, method: str) -> None:
+    def __init__(
+        self, dataset: Dataset, model: Pipeline, method: str, earlier: Previous | None = None
+    ) -> None:
         super().__init__(dataset)
         self._model, self._method, self.view = model, method, clusterer_view(model[-1])
+        self._earlier = earlier
         self._names = notes_of(model[-1]).names
         self.shows_leaves = False  # in the summary
 
     @cached_property
     def model(self) -> Pipeline:
         self.complete()
-        note_training_rows(self._model, self.dataset, self._predicted)
+        names = [self.outline.names.get(n, f"Cluster {n}") for n in self.view.numbers.tolist()]
+        sizes = self._predicted.group_sizes
+        note_training_rows(self._model, self.dataset, sizes=sizes, default_names=names)
         return self._model
 
     @cached_property
     def profile(self) -> pd.DataFrame:
-        return profile_of(self.outline)
+        return profile_of(self.outline, self._totals.shares(self.view.numbers))
 
     @cached_property
     def report(self) -> str:
         names = self.outline.names
-        return render(replace(report_data(self.dataset, self.view, self._predicted), names=names))
+        data = replace(report_data(self.dataset, self.view, self._predicted), names=names)
+        changes = list(change_sentences(self._earlier.changes)) if self._earlier else []
+        return render(replace(data, changes=changes))
 
     def rename(self, names: Mapping[int, str]) -> "ClusterResult":
         """A result whose table, profile, model and report have these names.
@@ -133,7 +149,7 @@ class ClusterResult(Result):
         """
         before = self.outline.names
         return ClusterResult(
-            self.dataset, with_names(self._model, before | {**names}), self._method
+            self.dataset, with_names(self._model, before | {**names}), self._method, self._earlier
         )
 
     def with_groups(self, groups: Sequence[tuple[str, Sequence[int]]]) -> "ClusterResult":
@@ -142,7 +158,10 @@ class ClusterResult(Result):
         for number, (_, leaves) in enumerate(groups):
             leaf_groups[list(leaves)] = number
         other.model, other.profile, other.report = self.model, self.profile, self.report
-        other.view, other._held = replace(self.view, leaf_groups=leaf_groups), None
+        other.view, other._held = (
+            replace(self.view, leaf_groups=leaf_groups, given_numbers=None),
+            None,
+        )
         other._names = [name for name, _ in groups]
         return other
 
@@ -159,12 +178,16 @@ class ClusterResult(Result):
             np.where(sample.noise, -1, sample.leaf),
             Topics.of(dataset.encoding, sample.rows, sample.values, dataset.shown),
         )
-        return Outline(self.view, predicted.sizes, describer, predicted.n_noise, self._names)
+        given = dict(zip(self.view.numbers.tolist(), self._names or ()))
+        kept = self._earlier.names if self._earlier else {}
+        return Outline(self.view, predicted.sizes, describer, predicted.n_noise, given, kept)
 
     def _pass(self) -> Iterator[pd.DataFrame]:
         predicted = PredictionSummary(self.view, self.dataset.n_rows)
-        yield from with_clusters(self.dataset, self.view, self._names, predicted)
-        self._predicted = predicted
+        totals = _Totals(self.dataset, len(self.view.numbers))
+        for batch, columns in clustered(self.dataset, self.view, self._names, predicted, totals):
+            yield with_columns(batch.cells, columns)
+        self._predicted, self._totals = predicted, totals
 
     def _facts(self) -> dict[str, Any]:
         outline, parts = self.outline, self.outline.best_division
@@ -175,6 +198,7 @@ class ClusterResult(Result):
             "clusters": list(map(self._cluster_facts, outline.clusters)),
             "levels": outline.levels,
             "noise": outline.noise,
+            **({"changes": change_facts(self._earlier.changes)} if self._earlier else {}),
             "separation": self.view.separation,
             "best_division": parts
             and [
@@ -204,6 +228,9 @@ class ClusterResult(Result):
 
     def _show(self, printer: Printer) -> None:
         show_outline(printer, self.outline, self.shows_leaves)
+        if self._earlier:
+            printer.heading("Since the earlier model")
+            printer.sentences(change_sentences(self._earlier.changes))
 
     def _write_others(self, drafts: Path, table_file: str) -> None:
         write_csv([self.profile], drafts / PROFILE)
@@ -211,32 +238,94 @@ class ClusterResult(Result):
         save(self.model, drafts / MODEL)
 
 
-def with_clusters(
+class _Totals:
+    """The sum of each column of amounts, by cluster."""
+
+    def __init__(self, dataset: Dataset, n_clusters: int) -> None:
+        spans = dataset.encoding.layout.value_spans
+        self._features = {codec.name: span.start for codec, span in spans if codec.kind == "number"}
+        self._shown, self._table = dataset.shown, dataset.table
+        self._sums = np.zeros(
+            (n_clusters + 1, len(self._features) + len(self._shown))
+        )  # noise last
+        self._is_amount = np.ones(self._sums.shape[1], bool)
+
+    def add(self, batch: Batch, cluster: np.ndarray) -> None:
+        """`cluster` is for the usable rows."""
+        shown = self._table.respelled(batch.cells[self._shown])[batch.usable]
+        columns = [batch.values[:, at] for at in self._features.values()]
+        columns += [cells.numbers(column).values for _, column in shown.items()]
+        cluster = cluster % len(self._sums)
+        for at in np.flatnonzero(self._is_amount):
+            self._is_amount[at] = not (columns[at] < 0).any()
+            self._sums[:, at] += np.bincount(cluster, np.nan_to_num(columns[at]), len(self._sums))
+
+    def shares(self, numbers: np.ndarray) -> pd.DataFrame:
+        """Of the columns that are never negative, each cluster's share of the total."""
+        sums = pd.DataFrame(self._sums, [*numbers, -1], [*self._features, *self._shown])
+        sums = sums.loc[:, self._is_amount & (self._sums.sum(axis=0) > 0)]
+        return sums / sums.sum()
+
+
+def clustered(
     dataset: Dataset,
     model: ClustererView,
     cluster_names: Sequence[str] | None,
     predicted: PredictionSummary,
-) -> Iterator[pd.DataFrame]:
-    """The table with each row's cluster, leaf and path. `predicted` sees every chunk."""
-    paths = model.paths()
-    for (cells, usable, _), found in dataset.map(partial(_predict, model), "Writing"):
-        predictions = (found or Predictions.none(0)).scattered(usable)
-        predicted.add(cells, predictions)
+    totals: _Totals | None = None,
+) -> Iterator[tuple[Batch, dict[str, pa.Array]]]:
+    """One pass, with each row's cluster as columns. `predicted` and `totals` see every chunk."""
+    paths, numbers = model.paths(), np.append(model.numbers, -1)
+    for batch, found in dataset.map(partial(_predict, model), "Writing"):
+        predictions = (found or Predictions.none(0)).scattered(batch.usable)
+        predicted.add(batch.cells, predictions)
         leaf = predictions.leaf
         group = np.where(predictions.noise, -1, model.leaf_groups[leaf])
-        columns = [pa.array(group, mask=leaf < 0), pa.array(leaf, mask=leaf < 0), take(paths, leaf)]
+        if totals:
+            totals.add(batch, group[batch.usable])
+        columns = [
+            *(pa.array(one, mask=leaf < 0) for one in (numbers[group], leaf)),
+            take(paths, leaf),
+        ]
         added = dict(zip(names.CLUSTER_COLUMNS, columns))
         if cluster_names:
             titles = [*cluster_names, "noise"]
-            added["name"] = take(titles, np.where(usable, group % len(titles), -1))
-        yield with_columns(cells, added)
+            added["name"] = take(titles, np.where(batch.usable, group % len(titles), -1))
+        yield batch, added
+
+
+class _WithoutClusters(TableView):
+    """A table less the columns that `cluster` added to it."""
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        ours = own.cluster_columns(next(table.chunks()))
+        self.names = [name for name in table.names if name not in ours]
+
+    def chunks(self) -> Iterator[pd.DataFrame]:
+        return (chunk[self.names] for chunk in self.source.chunks())
+
+
+def describe(model: Pipeline, table: Table, options: Options) -> ClusterResult:
+    """The result of a fitted clusterer on a table, such as the one that it learned from."""
+    if not isinstance(model, Pipeline):
+        raise ValueError("The model has no TableEncoder, so it cannot describe a table.")
+    table = cast(Table, _WithoutClusters(table))
+    sample = cache(partial(sample_of, table, options))
+    reader = reader_for(model, table, options, sample)
+    method = {name: key for key, name in CLUSTERERS.items()}[type(model[-1]).__name__]
+    result = ClusterResult(Dataset(table, options, sample(), reader), model, method)
+    result.model = model  # It keeps the notes on its own training rows.
+    return result
 
 
 def _predict(model: ClustererView, block: Block) -> Predictions:
     return model.predict(block.X)
 
 
-def _check_method(method: str, n_clusters: Any, min_cluster_size: Any, noise: bool) -> None:
+def _check_method(
+    method: str, n_clusters: Any, min_cluster_size: Any, noise: bool, previous: Any
+) -> None:
     if method not in CLUSTERERS:
         raise OptionError(Option("method"), f" is one of {', '.join(CLUSTERERS)}, not {method!r}.")
     count = Option("n_clusters")
@@ -248,6 +337,7 @@ def _check_method(method: str, n_clusters: Any, min_cluster_size: Any, noise: bo
         (isinstance(n_clusters, Sequence), "A range of ", count),
         (min_cluster_size is not None, Option("min_cluster_size")),
         (noise, Option("noise", True)),
+        (previous is not None, Option("previous")),
     ]:
         if is_given and method != "tree":
             raise OptionError(*option, " goes only with ", Option("method", "tree"), ".")  # type: ignore[arg-type]

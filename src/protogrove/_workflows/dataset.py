@@ -57,6 +57,7 @@ class Batch(NamedTuple):
     cells: pd.DataFrame  # the user's own
     usable: np.ndarray  # which of those rows have any feature
     block: Block  # of the usable rows
+    values: np.ndarray  # of those, in the table's units
 
 
 class Dataset:
@@ -96,9 +97,9 @@ class Dataset:
         usable = parsed.usable
         if problems is not None:
             problems.add(self.encoding, parsed, chunk)
-        X = self.encoding.features(parsed.values if usable.all() else parsed.values[usable])
+        values = parsed.values if usable.all() else parsed.values[usable]
         y = self.target.codes(chunk)[usable] if self.target else None
-        return Batch(chunk, usable, Block(X, None, y))
+        return Batch(chunk, usable, Block(self.encoding.features(values), None, y), values)
 
     def batches(self, what: str, width: int = 0) -> Iterator[Batch]:
         """One pass over the features. `what` names it on the progress bar.
@@ -156,7 +157,7 @@ class Dataset:
         if self.is_in_memory:  # in the sample's order
             return self.encode(self.sample.rows).block
         X, y, filled = np.empty((self.n_rows, self.encoding.width)), np.empty(self.n_rows, int), 0
-        for _, _, block in self.batches("Loading"):
+        for _, _, block, _ in self.batches("Loading"):
             part = slice(filled, filled + len(block.X))
             X[part], y[part], filled = block.X, -1 if block.y is None else block.y, part.stop
         return Block(X[:filled], None, y[:filled] if self.target else None)

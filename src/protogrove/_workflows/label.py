@@ -134,7 +134,14 @@ class LabelResult(Result):
     @cached_property
     def model(self) -> Pipeline:
         self.complete()
-        note_training_rows(self._model, self.dataset, self._predicted)
+        rule = self._rule if self._rule and self._rule.threshold is not None else None
+        note_training_rows(
+            self._model,
+            self.dataset,
+            sizes=self._predicted.group_sizes,
+            accepted_accuracy=rule and rule.level,
+            accepted_confidence=rule and rule.threshold,
+        )
         return self._model
 
     @cached_property

@@ -42,7 +42,7 @@ class LabelledSample:
         rows = _with_audit_rows(dataset)
         marks = dataset.rounds.marks(rows)
         self._n_skipped = int(np.count_nonzero(marks == own.AUDIT_SKIPPED))
-        _, usable, block = dataset.encode(rows)
+        _, usable, block, _ = dataset.encode(rows)
         rows, marks, labelled = rows[usable], marks[usable], is_labelled(block.labels)
         if not labelled.any():
             raise ValueError(

@@ -14,22 +14,22 @@ import pandas as pd
 import pyarrow as pa
 from sklearn.pipeline import Pipeline
 
-from .._core.estimator import annotate, notes_of, view_of
+from .._columns.text.words import Words
+from .._core.estimator import annotate, notes_of
 from .._core.view import ModelView
 from .._core.wording import counted
-from .._describe.drift import reach_of
+from .._describe.novelty import reference_size, with_reference
 from .._report.data import PredictionSummary, ReportData, SampledRows, random_rows
 from .._report.page import inline
 from .._results.folder import ResultsFolder, Saved, open_folder
 from .._results.formats import LABELS
 from .._results.table_file import TableWriter, table_name
+from .._rows.sampling import subset
 from .._summary.printer import Printer
 from .._tables import names
 from .._tables.table import Table
 from . import notes
 from .dataset import Dataset
-
-_REACH_ROWS = 5_000
 
 
 class Result:
@@ -192,10 +192,20 @@ def report_data(
     )
 
 
-def note_training_rows(model: Pipeline, dataset: Dataset, predicted: PredictionSummary) -> None:
-    """Store in the model what `predict` compares new rows with."""
-    rows = random_rows(dataset.sample.fair_rows, dataset.encoding.width)
-    X = dataset.encode(rows.iloc[:: len(rows) // _REACH_ROWS + 1]).block.X
-    reach, far_share = reach_of(X, view_of(model[-1]).prototypes) if len(X) else (None, 0.0)
-    known = replace(notes_of(model[-1]), sizes=predicted.group_sizes)
-    annotate(model[-1], replace(known, reach=reach, far_share=far_share))
+def note_training_rows(model: Pipeline, dataset: Dataset, **known: Any) -> None:
+    """Store in the model what `predict` compares new rows with. `known` are further notes."""
+    rows, encoding = dataset.sample.fair_rows, dataset.encoding
+    some = subset(len(rows), reference_size(encoding.width), np.random.default_rng(0))
+    parsed = dataset.reader.read(rows := dataset.table.respelled(rows.iloc[some]))
+    rows, forms = rows[parsed.usable], [parsed.values[parsed.usable]]
+    for codec, span in encoding.layout.value_spans:
+        if isinstance(codec, Words):
+            forms = [forms[0], forms[-1].copy()]
+            forms[1][:, span] = codec.as_if_unseen(
+                encoding.column_of(codec, rows), forms[0][:, span]
+            )
+    notes = replace(notes_of(model[-1]), **known)
+    annotate(
+        model[-1],
+        with_reference(notes, list(map(encoding.features, forms))) if len(rows) else notes,
+    )

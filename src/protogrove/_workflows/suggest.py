@@ -137,7 +137,7 @@ class Offers(NamedTuple):
 
 
 def _offers(dataset: Dataset, accepted: str | None, count: int, audit: int) -> Offers:
-    rows, usable, block = dataset.encode(dataset.sample.rows)
+    rows, usable, block, _ = dataset.encode(dataset.sample.rows)
     rows, y = rows[usable], np.full(len(block.X), -1) if block.y is None else block.y
     marks, seed = dataset.rounds.marks(rows), dataset.options.random_state
     free = ~is_labelled(y) & np.isin(marks, ["", ADDED])
@@ -236,7 +236,7 @@ class SuggestResult(Result):
 
     def _pass(self) -> Iterator[pd.DataFrame]:
         yield self._top
-        for rows, _, _ in self.dataset.batches("Writing"):
+        for rows, _, _, _ in self.dataset.batches("Writing"):
             rows = rows[~rows.index.isin(self._offers.index)]
             marks = self.dataset.rounds.marks(rows)
             is_over = (marks == CHOSEN) | _is_admitted(rows, marks, self._admitted)

@@ -104,10 +104,11 @@ class Words(FreeText):
             raise ValueError(f"Column {column.name!r} was named as text, but has no words.")
         rarity = (1 + np.log((1 + len(chosen)) / (1 + spread[kept]), dtype="f4")) ** _RARITY
         weighted = normalize(counts[:, kept] @ sparse.diags_array(rarity))
-        vectors, terms = rarity[:, None] * _term_vectors(weighted), list(indices)
+        of_terms, held_out = _term_vectors(weighted)
+        vectors, terms = rarity[:, None] * of_terms, list(indices)
         if np.abs(vectors).max() < _ROUNDING:
             return "constant"
-        return cls(
+        codec = cls(
             name=str(column.name),
             weight=options.text.weight,
             named=options.text.named,
@@ -115,6 +116,9 @@ class Words(FreeText):
             vectors=(vectors * (_LARGEST / np.abs(vectors).max())).astype(np.float16),
             stock_answers=stock or None,
         )
+        once = sizes[chosen] == 1
+        codec.held_out.append((_hashes(texts.take(chosen[once])), held_out[once]))
+        return codec
 
     def check(self) -> None:
         fit = len(set(self.terms)) == len(self.terms) == len(self.vectors)
@@ -134,6 +138,19 @@ class Words(FreeText):
             found[rows, : self.vectors.shape[1]] = normalize(counts @ (terms @ self._exact))
         found[_are_among(texts, self.stock_answers or [])] = np.arange(self.width) == self.width - 1
         return found
+
+    @cached_property
+    def held_out(self) -> list[tuple[pd.Index, np.ndarray]]:
+        """After `fit`, the hashes of its texts and their vectors, had each been left out."""
+        return []
+
+    def as_if_unseen(self, column: pd.Series, values: np.ndarray) -> np.ndarray:
+        """The `values` of training texts. They lie nearer to their topics than new texts do."""
+        values = values.copy()
+        for hashes, vectors in self.held_out:
+            at = hashes.get_indexer(_hashes(cells.as_text(column)))
+            values[at >= 0, : vectors.shape[1]] = vectors[at[at >= 0]]
+        return values
 
     def summary(self) -> str:
         return f"{self.name} (text, by its words)"
@@ -179,19 +196,32 @@ def _are_among(texts: Any, answers: list[str]) -> np.ndarray:
     return found
 
 
-def _term_vectors(weighted: sparse.csr_array) -> np.ndarray:
+def _hashes(texts: Any) -> pd.Index:
+    return pd.Index(pd.util.hash_array(texts.to_numpy(zero_copy_only=False)))
+
+
+def _term_vectors(weighted: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     """A term's vector is the sum of those of the texts that hold it, on their main components.
 
     A text then lies where the texts that share its terms do, and so near one of the same topic
-    with which it has no word in common.
+    with which it has no word in common. Also returns each text's vector without its own part.
     """
     with serial_blas():
         axes, lengths, _ = randomized_svd(weighted, _WIDTH, n_iter=4, random_state=0)
     texts = normalize(axes * lengths)
     for _ in range(_ROUNDS):
-        terms = weighted.T @ (texts - texts.mean(axis=0))
+        centered = texts - texts.mean(axis=0)
+        terms = weighted.T @ centered
         texts = normalize(weighted @ terms)
-    return terms
+    # A term that only two texts have would be none without one of them.
+    shared = weighted @ sparse.diags_array(
+        (np.bincount(weighted.indices, None, len(terms)) > 2) * 1.0
+    )
+    own = np.asarray(shared.power(2).sum(axis=1)).reshape(-1, 1) * centered
+    others = shared @ terms - own
+    return terms, normalize(
+        others * (np.abs(others).max(axis=1, keepdims=True) > _ROUNDING / 100)
+    ).astype(np.float16)
 
 
 def _lengths(texts: Any) -> np.ndarray:

@@ -57,9 +57,10 @@ function nameNodes() {
   const noun = capital(data.noun);
   const [names, tags] = [NAME_LENGTH, TAG_LENGTH].map((most) => data.classes && abridged(data.classes, most));
   found.forEach((node, number) => {
-    const tag = tags?.[number] ?? `${number}`;
+    const known = data.numbers?.[number] ?? number;
+    const tag = tags?.[number] ?? `${known}`;
     const name = Number.isNaN(Number(tag)) ? names[number] : `${noun} ${tag}`; // A bare number says too little.
-    Object.assign(node, { tag, name, look: number, numbers: [number], group: node, parts: 0 });
+    Object.assign(node, { tag, name, look: known, numbers: [known], group: node, parts: 0 });
     // What profile.csv calls it. A cluster with no traits has only its number there.
     if (found.length > 1 && data.names?.[number] !== name) node.alias = data.names?.[number];
   });
@@ -70,7 +71,7 @@ function nameNodes() {
     node.tag = few ? node.numbers.join("+") : `${node.look} and ${node.numbers.length - 1} more`;
     node.name = `${few ? plural(noun) : noun} ${node.tag}`;
   }
-  let looks = found.length;
+  let looks = d3.max(found, (node) => node.look) + 1;
   for (const { children, group, look } of splits.slice(foundCut)) {
     children.forEach((child, place) => {
       const tag = `${group === root ? "" : `${group.tag}.`}${++group.parts}`;
