@@ -60,7 +60,7 @@ def test_the_most_changed_comes_first_and_later_dates_are_no_news():
 def test_a_sure_but_small_change_of_shares_is_no_drift():
     before = np.array([500_000, 500_000])
     assert not changed_groups("ab", [(before, before.sum())], np.array([520_000, 480_000]), 10**6)
-    assert not changed_groups("ab", [(before, before.sum())], np.array([7, 3]), 10**6)
+    assert not changed_groups("ab", [(before, before.sum())], np.array([7, 3]), 10)
     assert [
         c.now for c in changed_groups("ab", [(before, before.sum())], np.array([80, 20]), 10**6)
     ] == [0.8, 0.2]
