@@ -146,8 +146,11 @@ def test_a_range_and_a_least_size(shell, cloud):
 def test_one_cluster_comes_with_a_command_that_segments_it(shell, cloud):
     text = shell.text("cluster", "cloud.csv")
     assert "1 cluster: the rows do not fall into separate groups" in text
+    facts = shell.json("cluster", "cloud.csv", "--force")
+    assert facts["separation"] == "none"
+    assert f"Best division: {len(facts['best_division'])} parts" in text
     _, *command = text.splitlines()[-1].split()
-    assert "stability" in shell.text(*command)
+    assert "only a useful division" in shell.text(*command)
     assert shell.cells("cloud-cluster-2/labels.csv")["cluster"].nunique() > 1
 
 

@@ -91,6 +91,13 @@ def test_kept_files_still_give_their_answers(file):
         np.testing.assert_allclose(found[method], expected, rtol=1e-4, atol=1e-6)
 
 
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_older_clusterer_gets_its_separation_from_its_strength(version):
+    model = load(KEPT.parent / f"version_{version}" / "TreeClustering.npz")
+    assert model.cluster_strength_.min() > 0.9
+    assert model.separation_ == "separate"
+
+
 def test_a_pipeline_finds_raw_columns_in_any_order(path):
     frame = table()
     shuffled = frame[["kind", "vector", "height", "width"]].assign(other="x")

@@ -44,7 +44,9 @@ def test_the_finding_comes_first_and_in_the_tables_units(tmp_path):
 
 def test_no_groups_is_an_answer_and_a_chosen_number_is_named_as_such(tmp_path):
     X = np.random.default_rng(0).normal(size=(300, 3))
-    assert "No separate groups" in report(TreeClustering(random_state=0).fit(X), X, tmp_path).text
+    text = report(TreeClustering(random_state=0).fit(X), X, tmp_path).text
+    assert "No separate groups" in text
+    assert "Its best division" in text
     assert "asked for" in report(TreeClustering(4, random_state=0).fit(X), X, tmp_path).text
 
 
