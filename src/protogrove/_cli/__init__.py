@@ -11,7 +11,7 @@ import click
 
 from .. import __version__
 from .._workflows.options import CLASSIFIERS, CLUSTERERS
-from .options import Settings, accuracy, cluster_count, cluster_size, with_settings
+from .options import Settings, cluster_count, cluster_size, proportion, with_settings
 from .running import Commands, command
 
 _file = click.argument("file", type=click.Path(path_type=Path, allow_dash=True, readable=False))
@@ -124,7 +124,7 @@ def _cluster(file: Path, settings: Settings, **asked: Any) -> None:
     metavar="N",
     help="Mark N more rows, drawn at random, on which `label` measures its accuracy.",
 )
-@with_settings("labels", "folder", "output", "features", "file")
+@with_settings("labels", "jobs", "folder", "output", "features", "file")
 def _suggest(file: Path, settings: Settings, **asked: Any) -> None:
     """Pick the few rows that are most worth labelling.
 
@@ -153,12 +153,12 @@ def _suggest(file: Path, settings: Settings, **asked: Any) -> None:
 )
 @click.option(
     "--accept",
-    type=accuracy,
+    type=proportion,
     metavar="SHARE",
     help="Mark the predictions that can be taken at this accuracy, such as 0.95. "
     "It needs the labels of `suggest --audit`.",
 )
-@with_settings("labels", "folder", "output", "features", "file", "workers")
+@with_settings("labels", "jobs", "folder", "output", "features", "file", "workers")
 def _label(file: Path, settings: Settings, **asked: Any) -> None:
     """Learn from the labelled rows of a table, and label the rest.
 

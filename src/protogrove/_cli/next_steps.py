@@ -14,7 +14,7 @@ from .._workflows.cluster import ClusterResult
 from .._workflows.dataset import Dataset
 from .._workflows.features import encoder_for
 from .._workflows.label import LabelResult
-from .._workflows.options import FILE_OPTIONS
+from .._workflows.options import FILE_OPTIONS, Options
 from .._workflows.suggest import SuggestResult
 from .options import Settings, flag_words
 
@@ -48,17 +48,19 @@ def after_suggest(result: SuggestResult, saved: Saved, settings: Settings) -> li
     again = _going_on_with(sheet, result.dataset, target, settings)
     labelled = Path(f"{sheet.stem}-label")
     elsewhere: Words = ["--out", next_round(labelled)] if labelled.exists() else []
-    return [
-        f"fill in the column {target!r} of those rows in {sheet.name}, save the file, and run",
-        *command_lines("label", *again, *elsewhere),
-        "or, for another round,",
-        *command_lines("suggest", *again, "--out", next_round(sheet.parent)),
-    ]
+    label = command_lines("label", *again, *elsewhere)
+    suggest = command_lines("suggest", *again, "--out", next_round(sheet.parent))
+    fill = f"fill in the column {target!r} of those rows in {sheet.name}, save the file, and run"
+    if result.search and result.search.stop:
+        return ["for the report,", *label]
+    if result.search:
+        return [fill, *suggest, "or, for the report,", *label]
+    return [fill, *label, "or, for another round,", *suggest]
 
 
 def after_label(result: LabelResult, saved: Saved, file: Path, settings: Settings) -> list[str]:
     found, dataset, target = result.diagnostics, result.dataset, result.target.name
-    if found.n_accepted == found.n_blank:
+    if found.n_accepted == found.n_blank or (found.search and found.search.stop):
         return []
     # Only the result says which rows were accepted, but its predictions will go out of date.
     if found.n_accepted or not (file.is_file() or file.is_dir()):
@@ -69,6 +71,8 @@ def after_label(result: LabelResult, saved: Saved, file: Path, settings: Setting
     out = next_round(file.parent if file.stem == TO_LABEL else saved.files[0].parent)
     words: Words = ["suggest", *table, "--out", out]
     steps = ["for another round,", *command_lines(*words)]
+    if found.search and not found.acceptance:
+        return steps
     needed = found.acceptance.needed if found.acceptance else 0
     if audit := min(max(needed, 0 if found.evaluation.audited else _AUDIT_ROWS), found.n_blank):
         audit_only = command_lines(*words, "-n", "0", "--audit", str(audit))
@@ -102,6 +106,9 @@ def _same_features(dataset: Dataset) -> list[str]:
             "na_values": options.na_values,
             "dayfirst": options.dayfirst,
             "labels": options.labels,
+            "find": options.find,
+            "recall": None if options.recall == Options.recall else options.recall,
+            "draft": options.draft,
         }
     )
 

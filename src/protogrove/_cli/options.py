@@ -91,13 +91,13 @@ def _encoding(text: str) -> str:
     return codecs.lookup(text).name
 
 
-def accuracy(text: str) -> float:
+def proportion(text: str) -> float:
     number = text.removesuffix("%").replace(",", ".")
     share = (
         float(number) / (100 if "%" in text else 1) if number.replace(".", "").isdecimal() else 0
     )
     if not 0 < share < 1:
-        raise ValueError("give an accuracy between 0 and 1, such as 0.95 or 95%.")
+        raise ValueError("give a share between 0 and 1, such as 0.95 or 95%.")
     return share
 
 
@@ -204,6 +204,27 @@ _GROUPS = {
             type=click.Choice(["one", "several"]),
             help="Whether a cell such as 'food, service' is one class or several labels.  "
             "[default: worked out from the cells]",
+        ),
+    ],
+    "jobs": [
+        click.option(
+            "--find",
+            metavar="CLASS",
+            help="Search for a rare class: its likeliest rows come first, and you are told when "
+            "to stop.",
+        ),
+        click.option(
+            "--recall",
+            type=proportion,
+            default="0.95",
+            metavar="SHARE",
+            help="The share of that class which you want to find.  [default: 0.95]",
+        ),
+        click.option(
+            "--draft",
+            metavar="COLUMN",
+            help="A column of labels that nobody has checked, as from a language model. The "
+            "doubtful ones come first.",
         ),
     ],
     "embedder": [

@@ -8,17 +8,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from .._core.errors import Message, Option
 from .._core.wording import counted, line_numbers, percent, share
 from .._tables.names import listed
 from .._tables.target import label_cells
 from .acceptance import Acceptance
 from .evaluation import Decisions, Evaluation
+from .finding import Search
 from .intervals import Estimate, Proportion
 
 _MOST_NAMED = 5
 _ENOUGH, _ENOUGH_A_CLASS = 30, 5  # labels, or scored rows
 _GOOD_RECALL = 0.8
 _SETTLED = 0.02  # of accuracy, or of the predictions: a round that moves less changed little
+_RARE, _DOMINANT = 0.1, 0.67  # shares of all rows
 _RARER = 3  # times, than the label that was meant
 
 
@@ -46,6 +49,7 @@ class Diagnostics:
     filled: np.ndarray = field(default_factory=lambda: np.zeros(0))  # by the model, of each class
     shares: Estimate | None = None
     suspects: pd.DataFrame = field(default_factory=pd.DataFrame)  # as `comparison` gives them
+    search: Search | None = None
 
     @property
     def multilabel(self) -> bool:
@@ -58,7 +62,30 @@ class Diagnostics:
 
     @property
     def advice(self) -> str:
-        """One sentence on whether to stop. It goes by the weakest class."""
+        """Whether to stop. Where a class is rare, it also offers a search."""
+        if self.search:
+            return self.search.advice
+        if self.rare_class is None:
+            return self._by_weakest_class
+        find = Option("find", str(self.rare_class))
+        offer = f" The class {find.value!r} is rare: to find nearly all of its rows, use "
+        return Message(self._by_weakest_class, offer, find, ".")
+
+    @property
+    def rare_class(self) -> Any:
+        """The smallest, if it is rare beside one that most rows have. A typing slip is none."""
+        counts = self.evaluation.counts
+        if self.multilabel or not self.n_blank or counts.sum() < _ENOUGH or len(counts) < 2:
+            return None
+        rows = counts + self.filled if len(self.filled) else counts
+        is_rare = rows < _RARE * rows.sum()
+        is_rare[list(typos(self.classes.tolist(), counts))] = False
+        if rows.max() < _DOMINANT * rows.sum() or not is_rare.any():
+            return None
+        return self.classes[np.where(is_rare, rows, np.inf).argmin()]
+
+    @property
+    def _by_weakest_class(self) -> str:
         found, counts = self.evaluation, self.evaluation.counts
         if self._has_one_class:
             return f"All labels are {self._named([0])}, so every row gets it: label other classes."
@@ -118,6 +145,9 @@ class Diagnostics:
     def held_out_suspects(self) -> pd.DataFrame:
         found = self.evaluation
         rows = found.suspects()
+        if self.search:  # Each find is one of few, and so looks like the many.
+            sought = self.classes.astype(str) == self.search.name
+            rows = rows[~(found.given[rows][:, sought] > 0).any(axis=1)]
         return self.comparison(self.index[rows], found.given[rows], found.held_out.take(rows))
 
     def share_table(self) -> pd.DataFrame:
@@ -286,6 +316,8 @@ class Diagnostics:
         }
         if self.multilabel:
             facts["labels"] = {name: self._label_facts(at) for at, name in enumerate(names)}
+        if self.search:
+            facts["find"] = self.search.facts()
         if rule := self.acceptance:
             facts["accept"] = {
                 "accuracy": rule.level,
@@ -306,7 +338,7 @@ class Diagnostics:
         for name, score in self.label_scores(label).items():
             has_interval = score and (self.evaluation.audited or not self.n_blank)
             facts[name] = score and score.share
-            facts[f"{name}_interval"] = score[2:] if score and has_interval else None
+            facts[f"{name}_interval"] = score[2:4] if score and has_interval else None
         return facts
 
 

@@ -135,6 +135,7 @@ class Evaluation:
     shares: Estimate | None = None  # of those
     curve: Sequence[tuple[int, float]] = ()  # accuracy by number of labels
     changed: LastRound | None = None
+    later: np.ndarray | float = 0.0  # how far the audit stands for each row that was chosen since
 
     @cached_property
     def right(self) -> np.ndarray:
@@ -143,7 +144,14 @@ class Evaluation:
     @cached_property
     def accuracy(self) -> Proportion | None:
         """With several labels a row, the share of rows in which all are right."""
-        return Proportion.of(self.right[self.scored], self.n_others) if self.scored.any() else None
+        if not self.scored.any():
+            return None
+        if not (self.n_others and (n_later := float(np.sum(self.later)))):
+            return Proportion.of(self.right[self.scored], self.n_others)
+        # The audit was drawn from the rows that were chosen since as well, and those are known.
+        both = Proportion.of(self.right[self.scored], round(self.n_others + n_later))
+        known = float(np.sum(self.later * self.right))
+        return both.scaled(1 + n_later / self.n_others, -known / self.n_others)
 
     @cached_property
     def recall(self) -> tuple[np.ndarray, np.ndarray]:
@@ -208,6 +216,7 @@ class Design(NamedTuple):
     recent: np.ndarray  # the last round's suggested rows
     population: np.ndarray  # the unlabelled rows that the audit stands for, or a sample of them
     n_population: int
+    later: np.ndarray | None = None  # from `since_audit`, where the order of the rows is known
 
 
 def evaluate(
@@ -248,15 +257,28 @@ def evaluate(
     found = Evaluation(
         counts, rows, given, held_out, scored, audited, design.n_population * audited
     )
-    if mean:
-        audit = given[scored], held_out.probabilities[scored]
-        found = replace(found, shares=corrected_shares(*audit, mean, design.n_population))
+    found = replace(found, later=0.0 if design.later is None else design.later[rows])
+    found = replace(found, shares=_shares(found, mean) if mean else None)
     assert found.accuracy
     found = replace(found, curve=[(len(rows), found.accuracy.share)])
     if labelled.all() or len(rows) >= MANY_LABELS or not progress:
         return found
     quarters, recent = split(np.arange(len(rows)), 4), rows[design.recent[rows]]
     return _with_progress(found, hold_out, quarters, recent, np.flatnonzero(~labelled), final)
+
+
+def _shares(found: Evaluation, mean: MeanPrediction) -> Estimate:
+    """Of the unlabelled rows. The audit also stands for the rows that were chosen since."""
+    later, p = np.broadcast_to(found.later, len(found.rows)), found.held_out.probabilities
+    n, n_all = found.n_others, found.n_others + later.sum()
+    both = MeanPrediction(
+        (n * mean.probability + later @ p) / n_all,
+        (n * mean.bernoulli_variance + later @ (p * (1 - p))) / n_all,
+        round(mean.n_rows + later.sum()),
+    )
+    shares = corrected_shares(found.given[found.scored], p[found.scored], both, round(n_all))
+    known = later @ (found.given > 0)
+    return Estimate(*(((one * n_all - known) / n).clip(0, 1) for one in shares))
 
 
 def _cross_validate(

@@ -18,6 +18,7 @@ class Proportion(NamedTuple):
     tried: int
     low: float
     high: float
+    corrected: float | None = None  # the estimate, where that is not the sample's own share
 
     @classmethod
     def of(cls, right: np.ndarray, others: int = 0) -> Self:
@@ -41,7 +42,12 @@ class Proportion(NamedTuple):
 
     @property
     def share(self) -> float:
-        return self.right / self.tried
+        return self.right / self.tried if self.corrected is None else self.corrected
+
+    def scaled(self, factor: float, offset: float) -> Self:
+        """For a linear function of the proportion, such as that of more rows or of fewer."""
+        ends = (factor * np.array([self.low, self.high, self.share]) + offset).clip(0, 1)
+        return type(self)(self.right, self.tried, *ends.tolist())
 
     def percents(self) -> list[str]:
         """The share and its bounds, with as many digits as the sample bears."""

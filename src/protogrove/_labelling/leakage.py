@@ -22,10 +22,17 @@ _COMPARED_ROWS, _COMPARED_VALUES = 2_000, 10
 
 
 def leaking_columns(
-    rows: pd.DataFrame, seen: np.ndarray, audit: np.ndarray, population: np.ndarray
+    rows: pd.DataFrame,
+    seen: np.ndarray,
+    audit: np.ndarray,
+    population: np.ndarray,
+    ranked: bool = False,
 ) -> dict[str, str]:
     """The reason for each. The masks mark the rows that were labelled or offered, the audit rows
     among those, and the unseen rows that the audit stands for.
+
+    If the rows were `ranked` and read from the top, an honest sign of a class gathers in the seen
+    ones too. A column is then taken for notes only if it is blank in all others.
     """
     if seen.all() or not seen.any():
         return {}
@@ -40,10 +47,10 @@ def leaking_columns(
             continue
         values, numbers = _comparable(column)
         # Without an audit, a default such as 0 is known by having no exception in unseen rows.
-        is_default = not len(drawn) and np.ptp(values[others]) == 0
+        is_default = not (len(drawn) or ranked) and np.ptp(values[others]) == 0
         filled = values != values[others[0]] if is_default else values >= 0
         stray = filled[others].mean() * max(unseen_per_seen, 1)
-        is_local = filled.any() and stray <= _STRAY * filled[labelled].mean()
+        is_local = filled.any() and stray <= (0 if ranked else _STRAY) * filled[labelled].mean()
         if is_local and _chance(filled[labelled, None], filled[others, None])[0] < alpha:
             reasons[name] = "filled in only beside the labels, so it may give them away"
         # Rounds that followed the audit took rows from the population, so both must differ.

@@ -41,6 +41,16 @@ def last_audited_number(numbers: np.ndarray, is_audit: np.ndarray, n_audit: int)
     return last if np.isfinite(last) and audit_would_have_met(later, n_audit) else np.inf
 
 
+def since_audit(order: np.ndarray, audit: np.ndarray, labelled: np.ndarray) -> np.ndarray:
+    """For each other labelled row, the share of the audit rows that were drawn before it.
+
+    Those stand for it too. `order` is NaN for a row that came before any was numbered.
+    """
+    drawn = np.sort(np.nan_to_num(order[audit]))
+    before = np.searchsorted(drawn, np.nan_to_num(order)) / max(len(drawn), 1)
+    return np.where(labelled & ~audit, before, 0)
+
+
 def most_useful(
     X: np.ndarray, y: np.ndarray, marks: np.ndarray, count: int, seed: int
 ) -> np.ndarray:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from .._core.wording import percent
 from .._labelling.advice import Diagnostics
+from .._labelling.finding import Search
 from .._tables import cells
 from .._tables.vectors import vector_width
 from .columns import short
@@ -70,6 +71,47 @@ def shares_section(diagnostics: Diagnostics) -> Html:
     noun = "label" if diagnostics.multilabel else "class"
     explanation = diagnostics.on_shares() + whiskers + more
     return section("shares", f"The share of each {noun}", explanation, element("div.bars", *parts))
+
+
+def search_section(search: Search) -> Html:
+    """Finds against rows read."""
+    left, right, top, bottom = 56, 704, 14, 264
+    most = max(search.found, 1) * 1.1
+
+    def x(read: float) -> str:
+        return f"{left + (right - left) * read / search.n_rows:.1f}"
+
+    def y(finds: float) -> str:
+        return f"{bottom - (bottom - top) * finds / most:.1f}"
+
+    def text(words: str, x: float | str, y: float | str, anchor: str, **more: str) -> Html:
+        return element("text", words, x=str(x), y=str(y), **{"text-anchor": anchor}, **more)
+
+    (read, finds), *rest = search.curve()
+    steps = f"M{x(read)},{y(finds)}" + "".join(f"H{x(read)}V{y(finds)}" for read, finds in rest)
+    parts = [
+        element("path.rule", d=f"M{left},{top}V{bottom}H{right}"),
+        *(element("path.grid", d=f"M{left},{y(at)}H{right}") for at in _ticks(most)[1:]),
+        *(text(f"{at:,}", left - 8, y(at), "end", dy="4") for at in _ticks(most)),
+        *(text(f"{at:,}", x(at), bottom + 18, "middle") for at in _ticks(search.n_rows)),
+        text("Rows read", (left + right) / 2, bottom + 38, "middle"),
+        text("Finds", -(top + bottom) / 2, 14, "middle", transform="rotate(-90)"),
+        element("path.chance", d=f"M{left},{bottom}L{right},{y(search.found)}"),
+        element("path.finds", d=steps),
+        element("circle", cx=x(search.n_read), cy=y(search.found), r="4"),
+    ]
+    described = {"aria-label": "".join(search.headline())}
+    chart = element("svg.search", *parts, viewBox="0 0 720 310", role="img", **described)
+    explanation = (
+        "The curve flattens as the finds run out. In a random order, as many finds would have come "
+        "along the dashed line."
+    )
+    return section("search", "Finds against rows read", explanation, chart)
+
+
+def _ticks(most: float) -> range:
+    steps = (first * 10**power for power in range(12) for first in (1, 2, 5))
+    return range(0, int(most) + 1, next(step for step in steps if most <= 7 * step))
 
 
 def rows_table(

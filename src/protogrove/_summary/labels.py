@@ -2,15 +2,19 @@
 
 from .._core.wording import counted, share
 from .._labelling.advice import Diagnostics
+from .._labelling.finding import Search
 from .printer import Printer
 
 _MOST_CLASSES, _MOST_SUSPECTS = 20, 10  # that are printed
 
 
 def show_labels(printer: Printer, diagnostics: Diagnostics) -> None:
-    _show_classes(printer, diagnostics)
-    printer.heading(*diagnostics.headline())
-    printer.sentences(diagnostics.on_accuracy())
+    search = diagnostics.search
+    # A search reads the rows least like the others, so only an audit tells of the predictions.
+    if not search or diagnostics.evaluation.audited:
+        _show_classes(printer, diagnostics)
+        printer.heading(*diagnostics.headline())
+        printer.sentences(diagnostics.on_accuracy())
     if diagnostics.acceptance:
         heading, sentence = diagnostics.on_acceptance()
         printer.heading(heading)
@@ -19,8 +23,15 @@ def show_labels(printer: Printer, diagnostics: Diagnostics) -> None:
         printer.heading("Look at this")
         printer.sentences(warnings)
     _show_suspects(printer, diagnostics)
-    if diagnostics.n_blank or diagnostics.too_few_labels:
+    if search:
+        show_search(printer, search)
+    elif diagnostics.n_blank or diagnostics.too_few_labels:
         _show_progress(printer, diagnostics)
+
+
+def show_search(printer: Printer, search: Search) -> None:
+    printer.heading(*search.headline())
+    printer.sentences([*search.sentences(), search.advice])
 
 
 def _show_classes(printer: Printer, diagnostics: Diagnostics) -> None:

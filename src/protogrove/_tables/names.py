@@ -9,6 +9,8 @@ LABEL_COLUMNS = ("predicted", "confidence")
 SUGGEST_COLUMNS = ("row", "suggested")
 ACCEPTED, SUSPECT = "accepted", "suspect"
 LABEL_CONFIDENCE = "confidence: "  # and then a label, where a row has several
+READING_ORDER = "reading order: "  # and then the class that is sought, or DRAFTS
+DRAFTS = "drafts"
 
 
 def folded(name: str) -> str:

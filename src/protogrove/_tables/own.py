@@ -1,7 +1,7 @@
 """Protogrove's own columns in a table, known by name and contents wherever a person moved them."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from .names import (
     CLUSTER_COLUMNS,
     LABEL_COLUMNS,
     LABEL_CONFIDENCE,
+    READING_ORDER,
     SUGGEST_COLUMNS,
     SUSPECT,
     folded,
@@ -46,7 +47,12 @@ def added(frame: pd.DataFrame, ignored: Collection[str] = ()) -> set[str]:
         and pd.Index(cells.numbers(frame[min(found)]).values).is_monotonic_increasing
     ):
         found.clear()  # A `row` that stands alone and in order is the user's own counter.
-    return found.union(_cluster_columns(frame), prediction_columns(frame))
+    return found.union(_cluster_columns(frame), prediction_columns(frame), order_columns(frame))
+
+
+def order_columns(names: Iterable[str]) -> list[str]:
+    """Those in which `suggest` numbers the rows that it offers, with `find` or `draft`."""
+    return [name for name in names if folded(name).startswith(READING_ORDER)]
 
 
 def _cluster_columns(frame: pd.DataFrame) -> set[str]:
@@ -123,7 +129,8 @@ def _label_column(
     frame: pd.DataFrame, row: str | None, mark: str, ignored: Collection[str]
 ) -> str | None:
     """Labels are a column that is blank in most rows, and filled in the marked ones."""
-    others = [name for name in frame if name not in (row, mark) and not _UNNAMED.fullmatch(name)]
+    ours = row, mark, *order_columns(frame)
+    others = [name for name in frame if name not in ours and not _UNNAMED.fullmatch(name)]
     present, marked = list(frame.columns), marks_of(frame[mark]) != ""
     beside = next((n for n in present[present.index(mark) :] if n in others), None)
     filled = {name: ~cells.is_missing(cells.as_text(frame[name])) for name in others}

@@ -111,6 +111,18 @@ class Target:
             counts[code > 0 if self.multilabel else code] += self._spellings[spelling]
         return counts
 
+    def index_of(self, name: Any) -> int | None:
+        """Of the class that someone names in any of its spellings, if a row has it."""
+        keys = canonical_spellings([*map(str, self.classes), str(name)])
+        found = (at for at, one in enumerate(self.classes) if keys[str(one)] == keys[str(name)])
+        return next(found, None)
+
+    def tally(self, at: int) -> tuple[int, int]:
+        """How many rows have this class or label, and of how many that is known."""
+        codes = self._coding.codes.items() if self.multilabel else ()
+        unknown = sum(self._spellings[spelling] for spelling, code in codes if code[at] < 0)
+        return int(self.counts[at]), self.n_labelled - unknown
+
     def check(self) -> None:
         """Refuse a column that holds something other than classes."""
         self._refuse_measurements()

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple, TypeVar, cast
@@ -20,6 +20,7 @@ from .._tables import names
 from .._tables.frame import FrameTable
 from .._tables.grid import ReadOptions
 from .._tables.opening import open_table
+from .._tables.own import AUDIT_MARKS
 from .._tables.sampling import TableSample, sample_table
 from .._tables.table import Table, TableView
 from .._tables.target import Target
@@ -83,6 +84,22 @@ class Dataset:
     def is_in_memory(self) -> bool:
         """Whether the sample is the whole table."""
         return len(self.sample.rows) == self.n_rows
+
+    @cached_property
+    def marked_rows(self) -> pd.DataFrame:
+        """The sample, with every row that an audit drew or that has a place in the reading order.
+
+        That of a long table lacks the skipped ones, and of many labels it has only some.
+        """
+        rounds = self.rounds
+        if self.is_in_memory or not (rounds.mark or rounds.ordered_by in self.table.names):
+            return self.sample.rows
+        marked = (
+            chunk[np.isin(rounds.marks(chunk), AUDIT_MARKS) | ~np.isnan(rounds.order(chunk))]
+            for chunk in track(self.chunks(), "Finding marked rows", total=self.sample.n_chunks)
+        )
+        rows = pd.concat([self.sample.rows, *marked])
+        return rows[~rows.index.duplicated()].sort_index()
 
     def chunks(self) -> Iterable[pd.DataFrame]:
         """One pass over the user's own cells, in their order."""

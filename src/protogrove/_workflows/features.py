@@ -27,7 +27,7 @@ from .._tables.target import Target
 from .._tables.vectors import vector_width
 from .dataset import Dataset, find_columns, sample_of
 from .options import Options
-from .rounds import Rounds, round_columns
+from .rounds import Rounds, order_column, round_columns
 
 _HINT_ROWS = 5_000
 # Why a column that the file declares so is left out, unless the user names it.
@@ -46,8 +46,9 @@ def fit_dataset(
         _check_no_predictions(target, sample.rows)
         rounds = Rounds.of(round_columns(table, target.columns), target, sample.rows)
         others = sample.rows.columns.difference([*own.added(sample.rows, target.columns), *ignored])
-        leaks = _leaks(table, sample, target, rounds, others)
+        leaks = _leaks(table, sample, target, rounds, others, options.find is not None)
         sample = _in_canonical_order(sample, table, target, rounds, others.difference(list(leaks)))
+    rounds = rounds._replace(ordered_by=order_column(table, options))
     encoder = _fitted(table, options, sample, rounds, leaks)
     dataset = Dataset(table, options, sample, reader := reader_of(encoder), rounds)
     if encoder.use == "numeric":
@@ -141,12 +142,19 @@ def _check_no_predictions(target: Target, rows: pd.DataFrame) -> None:
 
 
 def _leaks(
-    table: Table, sample: TableSample, target: Target, rounds: Rounds, columns: pd.Index
+    table: Table,
+    sample: TableSample,
+    target: Target,
+    rounds: Rounds,
+    columns: pd.Index,
+    is_search: bool,
 ) -> dict[str, str]:
     rows, marks = sample.rows, rounds.marks(sample.rows)
     seen = is_labelled(target.codes(rows)) | ~np.isin(marks, ["", own.ADDED])
     population = ~seen & sample.fair & in_population(marks)
-    return leaking_columns(table.respelled(rows[columns]), seen, marks == own.AUDIT, population)
+    is_search |= bool(own.order_columns(table.names))
+    spelled = table.respelled(rows[columns])
+    return leaking_columns(spelled, seen, marks == own.AUDIT, population, is_search)
 
 
 def _numbered_as_at_first(rows: pd.DataFrame) -> pd.DataFrame:

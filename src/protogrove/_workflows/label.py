@@ -23,9 +23,10 @@ from .._labelling.advice import Diagnostics
 from .._labelling.intervals import RowCounts, table_shares
 from .._labelling.selection import is_labelled
 from .._model_file.models import save
-from .._report.data import GivenLabels, OutputRows, PredictionSummary
+from .._report.data import TOP_ROWS, GivenLabels, OutputRows, PredictionSummary
 from .._report.multilabel import render_multilabel
 from .._report.page import render
+from .._report.search import render_search
 from .._results.formats import MODEL, REPORT, SHARES
 from .._summary.labels import show_labels
 from .._summary.printer import Printer
@@ -37,6 +38,7 @@ from .features import fit_dataset, target_of
 from .labelled_sample import LabelledSample
 from .options import CLASSIFIERS, Options
 from .result import Result, note_training_rows, report_data, with_columns
+from .searching import check_job, finds_in, likeliest_rows, search_of
 
 _SUSPECTS = 20  # that the report shows, though its sample may lack them
 
@@ -65,6 +67,7 @@ def label(
         `PrototypeClassifier`, or one of the published methods.
     **options
         As for `cluster`. `labels`, "one" or "several", says what a cell with a comma holds.
+        `find`, `recall` and `draft` are as for `suggest`.
 
     Returns
     -------
@@ -93,6 +96,7 @@ def label(
     estimator = getattr(protogrove, CLASSIFIERS[method])(unlabeled=None)
     shared, parameters = Options.split(options, estimator.get_params().keys() - {"unlabeled"})
     estimator.set_params(**parameters, random_state=shared.random_state)
+    check_job(shared)
     table = as_table(data, shared)
     labels = target_of(table, target, shared)
     dataset, encoder = fit_dataset(table, shared, labels)
@@ -127,6 +131,8 @@ class LabelResult(Result):
         self._view = classifier_view(model[-1])
         final = sample.predict_blank(self._view)
         self._diagnostics = sample.diagnose(model[-1], final)
+        if self.dataset.options.find is not None:
+            self._diagnostics = replace(self._diagnostics, search=search_of(self.dataset))
         # On the sample's unlabelled rows that the audit stands for
         self._confidence = final.confidence[sample.population[~is_labelled(sample.y)]].round(4)
         self._rule = self.acceptance(level) if level else None
@@ -203,6 +209,8 @@ class LabelResult(Result):
         beyond = part.usable & ~part.is_blank & ~index.isin(self._sample.rows.index)
         said, given = part.decisions.take(beyond), part.given[beyond]
         wrong = found.evaluation.looks_wrong(said, given)
+        if found.search:
+            wrong &= finds_in(self.dataset, part.cells[beyond]) < 1
         more = found.comparison(index[beyond][wrong], given[wrong], said.take(wrong))
         return pd.concat([own[own.index.isin(index)], more])
 
@@ -223,6 +231,9 @@ class LabelResult(Result):
         diagnostics, sample = self.diagnostics, self._sample
         suspects = sample.rows.loc[diagnostics.held_out_suspects().index[:_SUSPECTS]]
         data = report_data(self.dataset, self._view, self._predicted, suspects)
+        if diagnostics.search:
+            likeliest = self.dataset.marked_rows.loc[likeliest_rows(self.dataset, TOP_ROWS)]
+            return render_search(data, diagnostics, self.dataset.table.respelled(likeliest))
         if self.target.multilabel:
             return render_multilabel(data, self._view, diagnostics)
         labelled = self.dataset.table.respelled(sample.rows[sample.y >= 0])

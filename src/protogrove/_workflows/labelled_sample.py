@@ -7,12 +7,11 @@ import pandas as pd
 
 from .._classify.view import ClassifierView
 from .._cluster.tree_clustering import TreeClustering
-from .._core.progress import track
 from .._describe.outline import GroupDescriber
 from .._describe.topics import Topics
 from .._labelling.advice import Diagnostics, UnlabelledCluster
 from .._labelling.evaluation import Decisions, Design, evaluate
-from .._labelling.selection import audit_would_have_met, in_population, is_labelled
+from .._labelling.selection import audit_would_have_met, in_population, is_labelled, since_audit
 from .._rows.sampling import subset
 from .._tables import own
 from .._tables.target import Target
@@ -39,7 +38,7 @@ class LabelledSample:
 
     def __init__(self, dataset: Dataset, target: Target) -> None:
         self.dataset, self.target, self._seed = dataset, target, dataset.options.random_state
-        rows = _with_audit_rows(dataset)
+        rows = dataset.marked_rows
         marks = dataset.rounds.marks(rows)
         self._n_skipped = int(np.count_nonzero(marks == own.AUDIT_SKIPPED))
         _, usable, block = dataset.encode(rows)
@@ -80,8 +79,10 @@ class LabelledSample:
     def diagnose(self, estimator: Any, final: Decisions) -> Diagnostics:
         """`final` comes from `predict_blank`."""
         audit, recent = self.marks == own.AUDIT, self.marks == own.CHOSEN
-        design = Design(audit, recent, self.population, self.n_population)
-        found = evaluate(estimator, self.X, self.y, self.target.counts, design, final, self._seed)
+        later = since_audit(self.dataset.rounds.order(self.rows), audit, ~self._is_blank)
+        design = Design(audit, recent, self.population, self.n_population, later)
+        counts, progress = self.target.counts, self.dataset.options.find is None
+        found = evaluate(estimator, self.X, self.y, counts, design, final, self._seed, progress)
         return Diagnostics(
             found,
             self.target.classes,
@@ -117,13 +118,3 @@ class LabelledSample:
         traits = describer.traits(inside, ~inside)[: 3 if topics else 2]
         size = round(len(cluster) * self.n_blank / np.count_nonzero(self._is_blank))
         return UnlabelledCluster(size, list(map(str, traits)), sorted(self.rows.index[cluster])[:3])
-
-
-def _with_audit_rows(dataset: Dataset) -> pd.DataFrame:
-    """The sample of a long table lacks the skipped ones, and of many labels it has only some."""
-    if not (mark := dataset.rounds.mark) or dataset.is_in_memory:
-        return dataset.sample.rows
-    chunks = track(dataset.chunks(), "Finding audit rows", total=dataset.sample.n_chunks)
-    audit = (chunk[np.isin(own.marks_of(chunk[mark]), own.AUDIT_MARKS)] for chunk in chunks)
-    rows = pd.concat([dataset.sample.rows, *audit])
-    return rows[~rows.index.duplicated()].sort_index()

@@ -47,6 +47,9 @@ class Options:
     sheet: str | None = None
     encoding: str | None = None
     labels: str | None = None  # whether a cell of the target holds "one" or "several"
+    find: Any = None  # the class that a search is for
+    recall: float = 0.95  # at which that search may stop
+    draft: Any = None  # the column of labels that nobody has checked
     random_state: Any = 0
     client: Any = None  # of Dask
 

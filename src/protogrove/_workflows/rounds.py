@@ -11,8 +11,10 @@ from .._results.folder import Ledger
 from .._results.formats import TO_LABEL
 from .._tables import cells, names, own
 from .._tables.own import RoundColumns
+from .._tables.spelling import canonical_spellings
 from .._tables.table import Table
 from .._tables.target import Target
+from .options import Options
 
 
 def round_columns(table: Table, targets: Sequence[str] = ()) -> RoundColumns:
@@ -26,6 +28,20 @@ def round_columns(table: Table, targets: Sequence[str] = ()) -> RoundColumns:
     return found if found.mark else RoundColumns()
 
 
+def order_column(table: Table, options: Options) -> str | None:
+    """That of this job, which the table may still lack; or with no job, that of the last one.
+
+    Each class has its own, since the order of one search says nothing of another class.
+    """
+    present = own.order_columns(table.names)
+    if options.find is None and options.draft is None:
+        return present[-1] if present else None
+    job = names.DRAFTS if options.find is None else str(options.find).strip()
+    jobs = {name: name.partition(":")[2] for name in present}
+    keys = canonical_spellings([job, *jobs.values()])
+    return next((n for n in present if keys[jobs[n]] == keys[job]), names.READING_ORDER + job)
+
+
 class Rounds(NamedTuple):
     """Reads the marks of any rows of one table."""
 
@@ -33,6 +49,7 @@ class Rounds(NamedTuple):
     mark: str | None = None
     row: str | None = None  # the column of row numbers, if an audit has been drawn
     last_number: float = np.inf  # Rows with a higher one, or with none, were added since.
+    ordered_by: str | None = None  # the column of the order in which rows were offered
 
     @classmethod
     def of(cls, columns: RoundColumns, target: Target, sample: pd.DataFrame) -> Self:
@@ -44,6 +61,12 @@ class Rounds(NamedTuple):
         numbers, is_audit = cells.numbers(sample[row][eligible]).values, is_audit[eligible]
         n_audit = len(np.unique(numbers[is_audit]))
         return cls(target, mark, row, last_audited_number(numbers, is_audit, n_audit))
+
+    def order(self, rows: pd.DataFrame) -> np.ndarray:
+        """Each row's running number, or NaN if it has none."""
+        if self.ordered_by not in rows:
+            return np.full(len(rows), np.nan)
+        return cells.numbers(rows[self.ordered_by]).values.astype(float)
 
     def marks(self, rows: pd.DataFrame) -> np.ndarray:
         if not (self.mark and self.target):

@@ -20,6 +20,7 @@ from .._labelling.advice import typo_warnings
 from .._labelling.selection import audit_sample, is_labelled, most_useful, share_to_admit
 from .._results.folder import Ledger, ResultsFolder, Saved
 from .._results.formats import TO_LABEL
+from .._summary.labels import show_search
 from .._summary.printer import Printer
 from .._tables import cells, names, own
 from .._tables.own import ADDED, AUDIT, CHOSEN, SKIPPED
@@ -32,6 +33,7 @@ from .features import fit_dataset, target_of
 from .options import Options
 from .result import Result
 from .rounds import round_columns
+from .searching import check_job, finds_in, likeliest_rows, search_of, skipped_in
 
 # Vectors with more numbers than this, in a column or in a cell, go into a file of their own.
 _INLINE_NUMBERS, _INLINE_LENGTH = 100_000, 1_000
@@ -59,7 +61,9 @@ def suggest(
     audit : int
         How many more to draw at random. `label` measures its accuracy on those.
     **options
-        As for `cluster`.
+        As for `cluster`. `find` names a class, whose likeliest rows then come first, until the
+        share `recall` of it (0.95) has been found. `draft` names a column of labels that nobody
+        has checked; the rows where it is likeliest to be wrong then come first.
 
     Returns
     -------
@@ -81,6 +85,7 @@ def suggest(
     if not (n or audit):
         raise OptionError(Option("n", 0), " goes only with ", Option("audit"), ".")
     shared, _ = Options.split(options)
+    check_job(shared)
     table = as_table(data, shared)
     columns = sheet_columns(table, target)
     known = [name for name in columns.labels if name in table.names]
@@ -90,6 +95,8 @@ def suggest(
     accepted = next((name for name in predictions if name.startswith(names.ACCEPTED)), None)
     if not columns.old_mark:
         dataset.rounds = dataset.rounds._replace(mark=None)
+    if shared.find is not None:
+        accepted = None  # A search reads a row whatever was predicted of it.
     offers = _offers(dataset, accepted, n, audit)
     dropped = predictions if accepted or audit else []
     return SuggestResult(dataset, columns, offers, dropped, n + audit)
@@ -141,19 +148,22 @@ def _offers(dataset: Dataset, accepted: str | None, count: int, audit: int) -> O
     rows, y = rows[usable], np.full(len(block.X), -1) if block.y is None else block.y
     marks, seed = dataset.rounds.marks(rows), dataset.options.random_state
     free = ~is_labelled(y) & np.isin(marks, ["", ADDED])
-    if not free.any():
+    is_search = dataset.options.find is not None
+    found = likeliest_rows(dataset, count) if is_search else rows.index[:0]
+    if not (free.any() or len(found)):
         raise _none_is_free(dataset.target, not is_labelled(y).all())
     # Accepted rows need no label, though an audit may still draw them.
     is_accepted = free & (own.marks_of(rows[accepted]) == CHOSEN if accepted else False)
-    chosen = most_useful(block.X, y, np.where(is_accepted, SKIPPED, marks), count, seed)
-    free[chosen] = False
-    free &= dataset.sample.fair[usable]
+    if not is_search:
+        offered = np.where(is_accepted, SKIPPED, marks)
+        found = rows.index[most_useful(block.X, y, offered, count, seed)]
+    free &= ~rows.index.isin(found) & dataset.sample.fair[usable]
     share = share_to_admit(marks, free, audit)
     drawn = audit_sample(marks, free, _is_admitted(rows, marks, share), audit, seed)
-    if not len(chosen) + len(drawn):
+    if not len(found) + len(drawn):
         raise ValueError("Every row has a label or an accepted prediction, so none is left.")
-    new = [CHOSEN] * len(chosen) + [AUDIT] * len(drawn)
-    return Offers(pd.Series(new, rows.index[[*chosen, *drawn]]), share)
+    new = [CHOSEN] * len(found) + [AUDIT] * len(drawn)
+    return Offers(pd.Series(new, found.append(rows.index[drawn])), share)
 
 
 def _is_admitted(rows: pd.DataFrame, marks: np.ndarray, share: float) -> np.ndarray:
@@ -175,6 +185,23 @@ def _none_is_free(target: Target | None, skipped: bool) -> ValueError:
     )
 
 
+def _reading_order(dataset: Dataset, offers: pd.Series) -> pd.Series:
+    """The running numbers of earlier rounds and of this one, by the rows' index.
+
+    A round with neither `find` nor `draft` numbers only its audit rows.
+    """
+    rows, options = dataset.marked_rows, dataset.options
+    known = pd.Series(dataset.rounds.order(rows), rows.index)
+    if options.find is not None:
+        is_drawn = np.isin(dataset.rounds.marks(rows), own.AUDIT_MARKS)
+        known = known[(finds_in(dataset, rows) >= 0) | skipped_in(dataset, rows) | is_drawn]
+    elif options.draft is None:
+        offers = offers[offers == AUDIT]
+    known = known.dropna().drop(offers.index, errors="ignore").round()
+    new = pd.Series(np.arange(len(offers)) + 1 + np.max(known.to_numpy(), initial=0), offers.index)
+    return pd.concat([known, new]).astype("Int64")
+
+
 class SuggestResult(Result):
     """A `Result` whose table is there to be filled in. It has no model and no report."""
 
@@ -191,7 +218,9 @@ class SuggestResult(Result):
         super().__init__(dataset)
         self.columns, self._dropped, self._n_asked = columns, dropped, n_asked
         self._offers, self._admitted = offers
-        rows = dataset.sample.rows.loc[self._offers.index]
+        self.search = None if dataset.options.find is None else search_of(dataset)
+        self._order = _reading_order(dataset, self._offers)
+        rows = dataset.marked_rows.loc[self._offers.index]
         self._top = self._arranged(rows, self._offers.to_numpy())
 
     @cached_property
@@ -212,6 +241,10 @@ class SuggestResult(Result):
             **{name: rows.get(name, pd.array([""] * len(rows), cells.TEXT)) for name in labels},
         }
         rest = rows.drop(columns=[*front, *self._dropped], errors="ignore")
+        if name := self.dataset.rounds.ordered_by:
+            order = self._order.reindex(rows.index)
+            is_typed = self.dataset.table.is_typed
+            rest = rest.assign(**{name: order if is_typed else order.astype(cells.TEXT).fillna("")})
         return pd.concat([pd.DataFrame(front, rows.index), rest], axis=1)
 
     def _numbers(self, rows: pd.DataFrame) -> Any:
@@ -240,6 +273,8 @@ class SuggestResult(Result):
             rows = rows[~rows.index.isin(self._offers.index)]
             marks = self.dataset.rounds.marks(rows)
             is_over = (marks == CHOSEN) | _is_admitted(rows, marks, self._admitted)
+            if self.search:  # Rows that nobody reached will be offered again.
+                is_over |= (marks == SKIPPED) & ~rows.index.isin(self._order.index)
             yield self._arranged(rows, np.where(is_over, "", marks))
 
     def _facts(self) -> dict[str, Any]:
@@ -248,10 +283,13 @@ class SuggestResult(Result):
             [int(cell) if cell.isdecimal() else cell for cell in numbers[self._offers == kind]]
             for kind in (CHOSEN, AUDIT)
         )
-        return {"target": self.columns.label, "suggested": chosen, "audit": audit}
+        facts = {"target": self.columns.label, "suggested": chosen, "audit": audit}
+        return facts | ({"find": self.search.facts()} if self.search else {})
 
     def _show(self, printer: Printer) -> None:
         chosen, audit, label = self.summary["suggested"], self.summary["audit"], self.columns.label
+        if self.search and self.search.n_read:
+            show_search(printer, self.search)
         printer.heading(
             f"{counted(len(self._offers), 'row')} to label", ", at the top of the table"
         )

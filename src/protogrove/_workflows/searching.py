@@ -1,0 +1,86 @@
+"""`find` for a table: its rows and their marks, as the arrays that `_labelling.finding` takes."""
+
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+
+from .._core.errors import Option, OptionError
+from .._labelling.finding import Search, likeliest, passed_over
+from .._labelling.learners import Features
+from .._tables import own
+from .dataset import Dataset
+from .options import Options
+
+
+def check_job(options: Options) -> None:
+    if options.find is not None and options.draft is not None:
+        raise OptionError("Give ", Option("find"), " or ", Option("draft"), ", not both.")
+    if options.find is not None and not (np.isscalar(options.find) and str(options.find).strip()):
+        raise OptionError(Option("find"), f" names one class, not {options.find!r}.")
+    if not (isinstance(options.recall, Real) and 0 < options.recall < 1):
+        raise OptionError(Option("recall"), f" is between 0 and 1, not {options.recall!r}.")
+    if options.find is None and options.recall != Options.recall:
+        raise OptionError(Option("recall"), " goes only with ", Option("find"), ".")
+
+
+def features_of(dataset: Dataset, rows: pd.DataFrame, X: np.ndarray) -> Features:
+    encoding = dataset.encoding
+    return Features.of(X, [encoding.column_of(text, rows) for text in encoding.texts])
+
+
+def finds_in(dataset: Dataset, rows: pd.DataFrame) -> np.ndarray:
+    """1 for a find, 0 for another label and -1 for an unread row."""
+    if not (target := dataset.target):
+        return np.full(len(rows), -1)
+    y, sought = target.codes(rows), target.index_of(dataset.options.find)
+    if y.ndim == 2:
+        return y.max(axis=1).clip(max=0) if sought is None else y[:, sought]
+    return np.where(y < 0, -1, y == sought)
+
+
+def search_of(dataset: Dataset) -> Search:
+    rows, target, options = dataset.marked_rows, dataset.target, dataset.options
+    if not target:
+        return Search(str(options.find), np.zeros(0, bool), dataset.n_rows, options.recall)
+    y, order = finds_in(dataset, rows), dataset.rounds.order(rows)
+    n_passed_over = int(skipped_in(dataset, rows).sum())
+    # An audit from before the search is a random sample, in whatever order it was read.
+    is_early_audit = np.isnan(order) & (dataset.rounds.marks(rows) == own.AUDIT)
+    order[is_early_audit] = -np.random.default_rng(0).random(is_early_audit.sum())
+    read = np.flatnonzero((y >= 0) & ~np.isnan(order))
+    sequence = y[read[np.argsort(order[read], kind="stable")]] > 0
+    sought = target.index_of(options.find)
+    found, n_read = (0, target.n_labelled) if sought is None else target.tally(sought)
+    return Search(
+        str(options.find if sought is None else target.classes[sought]),
+        sequence,
+        dataset.n_rows - n_read - n_passed_over,
+        options.recall,
+        n_read - len(sequence),
+        found - int(sequence.sum()),
+        n_passed_over,
+        tuple(map(str, target.classes)),
+    )
+
+
+def skipped_in(dataset: Dataset, rows: pd.DataFrame) -> np.ndarray:
+    """Of rows that include all marked ones, those that the search offered and a person passed."""
+    is_drawn = np.isin(dataset.rounds.marks(rows), own.AUDIT_MARKS)
+    order = np.where(is_drawn, np.nan, dataset.rounds.order(rows))
+    return passed_over(order, finds_in(dataset, rows) >= 0)
+
+
+def likeliest_rows(dataset: Dataset, count: int) -> pd.Index:
+    """Of a long table, they are the likeliest of its sample."""
+    rows, usable, block = dataset.encode(dataset.marked_rows)
+    y, seed = finds_in(dataset, rows), dataset.options.random_state
+    free = (y < 0) & ~skipped_in(dataset, rows)
+    free &= ~np.isin(dataset.rounds.marks(rows), own.AUDIT_MARKS)
+    features = features_of(dataset, rows[usable], block.X)
+    ranked = rows.index[usable][likeliest(features, y[usable], free[usable], count, seed)]
+    # Rows with no feature cannot be ranked, so they come at the rate of chance.
+    rng = np.random.default_rng([seed, int(np.sum(y >= 0))])
+    empty = rng.permutation(rows.index[free & ~usable])
+    n_empty = max(rng.binomial(count, len(empty) / max(free.sum(), 1)), count - len(ranked))
+    return ranked[: count - len(empty[:n_empty])].append(pd.Index(empty[:n_empty]))
