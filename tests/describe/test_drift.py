@@ -62,5 +62,5 @@ def test_a_sure_but_small_change_of_shares_is_no_drift():
     assert not changed_groups("ab", [(before, before.sum())], np.array([520_000, 480_000]), 10**6)
     assert not changed_groups("ab", [(before, before.sum())], np.array([7, 3]), 10)
     assert [
-        c.now for c in changed_groups("ab", [(before, before.sum())], np.array([80, 20]), 10**6)
+        c.now for c in changed_groups("ab", [(before, before.sum())], np.array([80, 20]), 100)
     ] == [0.8, 0.2]
