@@ -103,7 +103,7 @@ class Diagnostics:
         if recall[weakest := recall.argmin()] < _GOOD_RECALL:
             score = f"{right[weakest]:,} of {tried[weakest]:,} rows of {self._named([weakest])}"
             helps = self._why_labels_help() or "better features may help more than more labels"
-            return f"Go on: the model finds only {score}; {helps}."
+            return f"Go on: the model finds {score}; {helps}."
         if found.audited and len(unknown := np.flatnonzero(tried < _ENOUGH_A_CLASS)):
             return (
                 f"Go on if {self._named(unknown)} matter{'s' * (len(unknown) == 1)}: the audit has "

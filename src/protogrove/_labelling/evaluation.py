@@ -26,6 +26,7 @@ MANY_LABELS = 10_000
 _COMMON_ROWS, _COMMON_SHARE = 10, 0.02  # Equal rows past both are a common case, and no copies.
 _ANCHORS = 0.5  # On this most confident share of the rows, an error counts as a wrong label.
 _FEW_LABELS = 15  # of one class
+_SURE_OF_ONE = 0.9  # The doubt from which one of several labels is suspect
 _SURE = 0.98  # A label with this much doubt is suspect, however few seem to be wrong.
 
 
@@ -203,6 +204,8 @@ class Evaluation:
     @cached_property
     def _least_doubt(self) -> float:
         """So that as many labels are suspect as seem to be wrong in all."""
+        if self.held_out.multilabel:  # Even its surest rows often have one label wrong.
+            return _SURE_OF_ONE
         anchors = np.argsort(-self.held_out.confidence)[: int(_ANCHORS * len(self.rows))]
         count = round(np.count_nonzero(~self.right[anchors]) / _ANCHORS)
         doubts = np.sort(self.held_out.doubt(self.given))[::-1]
