@@ -128,7 +128,7 @@ def test_a_streamed_table_takes_its_sizes_from_the_totals(tmp_path):
     rows = trees()[FEATURES]
     model, path = NeuralGas(2, random_state=0).fit(rows), tmp_path / "report.html"
     summary = PredictionSummary(view_of(model), 20_000_000)
-    summary.sizes[:] = 15e6, 5e6
+    summary.sizes[:], summary.n_rows = (15e6, 5e6), 20_000_000
     data = ReportData(view_of(model), None, SampledRows(rows), summary, "big")
     path.write_bytes(render(data).encode())
     assert [group["size"] for group in Report.at(path).groups] == [15e6, 5e6]

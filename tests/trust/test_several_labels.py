@@ -88,6 +88,7 @@ def test_the_loop(reviews):
         assert low <= own.mean() <= high < low + 0.08
         assert facts["labels"][name]["recall_interval"][1] > 0.9
     assert "Labels that go together" in done.report and "high b" in done.report
+    assert "460 rows labelled from 140 examples" in done.report
     done.save("out")
     again = pg.predict("out/model.npz", table)
     assert (again.table["predicted"] == cells).mean() > 0.93

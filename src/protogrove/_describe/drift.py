@@ -14,7 +14,7 @@ from scipy.stats import hypergeom
 
 from .._columns.codec import Variable
 from .._columns.encoding import BINS, Baseline, binned
-from .._core.wording import counted, share
+from .._core.wording import counted, percent
 from .traits import Trait, split_keywords
 
 _ALARM = 0.005  # the chance of a false one, for each of columns and groups
@@ -71,12 +71,12 @@ class Drift(NamedTuple):
             return "Drift unknown", "this model holds no record of its rows"
         if self.detected:
             return "Drift", "the rows differ from those that the model learned from"
-        return "No drift", "the rows are like those that the model learned from"
+        return "No drift", "no change was found from the rows that the model learned from"
 
     def on_new_rows(self) -> Iterator[str]:
         if self.unfamiliar and self.unfamiliar.now:
-            now, usual = share(self.unfamiliar.now, 1), share(self.unfamiliar.before, 1)
-            yield f"{now} of the rows are marked unfamiliar, where chance alone would mark {usual}."
+            now, usual = percent(self.unfamiliar.now), percent(self.unfamiliar.before)
+            yield f"{now} of the rows are marked unfamiliar, where chance alone marks {usual}."
         if self.new_groups:
             verb = "are" if self.new_groups[1:] else "is"
             yield f"Among them {verb} {counted(len(self.new_groups), 'new group')}."

@@ -31,7 +31,8 @@ class PredictionSummary:
     ----------
     sizes
         The rows of each leaf or class, without noise.
-    n_noise
+    n_noise, n_rows
+        The latter counts all rows that got a prediction.
     extremes
         The rows with the highest scores: outliers, or those of least confidence.
     stratified
@@ -40,7 +41,7 @@ class PredictionSummary:
 
     def __init__(self, model: ModelView, n_rows: int) -> None:
         self._groups = model.leaf_groups
-        self.sizes, self.n_noise = np.zeros(len(self._groups), np.int64), 0
+        self.sizes, self.n_noise, self.n_rows = np.zeros(len(self._groups), np.int64), 0, 0
         n_groups = self._groups.max() + 1
         self._extremes = TopRows(1, _EXTREME_ROWS)
         self._stratified = TopRows(n_groups, rows_per_group(n_groups))
@@ -48,21 +49,20 @@ class PredictionSummary:
         is_listed = model.classes is None and n_rows <= LISTED_ROWS
         self._listed: list[pd.DataFrame] | None = [] if is_listed else None
 
-    def add(self, rows: pd.DataFrame, predictions: Predictions) -> None:
+    def add(
+        self, rows: pd.DataFrame, predictions: Predictions, sizes: np.ndarray | None = None
+    ) -> None:
+        """`sizes` has the rows of each label, where a row may have several."""
         leaf, score, noise = predictions
         counted = (leaf >= 0) & ~noise
-        self.sizes += np.bincount(leaf[counted], minlength=len(self.sizes))
+        self.sizes += np.bincount(leaf[counted], None, len(self.sizes)) if sizes is None else sizes
+        self.n_rows += int(np.count_nonzero(leaf >= 0))
         self.n_noise += int(noise.sum())
         self._extremes.add(rows, np.where(leaf >= 0, 0, -1), score)
         groups = np.where(counted, self._groups[leaf], -1)
         self._stratified.add(rows, groups, -self._rng.random(len(rows)))
         if self._listed is not None:
             self._listed.append(pd.DataFrame({"leaf": leaf, "noise": noise}, rows.index))
-
-    @property
-    def n_rows(self) -> int:
-        """Those that got a prediction."""
-        return int(self.sizes.sum()) + self.n_noise
 
     @property
     def group_sizes(self) -> list[int]:

@@ -74,11 +74,8 @@ def classified(
         part = ClassifiedRows(cells, usable, block.X, model.classes, indicator(y, count), decisions)
         first = np.where(usable, part.labels.argmax(axis=1), -1)
         doubt = np.where(usable, 1 - decisions.belief_in(part.labels), np.nan)
-        predicted.add(cells, Predictions(first, doubt, np.zeros(len(cells), bool)))
-        if model.multilabel:
-            predicted.sizes += part.labels[usable].sum(axis=0) - np.bincount(
-                first[usable], None, count
-            )
+        sizes = part.labels[usable].sum(axis=0)
+        predicted.add(cells, Predictions(first, doubt, np.zeros(len(cells), bool)), sizes)
         yield part
 
 

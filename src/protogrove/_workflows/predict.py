@@ -101,7 +101,7 @@ class PredictResult(Result):
 
     @cached_property
     def report(self) -> str:
-        drift, names = self.drift, self._notes.names
+        drift, names = self.drift, self._notes.names or self._notes.default_names
         titles = [f"{n}: {name}" for n, name in zip(self._groups, names)] if names else self._groups
         data = report_data(self.dataset, self._view, self._predicted)
         return render_new_rows(data, drift, titles, self._notes.sizes)
