@@ -91,7 +91,7 @@ def _going_on_with(written: Path, dataset: Dataset, target: str, settings: Setti
 def _same_features(dataset: Dataset) -> list[str]:
     options, target = dataset.options, dataset.target
     encoder, _ = encoder_for(dataset.table, options, target, dataset.sample.rows)
-    others = [*dataset.shown, *(target.columns if target else ())]
+    others = [*dataset.shown, *((*target.columns, target.draft) if target else ())]
     return _flags(
         {
             "columns": encoder.columns,

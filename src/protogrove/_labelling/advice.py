@@ -13,6 +13,7 @@ from .._core.wording import counted, line_numbers, percent, share
 from .._tables.names import listed
 from .._tables.target import label_cells
 from .acceptance import Acceptance
+from .drafts import DraftQuality
 from .evaluation import Decisions, Evaluation
 from .finding import Search
 from .intervals import Estimate, Proportion
@@ -50,6 +51,7 @@ class Diagnostics:
     shares: Estimate | None = None
     suspects: pd.DataFrame = field(default_factory=pd.DataFrame)  # as `comparison` gives them
     search: Search | None = None
+    draft: DraftQuality | None = None
 
     @property
     def multilabel(self) -> bool:
@@ -57,14 +59,16 @@ class Diagnostics:
 
     @property
     def too_few_labels(self) -> bool:
+        if self.draft:
+            return False
         counts = self.evaluation.counts
         return bool(self._has_one_class or counts.sum() < _ENOUGH or counts.min() < _ENOUGH_A_CLASS)
 
     @property
     def advice(self) -> str:
         """Whether to stop. Where a class is rare, it also offers a search."""
-        if self.search:
-            return self.search.advice
+        if job := self.search or self.draft:
+            return job.advice
         if self.rare_class is None:
             return self._by_weakest_class
         find = Option("find", str(self.rare_class))
@@ -142,12 +146,17 @@ class Diagnostics:
         """What the model made of each labelled row while its label was hidden."""
         return self.comparison(self.index, self.evaluation.given, self.evaluation.held_out)
 
+    @property
+    def names_suspects(self) -> bool:
+        """Not where rows were read for looking like finds, or like wrong drafts.
+
+        Many right labels then go against the model.
+        """
+        return not (self.search or self.draft)
+
     def held_out_suspects(self) -> pd.DataFrame:
         found = self.evaluation
-        rows = found.suspects()
-        if self.search:  # Each find is one of few, and so looks like the many.
-            sought = self.classes.astype(str) == self.search.name
-            rows = rows[~(found.given[rows][:, sought] > 0).any(axis=1)]
+        rows = found.suspects()[: None if self.names_suspects else 0]
         return self.comparison(self.index[rows], found.given[rows], found.held_out.take(rows))
 
     def share_table(self) -> pd.DataFrame:
@@ -169,7 +178,9 @@ class Diagnostics:
         if (table["high"] > table["low"]).any():
             pairs = zip(table["low"], table["high"])
             columns["95% interval"] = pd.Series([_range(*pair, percent) for pair in pairs])
-        if self.multilabel:
+        if self.draft:
+            columns["of the drafts"] = pd.Series(self.draft.shares).map(percent)
+        elif self.multilabel:
             scores = {at: self.label_scores(at) for at in largest}
             for name in ("precision", "recall"):
                 columns[name] = pd.Series(
@@ -228,6 +239,8 @@ class Diagnostics:
             largest = share(self.evaluation.largest_share, 1)
             answer = "commonest set of labels" if self.multilabel else "largest class"
             yield f"Always naming the {answer} would get {largest}."
+        if self.draft and accuracy:
+            yield "It had their drafts. The saved model needs none, and may be less accurate."
         if self.n_outside:
             yield (
                 f"The audit says nothing of {counted(self.n_outside, 'row')} that it was not drawn "
@@ -286,7 +299,12 @@ class Diagnostics:
             yield f"A cluster of {counted(cluster.rows, 'row')} has no label ({where}){traits}."
         if others := self.clusters[_MOST_NAMED:]:
             yield f"The same goes for {counted(len(others), 'smaller cluster')}."
-        yield from typo_warnings(self.classes, self.evaluation.counts)
+        yield from typo_warnings(self.classes, self._sizes)
+
+    @property
+    def _sizes(self) -> np.ndarray:
+        """The labels of each class, with any drafts."""
+        return self.evaluation.counts + (self.draft.counts if self.draft else 0)
 
     def facts(self) -> dict[str, Any]:
         found, accuracy = self.evaluation, self.evaluation.accuracy
@@ -306,7 +324,7 @@ class Diagnostics:
             "last_round": found.changed
             and {"labels": found.changed.labels, "changed": found.changed.share},
             "unlabelled_clusters": [cluster._asdict() for cluster in self.clusters],
-            "typing_slips": {names[a]: names[b] for a, b in typos(names, found.counts).items()},
+            "typing_slips": {names[a]: names[b] for a, b in typos(names, self._sizes).items()},
             "advice": self.advice,
             "rows_outside_audit": self.n_outside,
             "shares": {
@@ -318,6 +336,8 @@ class Diagnostics:
             facts["labels"] = {name: self._label_facts(at) for at, name in enumerate(names)}
         if self.search:
             facts["find"] = self.search.facts()
+        if self.draft:
+            facts["draft"] = self.draft.facts()
         if rule := self.acceptance:
             facts["accept"] = {
                 "accuracy": rule.level,

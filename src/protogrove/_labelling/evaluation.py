@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -77,6 +77,15 @@ def indicator(y: np.ndarray, like: np.ndarray | int) -> np.ndarray:
     return np.where(y[:, None] < 0, -1, y[:, None] == np.arange(count)).astype(np.int8)
 
 
+@runtime_checkable
+class HidesLabels(Protocol):
+    """A model that knows its rows, and does the work of `HoldOut` itself."""
+
+    def without_labels(
+        self, trials: list[tuple[np.ndarray, np.ndarray]], what: str
+    ) -> Iterator[Decisions]: ...
+
+
 class HoldOut:
     """Fits copies of a model with some labels hidden, several at a time."""
 
@@ -86,7 +95,7 @@ class HoldOut:
         is_ours = isinstance(model, PrototypeClassifier)
         self._shared = CrossFitter(self._model, X, y) if is_ours else None
 
-    def predict(
+    def without_labels(
         self, trials: list[tuple[np.ndarray, np.ndarray]], what: str
     ) -> Iterator[Decisions]:
         """Each trial has the rows whose labels are hidden, and the rows to predict."""
@@ -248,11 +257,9 @@ def evaluate(
     # Apart, so that the models that are scored have every chosen label, as the final one has.
     count = _FOLDS if with_scored.sum() < MANY_LABELS else _FEWER_FOLDS
     main = split(np.flatnonzero(with_scored), count)
-    folds = main + split(np.flatnonzero(~with_scored), _FEWER_FOLDS if progress else 1)
-    hold_out, others = (
-        HoldOut(model, X, y, len(counts)),
-        np.flatnonzero(design.population & audited),
-    )
+    folds = main + split(np.flatnonzero(~with_scored), _FEWER_FOLDS)
+    hold_out = model if isinstance(model, HidesLabels) else HoldOut(model, X, y, len(counts))
+    others = np.flatnonzero(design.population & audited)
     held_out, mean = _cross_validate(hold_out, rows, folds, [others] * len(main))
     found = Evaluation(
         counts, rows, given, held_out, scored, audited, design.n_population * audited
@@ -282,13 +289,13 @@ def _shares(found: Evaluation, mean: MeanPrediction) -> Estimate:
 
 
 def _cross_validate(
-    hold_out: HoldOut, rows: np.ndarray, folds: list[np.ndarray], others: list[np.ndarray]
+    hold_out: HidesLabels, rows: np.ndarray, folds: list[np.ndarray], others: list[np.ndarray]
 ) -> tuple[Decisions, MeanPrediction | None]:
     """The first folds' models also predict the `others`."""
     extra = zip_longest(folds, others, fillvalue=rows[:0])
     trials = [(rows[fold], np.concatenate([rows[fold], also])) for fold, also in extra]
     parts, means = [], []
-    for found, fold in zip(hold_out.predict(trials, "Cross-validating"), folds):
+    for found, fold in zip(hold_out.without_labels(trials, "Cross-validating"), folds):
         parts.append(found.take(np.arange(len(fold))))
         if len(p := found.probabilities[len(fold) :].astype(float)):
             means.append([p.mean(axis=0), (p * (1 - p)).mean(axis=0)])
@@ -311,7 +318,7 @@ def _folds(
 
 def _with_progress(
     found: Evaluation,
-    hold_out: HoldOut,
+    hold_out: HidesLabels,
     quarters: list[np.ndarray],
     recent: np.ndarray,
     blank: np.ndarray,
@@ -326,7 +333,9 @@ def _with_progress(
             trials.append((rows[hidden], rows[tested]))
             tests.append((len(rows) * len(shown) // 4, tested))
     has_round = 0 < len(recent) < len(rows)
-    said = list(hold_out.predict(trials + [(recent, blank)] * has_round, "Trying fewer labels"))
+    said = list(
+        hold_out.without_labels(trials + [(recent, blank)] * has_round, "Trying fewer labels")
+    )
     right: dict[int, list[bool]] = {}
     for (count, tested), one in zip(tests, said):
         right.setdefault(count, []).extend(one.agree_with(found.given[tested]))

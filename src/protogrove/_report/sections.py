@@ -59,8 +59,11 @@ def bar(length: float, low: float = np.nan, high: float = np.nan) -> Html:
 def shares_section(diagnostics: Diagnostics) -> Html:
     shares = diagnostics.share_table().sort_values("share", ascending=False, kind="stable")
     widest, parts = np.nanmax(shares[["share", "high"]].to_numpy()) or 1, []
-    for name, own, low, high in shares.iloc[:_CHARTED_CLASSES, :4].itertuples(index=False):
+    for at, name, own, low, high in shares.iloc[:_CHARTED_CLASSES, :4].itertuples():
         interval = f" {percent(low)} to {percent(high)}" if high > low else ""
+        interval += (
+            f" (drafts: {percent(draft.shares[at])})" if (draft := diagnostics.draft) else ""
+        )
         parts += [
             element("span", short(name, 60), title=short(name, 1_000)),
             bar(own / widest, low / widest, high / widest),

@@ -9,10 +9,17 @@ _MOST_CLASSES, _MOST_SUSPECTS = 20, 10  # that are printed
 
 
 def show_labels(printer: Printer, diagnostics: Diagnostics) -> None:
-    search = diagnostics.search
-    # A search reads the rows least like the others, so only an audit tells of the predictions.
-    if not search or diagnostics.evaluation.audited:
+    search, draft, audited = diagnostics.search, diagnostics.draft, diagnostics.evaluation.audited
+    if draft:
+        printer.heading(*draft.headline())
+        printer.sentences(draft.sentences())
+        if len(pairs := draft.confusion_table()):
+            printer.heading("What the drafts confuse")
+            printer.table(pairs.to_numpy().tolist(), "llrr"[: pairs.shape[1]], list(pairs))
+    if audited or not search:
         _show_classes(printer, diagnostics)
+    # Both jobs label the rows least like the others, so only an audit tells of the predictions.
+    if audited or not (search or draft):
         printer.heading(*diagnostics.headline())
         printer.sentences(diagnostics.on_accuracy())
     if diagnostics.acceptance:

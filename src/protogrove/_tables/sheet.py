@@ -25,6 +25,7 @@ class Form(NamedTuple):
 
     column: str
     choices: Sequence[Any]
+    hidden: Sequence[str] = ()  # columns that would sway them
 
 
 def check_size(n_rows: int, n_columns: int) -> None:
@@ -74,7 +75,8 @@ def _lay_out(book: Any, sheet: Any, names: list[str], form: Form | None) -> None
     for place, name in enumerate(names):
         # As text, a typed 007 or 1/2 stays what it is.
         style = text if form and name == form.column else None
-        sheet.set_column(place, place, min(max(len(name) + 4, 18 if style else 11), 40), style)
+        width = min(max(len(name) + 4, 18 if style else 11), 40)
+        sheet.set_column(place, place, width, style, {"hidden": bool(form and name in form.hidden)})
         _write_text(sheet, 0, place, name, bold)
 
 

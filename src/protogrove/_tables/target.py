@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from .._core.errors import Option, OptionError
 from .._rows.sampling import first_of_class
 from . import cells, limits
-from .spelling import ANSWERS, canonical, canonical_spellings
+from .spelling import ANSWERS, are_answers, canonical, canonical_spellings
 
 # Fewer than for numbers: "none", "-" and "**" are classes in many tables.
 _UNLABELLED = ("", "na", "n/a", "n.a.", "<na>", "nan", "null", "\\n", "?", "#n/a")
@@ -38,11 +38,16 @@ class Target:
     """Shown every row by `count`, it knows the classes. Case and spacing make no new class.
 
     It is one column, or a column for each of several labels. `labels` is "one" or "several" for
-    what a cell holds, or None to work that out.
+    what a cell holds, or None to work that out. The column `draft` holds unchecked labels, whose
+    classes count too; a table with drafts need not have the target yet.
     """
 
     def __init__(
-        self, columns: str | Sequence[str], na_values: Iterable[Any] = (), labels: str | None = None
+        self,
+        columns: str | Sequence[str],
+        na_values: Iterable[Any] = (),
+        labels: str | None = None,
+        draft: str | None = None,
     ) -> None:
         self.columns = [columns] if isinstance(columns, str) else list(columns)
         self.name, self._na_values, self._labels = ",".join(self.columns), list(na_values), labels
@@ -52,6 +57,7 @@ class Target:
             )
         self._spellings: Counter[str] = Counter()
         self._by_key: Counter[str] = Counter()
+        self.draft, self._drafts = draft, Target(draft, na_values, labels) if draft else None
         self._blanks, self._is_boolean = 0, False
         self.not_labels: Counter[str] = Counter()  # cells such as "NA", which might be a class
 
@@ -61,8 +67,10 @@ class Target:
         Returns which rows have one, and which are among the first rows of their class or of
         those with no label.
         """
+        if self._drafts:
+            self._drafts.count(chunk)
         which, spellings = self._cells(chunk)
-        first = chunk[self.columns[0]]
+        first = self._column(chunk, self.columns[0])
         self._is_boolean |= pd.api.types.infer_dtype(first) == "boolean"
         spelled = cells.as_text(first).filter(which < 0).to_pandas().str.strip()
         self.not_labels.update(spelled[spelled != ""].value_counts().to_dict())
@@ -86,6 +94,12 @@ class Target:
         which, spellings = self._cells(chunk)
         blank = np.full(len(self.classes), -1, np.int8) if self.multilabel else -1
         return np.array([*map(self._coding.codes.__getitem__, spellings), blank])[which]
+
+    def drafts(self, chunk: pd.DataFrame) -> np.ndarray:
+        """Each row's draft as an index in `classes`, or -1."""
+        assert self._drafts
+        which, spellings = self._drafts._cells(chunk)
+        return np.array([*map(self._coding.codes.__getitem__, spellings), -1])[which]
 
     @property
     def classes(self) -> np.ndarray:
@@ -125,9 +139,13 @@ class Target:
 
     def check(self) -> None:
         """Refuse a column that holds something other than classes."""
+        if self._drafts:
+            self._drafts.check()
+            if not self._drafts.n_labelled:
+                raise ValueError(f"Column {self.draft!r} is blank, so it holds no drafts.")
         self._refuse_measurements()
         self._check_count(len(self.classes))
-        if len(self.counts) > 50 and self.counts.max() == 1:
+        if np.count_nonzero(self.counts) > 50 and self.counts.max() == 1 and not self.draft:
             raise ValueError(
                 f"No two rows share a value of {self.name!r}, so it looks like an identifier and "
                 "not like classes."
@@ -135,6 +153,19 @@ class Target:
 
     @cached_property
     def _coding(self) -> Coding:
+        if self._drafts:
+            several = self.columns[1:] or (self._labels != "one" and self._separator())
+            if several or self._drafts.multilabel:
+                raise OptionError(
+                    Option("draft"),
+                    " takes one class a row, and not several labels. If each cell is one class, "
+                    "give ",
+                    Option("labels", "one"),
+                    ".",
+                )
+            both = self._spellings + self._drafts._spellings
+            is_boolean = self._drafts._is_boolean and are_answers(map(canonical, both))
+            return _from_classes(both, is_boolean)
         if self.columns[1:]:
             return _from_columns(self.columns, list(self._spellings))
         separator = None if self._labels == "one" else self._separator()
@@ -172,9 +203,13 @@ class Target:
                 )
         return None
 
+    def _column(self, chunk: pd.DataFrame, name: str) -> pd.Series:
+        is_new = self.draft and name not in chunk
+        return pd.Series("", chunk.index, cells.TEXT) if is_new else chunk[name]
+
     def _cells(self, chunk: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
         """The distinct spellings, and each row's index among them, or -1 for no label."""
-        texts = [cells.as_text(chunk[name]) for name in self.columns]
+        texts = [cells.as_text(self._column(chunk, name)) for name in self.columns]
         blanks = [cells.is_missing(text, self._na_values, _UNLABELLED) for text in texts]
         if texts[1:]:
             gaps = (pc.if_else(cells.matches(text, r"\?"), UNKNOWN, "") for text in texts)

@@ -61,13 +61,21 @@ class ClassifiedRows:
 
 
 def classified(
-    dataset: Dataset, model: ClassifierView, predicted: PredictionSummary
+    dataset: Dataset,
+    model: ClassifierView,
+    predicted: PredictionSummary,
+    known: pd.DataFrame | None = None,
 ) -> Iterator[ClassifiedRows]:
-    """One pass over the table. `predicted` sees every chunk."""
+    """One pass over the table. `predicted` sees every chunk.
+
+    `known` has probabilities for all rows with features, which stand in place of the model's.
+    """
     count = len(model.classes)
     for (cells, usable, block), found in dataset.map(partial(_task, model), "Writing", count):
         probabilities = np.zeros((len(cells), count))
         probabilities[usable] = 0 if found is None else found
+        if known is not None:
+            probabilities[usable] = known.loc[cells.index[usable]]
         decisions = Decisions.of(probabilities, model.threshold)
         decisions.chosen[~usable] = False
         y = dataset.target.codes(cells) if dataset.target else np.full(len(cells), -1)

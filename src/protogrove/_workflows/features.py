@@ -67,8 +67,10 @@ def encoder_for(
         for name in ("columns", "ignore", "show", "categorical", "text")
     )
     reasons = dict.fromkeys(show, "only shown") | dict.fromkeys(
-        target.columns if target else (), "the target"
+        [name for name in target.columns if name in table.names] if target else (), "the target"
     )
+    if draft := draft_column(table, options):
+        reasons[draft] = "the drafts"
     for option, named in [("columns", columns), ("text", text)]:
         for name in reasons.keys() & named:
             raise OptionError(
@@ -135,9 +137,12 @@ def _labels(rows: pd.DataFrame, rounds: Rounds) -> np.ndarray | None:
 
 def _check_no_predictions(target: Target, rows: pd.DataFrame) -> None:
     for name in set(target.columns) & set(own.prediction_columns(rows)):
-        raise ValueError(
+        raise OptionError(
             f"{name!r} holds protogrove's own predictions, which are no labels: any accuracy "
-            "measured on them would be false. Name the column that people filled in."
+            "measured on them would be false. Name the column that people filled in. To check "
+            "the predictions, add ",
+            Option("draft", name),
+            ".",
         )
 
 
@@ -208,4 +213,19 @@ def target_of(table: Table, columns: Any, options: Options) -> Target:
     given = list(columns) if isinstance(columns, list | tuple | pd.Index) else [columns]
     if not (found := list(dict.fromkeys(find_columns(given, table)))):
         raise OptionError(Option("target"), " names no column.")
-    return Target(found, options.na_values, options.labels)
+    return new_target(table, found, options)
+
+
+def new_target(table: Table, columns: list[str], options: Options) -> Target:
+    if (draft := draft_column(table, options)) in columns:
+        raise OptionError(
+            f"{draft!r} holds the drafts, which are never changed. Name another column for the "
+            "checked labels, as with ",
+            Option("target", "checked"),
+            ".",
+        )
+    return Target(columns, options.na_values, options.labels, draft)
+
+
+def draft_column(table: Table, options: Options) -> str | None:
+    return None if options.draft is None else names.find(table.name_of(options.draft), table.names)

@@ -2,11 +2,12 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -20,25 +21,30 @@ from .._core.errors import Option, OptionError
 from .._core.estimator import Schema, learn
 from .._labelling.acceptance import Acceptance, accept
 from .._labelling.advice import Diagnostics
+from .._labelling.drafts import DraftModel, DraftQuality, most_doubtful
+from .._labelling.evaluation import Decisions, indicator
 from .._labelling.intervals import RowCounts, table_shares
 from .._labelling.selection import is_labelled
 from .._model_file.models import save
 from .._report.data import TOP_ROWS, GivenLabels, OutputRows, PredictionSummary
+from .._report.drafts import render_drafts
 from .._report.multilabel import render_multilabel
 from .._report.page import render
 from .._report.search import render_search
 from .._results.formats import MODEL, REPORT, SHARES
+from .._rows.source import ArrayRows, Block
 from .._summary.labels import show_labels
 from .._summary.printer import Printer
 from .._tables import names
 from .._tables.output import write_csv
+from .._tables.own import AUDIT_MARKS
 from .classes import ClassifiedRows, classified
 from .dataset import as_table
 from .features import fit_dataset, target_of
 from .labelled_sample import LabelledSample
 from .options import CLASSIFIERS, Options
+from .ranking import check_drafts_fit, check_job, draft_model, likeliest_rows, search_of
 from .result import Result, note_training_rows, report_data, with_columns
-from .searching import check_job, finds_in, likeliest_rows, search_of
 
 _SUSPECTS = 20  # that the report shows, though its sample may lack them
 
@@ -102,13 +108,38 @@ def label(
     dataset, encoder = fit_dataset(table, shared, labels)
     if labels.multilabel and method != "prototype":
         raise OptionError("Several labels a row need ", Option("method", "prototype"), ".")
+    if labels.draft:
+        check_drafts_fit(dataset)
     sample = LabelledSample(dataset, labels)
+    drafted = _Drafted.of(sample) if labels.draft else None
     with warnings.catch_warnings():
         # Early rounds give about one label a class, and `Target` has refused measurements.
         warnings.filterwarnings("ignore", "The number of unique classes")
-        with dataset.training_rows() as rows:
+        with nullcontext(drafted.rows) if drafted else dataset.training_rows() as rows:
             learn(estimator, rows, Schema(dataset.encoding.width, classes=labels.classes))
-        return LabelResult(sample, make_pipeline(encoder, estimator), method, accept)
+        return LabelResult(sample, make_pipeline(encoder, estimator), method, accept, drafted)
+
+
+class _Drafted(NamedTuple):
+    """What follows from drafts and labels together."""
+
+    model: DraftModel
+    probabilities: pd.DataFrame
+    quality: DraftQuality
+    rows: ArrayRows  # with the resulting labels, from which the saved model learns
+
+    @classmethod
+    def of(cls, sample: LabelledSample) -> Self:
+        model, target = draft_model(sample.dataset, sample.rows, sample.X, sample.y), sample.target
+        probabilities = model.probabilities()
+        y = np.where(sample.y >= 0, sample.y, probabilities.argmax(axis=1))
+        known = str(target.draft), target.classes, model.drafts, sample.y
+        return cls(
+            model,
+            pd.DataFrame(probabilities, sample.rows.index),
+            DraftQuality(*known, y, sample.design),
+            ArrayRows(Block(sample.X, None, y), None),
+        )
 
 
 class LabelResult(Result):
@@ -125,12 +156,19 @@ class LabelResult(Result):
         model: Pipeline,
         method: str,
         level: float | None,
+        drafted: _Drafted | None = None,
     ) -> None:
         super().__init__(sample.dataset)
         self.target, self._model, self._method, self._sample = sample.target, model, method, sample
-        self._view = classifier_view(model[-1])
-        final = sample.predict_blank(self._view)
-        self._diagnostics = sample.diagnose(model[-1], final)
+        self._view, self._drafted = classifier_view(model[-1]), drafted
+        if drafted:
+            final = Decisions.of(drafted.probabilities.to_numpy()[sample.y < 0], None)
+            self._diagnostics = replace(
+                sample.diagnose(drafted.model, final), draft=drafted.quality
+            )
+        else:
+            final = sample.predict_blank(self._view)
+            self._diagnostics = sample.diagnose(model[-1], final)
         if self.dataset.options.find is not None:
             self._diagnostics = replace(self._diagnostics, search=search_of(self.dataset))
         # On the sample's unlabelled rows that the audit stands for
@@ -171,7 +209,8 @@ class LabelResult(Result):
     def _pass(self) -> Iterator[pd.DataFrame]:
         predicted, found = PredictionSummary(self._view, self.dataset.n_rows), self._diagnostics
         tallies, suspects, shifts, n_written, n_accepted, n_blank = [], [], [], 1, 0, 0
-        for part in classified(self.dataset, self._view, predicted):
+        known = self._drafted.probabilities if self._drafted else None
+        for part in classified(self.dataset, self._view, predicted, known):
             cells, columns = part.cells, part.columns()
             inside = part.is_blank & self._sample.in_population(cells, part.usable, part.X)
             tallies.append(_tally(part, inside))
@@ -208,9 +247,7 @@ class LabelResult(Result):
         own = found.held_out_suspects()
         beyond = part.usable & ~part.is_blank & ~index.isin(self._sample.rows.index)
         said, given = part.decisions.take(beyond), part.given[beyond]
-        wrong = found.evaluation.looks_wrong(said, given)
-        if found.search:
-            wrong &= finds_in(self.dataset, part.cells[beyond]) < 1
+        wrong = found.evaluation.looks_wrong(said, given) & found.names_suspects
         more = found.comparison(index[beyond][wrong], given[wrong], said.take(wrong))
         return pd.concat([own[own.index.isin(index)], more])
 
@@ -234,6 +271,14 @@ class LabelResult(Result):
         if diagnostics.search:
             likeliest = self.dataset.marked_rows.loc[likeliest_rows(self.dataset, TOP_ROWS)]
             return render_search(data, diagnostics, self.dataset.table.respelled(likeliest))
+        if self._drafted:
+            p, drafts = self._drafted.probabilities.to_numpy(), self._drafted.model.drafts
+            free = (sample.y < 0) & (drafts >= 0) & ~np.isin(sample.marks, AUDIT_MARKS)
+            rows = sample.rows.iloc[at := most_doubtful(p, drafts, free, TOP_ROWS)]
+            said = diagnostics.comparison(
+                rows.index, indicator(drafts[at], p), Decisions.of(p[at], None)
+            )
+            return render_drafts(data, diagnostics, self.dataset.table.respelled(rows), said)
         if self.target.multilabel:
             return render_multilabel(data, self._view, diagnostics)
         labelled = self.dataset.table.respelled(sample.rows[sample.y >= 0])

@@ -43,14 +43,14 @@ class LabelledSample:
         self._n_skipped = int(np.count_nonzero(marks == own.AUDIT_SKIPPED))
         _, usable, block = dataset.encode(rows)
         rows, marks, labelled = rows[usable], marks[usable], is_labelled(block.labels)
-        if not labelled.any():
+        if not (labelled.any() or target.draft):
             raise ValueError(
                 f"No row has both features and a label in {target.name!r}. `suggest` says which "
                 "rows to label first."
             )
         rng = np.random.default_rng(self._seed)
         blank = np.flatnonzero(~labelled & rows.index.isin(dataset.sample.fair_rows.index))
-        blank = blank[subset(len(blank), _UNLABELLED_ROWS, rng)]
+        blank = blank if target.draft else blank[subset(len(blank), _UNLABELLED_ROWS, rng)]
         given = np.flatnonzero(labelled)
         given = given[subset(len(given), _PROBABILITIES // len(target.classes), rng)]
         kept = np.unique(np.concatenate([given, blank, np.flatnonzero(marks == own.AUDIT)]))
@@ -71,6 +71,12 @@ class LabelledSample:
             inside[usable] &= ~np.isin(self._clusterer.predict(X), self._unaudited)
         return inside
 
+    @property
+    def design(self) -> Design:
+        audit, recent = self.marks == own.AUDIT, self.marks == own.CHOSEN
+        later = since_audit(self.dataset.rounds.order(self.rows), audit, ~self._is_blank)
+        return Design(audit, recent, self.population, self.n_population, later)
+
     def predict_blank(self, model: ClassifierView) -> Decisions:
         X = self.X[self._is_blank]
         probabilities = model.probabilities(X) if len(X) else np.empty((0, len(model.classes)))
@@ -78,10 +84,8 @@ class LabelledSample:
 
     def diagnose(self, estimator: Any, final: Decisions) -> Diagnostics:
         """`final` comes from `predict_blank`."""
-        audit, recent = self.marks == own.AUDIT, self.marks == own.CHOSEN
-        later = since_audit(self.dataset.rounds.order(self.rows), audit, ~self._is_blank)
-        design = Design(audit, recent, self.population, self.n_population, later)
-        counts, progress = self.target.counts, self.dataset.options.find is None
+        counts, design = self.target.counts, self.design
+        progress = self.dataset.options.find is None and not self.target.draft
         found = evaluate(estimator, self.X, self.y, counts, design, final, self._seed, progress)
         return Diagnostics(
             found,
@@ -98,7 +102,7 @@ class LabelledSample:
         self._clusters: list[np.ndarray] = []
         self._unaudited: list[int] = []
         smallest = max(_SMALLEST, _SMALLEST_SHARE * len(self.X))
-        if (n_blank := np.count_nonzero(self._is_blank)) < smallest:
+        if (n_blank := np.count_nonzero(self._is_blank)) < smallest or self.target.draft:
             return
         some = subset(len(self.X), _CLUSTERED_ROWS, np.random.default_rng(self._seed))
         self._clusterer = TreeClustering(random_state=self._seed).fit(self.X[some])

@@ -13,10 +13,11 @@ import pandas as pd
 
 from .._columns.codec import ParseOptions
 from .._columns.numeric import Vector
-from .._core.errors import Option, OptionError
+from .._core.errors import Message, Option, OptionError
 from .._core.progress import track
 from .._core.wording import counted
 from .._labelling.advice import typo_warnings
+from .._labelling.drafts import most_doubtful
 from .._labelling.selection import audit_sample, is_labelled, most_useful, share_to_admit
 from .._results.folder import Ledger, ResultsFolder, Saved
 from .._results.formats import TO_LABEL
@@ -29,11 +30,19 @@ from .._tables.table import Table
 from .._tables.target import Target
 from .._tables.vectors import references, save_vectors, vector_width
 from .dataset import Dataset, as_table
-from .features import fit_dataset, target_of
+from .features import fit_dataset, new_target, target_of
 from .options import Options
+from .ranking import (
+    check_drafts_fit,
+    check_job,
+    draft_model,
+    finds_in,
+    likeliest_rows,
+    search_of,
+    skipped_in,
+)
 from .result import Result
 from .rounds import round_columns
-from .searching import check_job, finds_in, likeliest_rows, search_of, skipped_in
 
 # Vectors with more numbers than this, in a column or in a cell, go into a file of their own.
 _INLINE_NUMBERS, _INLINE_LENGTH = 100_000, 1_000
@@ -89,7 +98,11 @@ def suggest(
     table = as_table(data, shared)
     columns = sheet_columns(table, target)
     known = [name for name in columns.labels if name in table.names]
-    dataset, _ = fit_dataset(table, shared, target_of(table, known, shared) if known else None)
+    if shared.draft is None:
+        dataset, _ = fit_dataset(table, shared, target_of(table, known, shared) if known else None)
+    else:
+        dataset, _ = fit_dataset(table, shared, new_target(table, columns.labels, shared))
+        check_drafts_fit(dataset)
     # Predictions would sway whoever labels audit rows, and `accepted` holds for one round.
     predictions = own.prediction_columns(dataset.sample.rows)
     accepted = next((name for name in predictions if name.startswith(names.ACCEPTED)), None)
@@ -99,6 +112,8 @@ def suggest(
         accepted = None  # A search reads a row whatever was predicted of it.
     offers = _offers(dataset, accepted, n, audit)
     dropped = predictions if accepted or audit else []
+    if dataset.target and dataset.target.draft in predictions:
+        dropped = [name for name in dropped if not name.startswith(names.LABEL_COLUMNS)]
     return SuggestResult(dataset, columns, offers, dropped, n + audit)
 
 
@@ -154,7 +169,12 @@ def _offers(dataset: Dataset, accepted: str | None, count: int, audit: int) -> O
         raise _none_is_free(dataset.target, not is_labelled(y).all())
     # Accepted rows need no label, though an audit may still draw them.
     is_accepted = free & (own.marks_of(rows[accepted]) == CHOSEN if accepted else False)
-    if not is_search:
+    if dataset.options.draft is not None and count:
+        # Audit labels steer no choice.
+        model = draft_model(dataset, rows, block.X, np.where(marks == AUDIT, -1, y))
+        at = most_doubtful(model.probabilities(), model.drafts, free & ~is_accepted, count)
+        found = rows.index[at]
+    elif not is_search:
         offered = np.where(is_accepted, SKIPPED, marks)
         found = rows.index[most_useful(block.X, y, offered, count, seed)]
     free &= ~rows.index.isin(found) & dataset.sample.fair[usable]
@@ -220,6 +240,8 @@ class SuggestResult(Result):
         self._offers, self._admitted = offers
         self.search = None if dataset.options.find is None else search_of(dataset)
         self._order = _reading_order(dataset, self._offers)
+        self._draft = dataset.target.draft if dataset.target else None
+        self._hides_draft = bool(self._draft) and bool((self._offers == AUDIT).any())
         rows = dataset.marked_rows.loc[self._offers.index]
         self._top = self._arranged(rows, self._offers.to_numpy())
 
@@ -245,6 +267,9 @@ class SuggestResult(Result):
             order = self._order.reindex(rows.index)
             is_typed = self.dataset.table.is_typed
             rest = rest.assign(**{name: order if is_typed else order.astype(cells.TEXT).fillna("")})
+        if self._draft:  # It stands beside the label, unless it would sway an audit.
+            others = [name for name in rest if name != self._draft]
+            rest = rest[[*others, self._draft] if self._hides_draft else [self._draft, *others]]
         return pd.concat([pd.DataFrame(front, rows.index), rest], axis=1)
 
     def _numbers(self, rows: pd.DataFrame) -> Any:
@@ -302,7 +327,17 @@ class SuggestResult(Result):
         if audit:
             drawn = f"{counted(len(audit), 'row')} drawn at random, to measure the accuracy."
             printer.table([["audit", f"{drawn} Label the hard ones too."]], "dl")
-        if target := self.dataset.target:
+        if self._hides_draft:
+            hint = Message(
+                f"The drafts, {self._draft!r}, are now the last column. Hide it while you label "
+                "the audit rows, since a draft in view sways the answer. With ",
+                Option("format", "xlsx"),
+                " it is hidden already.",
+            )
+            printer.sentences([hint])
+        elif self._draft:
+            printer.sentences(["Fill in each of them, also where its draft is right."])
+        elif target := self.dataset.target:
             printer.sentences(typo_warnings(target.classes, target.counts))
         elif label != own.DEFAULT_TARGET and (
             near := names.nearest(label, self.dataset.table.names)
@@ -324,7 +359,8 @@ class SuggestResult(Result):
 
         classes = dataset.target.classes.tolist() if dataset.target else []
         classes = ["1", "0"] if self.columns.labels[1:] else classes
-        self.writer.write(map(for_file, self.chunks()), path, Form(label, classes))
+        form = Form(label, classes, [str(self._draft)] * self._hides_draft)
+        self.writer.write(map(for_file, self.chunks()), path, form)
         return folder.publish([*files, *{file: 0 for file, _ in vectors.values()}], label)
 
 

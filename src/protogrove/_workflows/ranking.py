@@ -1,4 +1,4 @@
-"""`find` for a table: its rows and their marks, as the arrays that `_labelling.finding` takes."""
+"""`find` and `draft` for a table: its rows and marks, as the arrays that `_labelling` takes."""
 
 from numbers import Real
 
@@ -6,11 +6,14 @@ import numpy as np
 import pandas as pd
 
 from .._core.errors import Option, OptionError
+from .._labelling.drafts import DraftModel
 from .._labelling.finding import Search, likeliest, passed_over
 from .._labelling.learners import Features
 from .._tables import own
 from .dataset import Dataset
 from .options import Options
+
+_PROBABILITIES = 2**24  # rows times classes
 
 
 def check_job(options: Options) -> None:
@@ -84,3 +87,34 @@ def likeliest_rows(dataset: Dataset, count: int) -> pd.Index:
     empty = rng.permutation(rows.index[free & ~usable])
     n_empty = max(rng.binomial(count, len(empty) / max(free.sum(), 1)), count - len(ranked))
     return ranked[: count - len(empty[:n_empty])].append(pd.Index(empty[:n_empty]))
+
+
+def drafts_in(dataset: Dataset, rows: pd.DataFrame) -> np.ndarray:
+    assert dataset.target
+    drafts = dataset.target.drafts(rows)
+    if dataset.target.draft in own.prediction_columns(dataset.sample.rows):
+        # Beside a label that was given earlier, protogrove's own prediction only repeats it.
+        drafts[(dataset.target.codes(rows) >= 0) & np.isnan(dataset.rounds.order(rows))] = -1
+    return drafts
+
+
+def draft_model(dataset: Dataset, rows: pd.DataFrame, X: np.ndarray, y: np.ndarray) -> DraftModel:
+    """`rows` are all that have features."""
+    assert dataset.target
+    audit, seed = dataset.rounds.marks(rows) == own.AUDIT, dataset.options.random_state
+    features, n_classes = features_of(dataset, rows, X), len(dataset.target.classes)
+    return DraftModel(features, drafts_in(dataset, rows), y, audit, n_classes, seed)
+
+
+def check_drafts_fit(dataset: Dataset) -> None:
+    """Each row's draft is weighed against all others, so they are in memory together."""
+    assert dataset.target
+    n_classes = len(dataset.target.classes)
+    most = min(int(dataset.sample.fair.sum()), _PROBABILITIES // n_classes)
+    if dataset.n_rows > most:
+        raise OptionError(
+            f"With these columns and {n_classes:,} classes, ",
+            Option("draft"),
+            f" takes {most:,} rows, and the table has {dataset.n_rows:,}. Check a random part of "
+            "it, and give the rest to `predict`.",
+        )
