@@ -18,6 +18,7 @@ from .names import (
     READING_ORDER,
     SUGGEST_COLUMNS,
     SUSPECT,
+    UNFAMILIAR,
     folded,
 )
 
@@ -47,7 +48,9 @@ def added(frame: pd.DataFrame, ignored: Collection[str] = ()) -> set[str]:
         and pd.Index(cells.numbers(frame[min(found)]).values).is_monotonic_increasing
     ):
         found.clear()  # A `row` that stands alone and in order is the user's own counter.
-    return found.union(_cluster_columns(frame), prediction_columns(frame), order_columns(frame))
+    results = cluster_columns(frame).union(prediction_columns(frame))
+    marks = _named(list(frame.columns), UNFAMILIAR) if results else []
+    return found.union(results, marks, order_columns(frame))
 
 
 def order_columns(names: Iterable[str]) -> list[str]:
@@ -55,7 +58,7 @@ def order_columns(names: Iterable[str]) -> list[str]:
     return [name for name in names if folded(name).startswith(READING_ORDER)]
 
 
-def _cluster_columns(frame: pd.DataFrame) -> set[str]:
+def cluster_columns(frame: pd.DataFrame) -> set[str]:
     """All three that `cluster` wrote, or two of which the later settles the earlier."""
     present = list(frame.columns)
     found = set().union(*_groups(present, CLUSTER_COLUMNS))

@@ -71,7 +71,7 @@ def classified(
     `known` has probabilities for all rows with features, which stand in place of the model's.
     """
     count = len(model.classes)
-    for (cells, usable, block), found in dataset.map(partial(_task, model), "Writing", count):
+    for (cells, usable, block, _), found in dataset.map(partial(_task, model), "Writing", count):
         probabilities = np.zeros((len(cells), count))
         probabilities[usable] = 0 if found is None else found
         if known is not None:
