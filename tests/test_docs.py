@@ -21,19 +21,26 @@ PUBLIC = {
 }
 # What the text around the examples claims of them.
 CLAIMS = {
-    "README": lambda seen: seen["model"].n_clusters_ == 3 and seen["accuracy"] > 0.85,
-    "choosing": lambda seen: len(set(seen["clusters"])) == 3,
+    "README": lambda seen: (
+        seen["groups"].summary["n_clusters"] == 3
+        and seen["done"].table["predicted"].eq(seen["cultivar"]).mean() > 0.9
+        and "Accuracy" in text_of(Path("results/report.html"))
+    ),
     "classifier": lambda seen: seen["accuracy"] > 0.9,
     "clustering": lambda seen: seen["model"].n_clusters_ == 3,
     "columns": lambda seen: seen["encoder"].columns_ == ["lead", "site", "taken"],
     "data": lambda _: text_of(Path("iris.csv")).splitlines()[0].endswith(",label"),
-    "labelling": lambda seen: seen["accuracy"] > 0.85,
+    "labelling": lambda seen: seen["done"].table["predicted"].eq(seen["truth"]).mean() > 0.93,
     "methods": lambda seen: seen["model"].tree_.n_leaves > 2 and seen["search"].best_score_ > 0.9,
     "model-file": lambda seen: len(seen["clusters"]) == 178,
     "report": lambda _: "Wine" in text_of(Path("report.html")),
     "scale": lambda seen: seen["sizes"].tolist() == [50_000] * 4,
-    "segments": lambda _: "Professionals" in text_of(Path("next/labels.csv")),
-    "text": lambda seen: seen["accuracy"] > 0.8,
+    "segments": lambda _: "At risk" in text_of(Path("named/labels.csv")),
+    "months": lambda seen: (
+        seen["new_groups"] and seen["changes"]["new"] and 0 in seen["changes"]["kept"]
+    ),
+    "themes": lambda seen: seen["accuracy"] > 0.9,
+    "topics": lambda seen: len(seen["keywords"]) >= 3 and all(seen["keywords"]),
 }
 
 

@@ -1,34 +1,43 @@
 """`python -m tests.report.screenshots` makes the report's pictures in docs/images."""
 
 import shutil
-import subprocess
-import sys
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 from sklearn.datasets import load_digits, load_wine
 
+import protogrove
+from protogrove._cli import main
 from tests.conftest import QUIET
+from tests.test_docs import PAGES, examples
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 
-# The command, and the first and last elements of the picture.
+# The guide whose first example writes the tables, the commands, and the first and last elements.
 PICTURES = {
-    "report": ("cluster wine.csv", "header", "figure >> nth=0"),
-    "report-labels": ("label digits.csv --target digit", "#quality", "#quality"),
-    "report-neighbors": ("cluster digits.csv --ignore digit --scale none", "#explore", "#tree"),
-    "report-map": ("cluster wine.csv --method som", "#umatrix", "#umatrix"),
+    "report": (None, "cluster wine.csv --show cultivar", "header", "figure >> nth=0"),
+    "report-neighbors": (None, "cluster digits.csv --scale none", "#explore", "#tree"),
+    "report-map": (None, "cluster wine.csv --method som", "#umatrix", "#umatrix"),
+    "report-labels": (None, "label sheet.csv --target label --accept 0.9", "#shares", "#trust"),
+    "report-topics": ("topics", "cluster tickets.csv", "header", "#cards"),
+    "report-themes": ("themes", "label reviews.csv --target themes", "header", "#labels"),
+    "report-months": ("months", "predict may/model.npz june.csv", "header", "#groups"),
 }
 
 
-def write_tables(folder: Path) -> None:
+def write_tables() -> None:
     wine, digits = load_wine(as_frame=True), load_digits(as_frame=True)
-    wine.data.assign(cultivar=wine.target_names[wine.target]).to_csv(
-        folder / "wine.csv", index=False
+    wine.data.assign(cultivar=wine.target_names[wine.target]).to_csv("wine.csv", index=False)
+    digits.data.to_csv("digits.csv", index=False)
+    sheet = protogrove.suggest(digits.data, n=60, audit=100).table
+    sheet.assign(label=digits.target.where(sheet["suggested"] != "")).to_csv(
+        "sheet.csv", index=False
     )
-    some_labels = digits.target.head(300).astype("Int64")
-    digits.data.assign(digit=some_labels).to_csv(folder / "digits.csv", index=False)
+    for guide, *_ in PICTURES.values():
+        exec(examples(PAGES[guide])[0] if guide else "", {})
+    protogrove.cluster("may.csv", scale="none").save("may")
 
 
 def photograph(page, name: str, first: str, last: str) -> None:
@@ -42,12 +51,11 @@ def photograph(page, name: str, first: str, last: str) -> None:
 
 
 if __name__ == "__main__":
-    program = Path(sys.executable).with_name("protogrove")
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        write_tables(Path(folder))
+    with tempfile.TemporaryDirectory() as folder, chdir(folder), sync_playwright() as playwright:
+        write_tables()
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        page = browser.new_page(viewport={"width": 1255, "height": 900}, device_scale_factor=1.5)
-        for name, (command, first, last) in PICTURES.items():
-            subprocess.run([program, *command.split(), "--out", name], cwd=folder, check=True)
+        page = browser.new_page(viewport={"width": 1255, "height": 900})
+        for name, (_, command, first, last) in PICTURES.items():
+            main([*command.split(), "--out", name], standalone_mode=False)
             page.goto(Path(folder, name, "report.html").as_uri())
             photograph(page, name, first, last)

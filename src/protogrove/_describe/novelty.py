@@ -19,12 +19,14 @@ from .._geometry.neighbors import nearest_others
 from .._kernels.frame import Frame
 from .._kernels.nearest import Codebook
 
-_CELLS, _ROWS = 2**18, (500, 2_000)  # of the reference sample
+_CELLS, _ROWS = 2**19, (500, 2_000)  # of the reference sample
 _NOISE = 0.3  # its length, as a part of the usual distance to the nearest row
 _LARGEST = float(np.finfo(np.float32).max)
 _FALSE_MARKS = 0.01
-_ALARM = 0.02  # the chance of a false one, for each of the two tests
+_ALARM, _STANDING_OUT = 0.06, 1e-3  # bounds on the chance of a false group
+_TOO_MANY = 0.01  # the same for a false excess of unfamiliar rows
 _SIZES = np.array([3, 5, 8, 12, 17, 24, 34, 48])  # of the neighborhoods
+_VOTERS = 5
 _DENSER = 4  # times than before, for rows to be a new group
 _LEAST_SHARE = 0.01  # of the new rows, for a group or for an excess of unfamiliar ones
 
@@ -42,8 +44,7 @@ def with_reference(notes: ModelNotes, samples: list[np.ndarray]) -> ModelNotes:
     X = samples[-1]
     if len(X) < _SIZES[0]:
         return notes
-    frame = Frame.around(X)
-    gaps = np.sqrt(nearest_others(frame.enter(X), 1).squared[:, 0]) * frame.scale
+    gaps = np.sqrt(Codebook(X).neighbors(X, 2).squared[:, 1])
     noise = _NOISE * float(np.median(gaps[gaps > 0]) if gaps.any() else 1) / np.sqrt(X.shape[1])
     # The reference is kept in float32, so the noise must exceed its rounding.
     noise = max(noise, float(np.abs(X.mean(axis=0)).max()) * 1e-6)
@@ -63,10 +64,10 @@ def with_reference(notes: ModelNotes, samples: list[np.ndarray]) -> ModelNotes:
 
 
 class NewGroups(NamedTuple):
-    """Some rows of each, to which any other row can be compared."""
+    """Some new rows, whose nearest gives any other row its group."""
 
     rows: np.ndarray
-    group: np.ndarray  # from 0, the largest
+    group: np.ndarray  # from 0, or -1 for none
     radius: float  # within which a row belongs with one of those
 
 
@@ -96,9 +97,7 @@ class Novelty:
         before = sum(notes.sizes or ()) if notes.reference is None else notes.reference.shape[1]
         total = round(notes.far_share * before) + n_unfamiliar
         chance = hypergeom.sf(n_unfamiliar - 1, before + n_rows, total, n_rows)
-        return bool(
-            chance < _ALARM / 4 and n_unfamiliar > (notes.far_share + _LEAST_SHARE) * n_rows
-        )
+        return bool(chance < _TOO_MANY and n_unfamiliar > (notes.far_share + _LEAST_SHARE) * n_rows)
 
 
 def _new_groups(notes: ModelNotes, model: ModelView, X: np.ndarray) -> NewGroups | None:
@@ -116,13 +115,26 @@ def _new_groups(notes: ModelNotes, model: ModelView, X: np.ndarray) -> NewGroups
     if len(large):
         known = model.leaf_groups[model.predict(np.vstack([X, notes.reference[-1]])).leaf]
         large = large[[_stands_out(links[-1], component == one, known) for one in large]]
-    if not len(large):
-        return None
     rank = np.full(len(sizes), -1)
     rank[large] = np.arange(len(large))
-    rows = X[members := in_all & (rank[component] >= 0)]
-    radius = np.sqrt(Codebook(rows).neighbors(rows, 2).squared[:, 1].max()) + notes.noise
-    return NewGroups(rows, rank[component[members]], float(radius))
+    group = _cores(blurred, notes.reference[-1], np.where(in_all, rank[component], -1))
+    if not len(rows := X[group >= 0]):
+        return None
+    radius = np.sqrt(Codebook(rows).neighbors(rows, 2).squared[:, -1].max()) + notes.noise
+    return NewGroups(X, group, float(radius))
+
+
+def _cores(X: np.ndarray, reference: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """The groups, less the rows of the old kind that their neighborhoods took in."""
+    if (group < 0).all():
+        return group
+    near = Codebook(np.vstack([X, reference])).neighbors(X, _VOTERS + 1).prototype[:, 1:]
+    for _ in range(2):
+        votes = np.append(group, [-1] * len(reference))[near] >= 0
+        group = np.where(votes.mean(axis=1) > 0.5, group, -1)
+    return np.where(
+        group >= 0, np.unique(np.append(group, -1), return_inverse=True)[1][:-1] - 1, -1
+    )
 
 
 def _dense_neighborhoods(X: np.ndarray, reference: np.ndarray) -> csr_array:
@@ -133,7 +145,7 @@ def _dense_neighborhoods(X: np.ndarray, reference: np.ndarray) -> csr_array:
     new = (near < len(X)).cumsum(axis=1)[:, sizes - 1] + 1
     chance = binom.sf(new - 1, sizes + 1, rate)
     chance[new * (1 - rate) < _DENSER * rate * (sizes + 1 - new)] = 1
-    # Neighborhoods overlap, so they make about one test for each row. Permutations bear that out.
+    # Neighborhoods overlap, so they make fewer tests than there are rows.
     size = np.where(chance.min(axis=1) < _ALARM / len(pooled), sizes[chance.argmin(axis=1)], 0)
     rows, ranks = np.nonzero(np.arange(sizes[-1]) < size[:, None])
     return csr_array((np.ones(len(rows)), (rows, near[rows, ranks])), (len(pooled),) * 2)
@@ -143,6 +155,9 @@ def _stands_out(links: csr_array, members: np.ndarray, known: np.ndarray) -> boo
     """Against the rest of their `known` cluster or class, which may merely have grown."""
     n_new, around = len(members), links[np.flatnonzero(members)].sum(axis=0) > 0
     around[:n_new] = members
-    rest = ~around & (known == np.bincount(known[:n_new][members]).argmax())
+    host = known == np.bincount(known[:n_new][members]).argmax()
+    if 2 * (around & host)[n_new:].sum() > host[n_new:].sum():
+        return False
+    rest = host & ~around
     rate = (rest[:n_new].sum() + 0.5) / (rest.sum() + 1)
-    return bool(binom.sf(members.sum() - 1, around.sum(), rate) < _ALARM / len(known))
+    return bool(binom.sf(members.sum() - 1, around.sum(), rate) < _STANDING_OUT)

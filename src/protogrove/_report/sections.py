@@ -15,6 +15,7 @@ from .._tables.vectors import vector_width
 from .columns import short
 from .data import ReportData
 
+_FITTED_COLUMNS = 6  # A table of fewer wraps its text, and needs no scrolling.
 _CHARTED_CLASSES, _COLUMNS, _CELL_CHARACTERS = 40, 16, 300
 
 
@@ -45,7 +46,13 @@ def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], layo
         for row in rows
     )
     whole = element("table", element("thead", element("tr", *head)), element("tbody", *lines))
-    return element("div.scroller", whole, tabindex="0", role="group", **{"aria-label": title})
+    return element(
+        "div.scroller" + ".fitted" * (len(header) < _FITTED_COLUMNS),
+        whole,
+        tabindex="0",
+        role="group",
+        **{"aria-label": title},
+    )
 
 
 def bar(length: float, low: float = np.nan, high: float = np.nan) -> Html:
