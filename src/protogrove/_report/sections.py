@@ -1,6 +1,6 @@
 """Parts of a page that need no script: sections, tables and bar charts. All text is escaped."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from itertools import islice
 
@@ -125,7 +125,7 @@ def _ticks(most: float) -> range:
 
 
 def rows_table(
-    title: str, report: ReportData, rows: pd.DataFrame, extra: dict[str, Sequence[str]]
+    title: str, report: ReportData, rows: pd.DataFrame, extra: Mapping[str, Sequence[str]]
 ) -> Html:
     """Rows of the table: their number, the `extra` columns, and the cells that a page may hold."""
     assert report.reader
