@@ -112,6 +112,13 @@ def test_the_order_of_one_search_says_nothing_of_another_class(finished):
     assert found["missed_at_most"] == finished["label"].isna().sum()
 
 
+def test_a_search_ends_when_every_row_is_read(tmp_path):
+    table, truth = payments(50, 5)
+    result = pg.suggest(table.assign(label=truth), find="fraud")
+    assert result.summary["find"]["stop"]
+    assert len(result.table) == len(pd.read_csv(result.save(tmp_path).files[0])) == 50
+
+
 def test_a_lower_recall_stops_sooner():
     result, truth = started(150)
     sheet = answered(result, truth)

@@ -240,7 +240,7 @@ class Diagnostics:
             answer = "commonest set of labels" if self.multilabel else "largest class"
             yield f"Always naming the {answer} would get {largest}."
         if self.draft and accuracy:
-            yield "It had their drafts. The saved model needs none, and may be less accurate."
+            yield "The predictions use the drafts. The saved model has none, and may do worse."
         if self.n_outside:
             yield (
                 f"The audit says nothing of {counted(self.n_outside, 'row')} that it was not drawn "

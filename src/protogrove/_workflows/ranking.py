@@ -76,7 +76,7 @@ def skipped_in(dataset: Dataset, rows: pd.DataFrame) -> np.ndarray:
 
 def likeliest_rows(dataset: Dataset, count: int) -> pd.Index:
     """Of a long table, they are the likeliest of its sample."""
-    rows, usable, block = dataset.encode(dataset.marked_rows)[:3]
+    rows, usable, block, _ = dataset.encode(dataset.marked_rows)
     y, seed = finds_in(dataset, rows), dataset.options.random_state
     free = (y < 0) & ~skipped_in(dataset, rows)
     free &= ~np.isin(dataset.rounds.marks(rows), own.AUDIT_MARKS)

@@ -165,7 +165,9 @@ def _offers(dataset: Dataset, accepted: str | None, count: int, audit: int) -> O
     free = ~is_labelled(y) & np.isin(marks, ["", ADDED])
     is_search = dataset.options.find is not None
     found = likeliest_rows(dataset, count) if is_search else rows.index[:0]
-    if not (free.any() or len(found)):
+    if is_search and not (free.any() or len(found)):  # It is over, which the summary says.
+        return Offers(pd.Series("", found, object), 0.0)
+    if not (free.any() or is_search):
         raise _none_is_free(dataset.target, not is_labelled(y).all())
     # Accepted rows need no label, though an audit may still draw them.
     is_accepted = free & (own.marks_of(rows[accepted]) == CHOSEN if accepted else False)
