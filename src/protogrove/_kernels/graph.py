@@ -1,8 +1,8 @@
 """Loops over a neighbor graph."""
 
+from typing import Any
+
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from .jit import kernel, readonly, step
 
@@ -30,10 +30,8 @@ def _count_shared(
                 mutual[i, at] += row == i
 
 
-def local_moves(
-    adjacency: sparse.csr_array, resolution: float, first: np.ndarray | None = None
-) -> np.ndarray:
-    """The first stage of the Louvain method, on a symmetric graph with no empty row.
+def local_moves(adjacency: Any, resolution: float, first: np.ndarray | None = None) -> np.ndarray:
+    """The first stage of the Louvain method, on a symmetric CSR graph with no empty row.
 
     Each node in turn moves to the community where it adds most modularity. It starts alone, or in
     its `first` community.
@@ -108,9 +106,13 @@ def excess_of_mass(
         is_split[last[root]] = len(roots) == 1 or inner[root] > own
     for link in np.flatnonzero(above >= 0)[::-1]:
         is_split[link] &= is_split[above[link]]
-    kept = (above > -2) & (is_split == 0)
-    forest = sparse.coo_array((np.ones(kept.sum()), (here[kept], there[kept])), (n_rows, n_rows))
-    return connected_components(forest, directed=False)[1].astype(np.intp)
+    kept = np.flatnonzero((above > -2) & (is_split == 0))
+    # A second run over the kept links alone leaves each row under the root of its cluster.
+    owner, ends = np.arange(n_rows), (readonly(here[kept], np.intp), readonly(there[kept], np.intp))
+    _condense(*ends, level, n_rows, owner, np.ones(n_rows), mass, inner, last, above, is_split)
+    while not np.array_equal(owner, owner[owner]):
+        owner = owner[owner]
+    return _renumbered(owner)
 
 
 @step
