@@ -169,7 +169,7 @@ def steady(args):
 
 def segment_scores(path):
     table = pd.read_csv(path, sep=None, engine="python", encoding="latin-1")
-    X = TableEncoder(use="all", scale="auto").fit_transform(table)
+    X = TableEncoder().fit_transform(table)
     asked = {"n_clusters": (4, 8), "min_cluster_size": 0.03}
     labels = fit(X, **asked).labels_
     shares, theirs = np.bincount(labels) / len(X), kmeans(X, labels.max() + 1)

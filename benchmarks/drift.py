@@ -9,7 +9,7 @@ import protogrove as pg
 
 def drifts(old, news):
     """A model of the old rows, and its verdict on each table of new ones."""
-    model = pg.cluster(old, use="all", n_clusters=(4, 8)).model
+    model = pg.cluster(old, n_clusters=(4, 8)).model
     return (pg.predict(model, new).drift for new in news)
 
 

@@ -62,7 +62,7 @@ def one_hot(table):
 def mixed(data):
     for name in names_in(data, "mixed"):
         table, label = table_of(data, "mixed", name)
-        X = TableEncoder(use="all", scale="auto").fit_transform(table)
+        X = TableEncoder().fit_transform(table)
         yield name, Case(X, label.factorize()[0], one_hot(table))
 
 
@@ -104,7 +104,7 @@ def load(data, family):
 
 
 def encoded(table):
-    return TableEncoder(use="all", scale="auto").fit_transform(table)
+    return TableEncoder().fit_transform(table)
 
 
 def _all_shapes(data):

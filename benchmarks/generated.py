@@ -161,5 +161,5 @@ def beside_unrelated(seed, count=20):
                 rng.integers(900, size=len(y)), "D"
             )
         name = f"{'with' if i % 2 else 'no'} date {i}"
-        sets[name] = TableEncoder(use="all", scale="auto").fit_transform(table), y
+        sets[name] = TableEncoder().fit_transform(table), y
     return sets

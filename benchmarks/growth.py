@@ -23,7 +23,7 @@ def fitting(name, rows, columns, categories, classes, _):
     table = pd.DataFrame(X).add_prefix("x")
     table["kind"] = [f"k{k}" for k in (y + rng.integers(categories, size=rows)) % categories]
     few = np.where(pd.Series(y).groupby(y).cumcount() < 5, y, -1)
-    model = make_pipeline(pg.TableEncoder(use="all"), getattr(pg, name)(random_state=0))
+    model = make_pipeline(pg.TableEncoder(), getattr(pg, name)(random_state=0))
     return partial(model.fit, table, few), lambda _: 0
 
 

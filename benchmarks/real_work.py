@@ -1,4 +1,4 @@
-"""The speed benchmark's works on sentence vectors, and from file to file."""
+"""The speed benchmark's works on texts and sentence vectors, and from file to file."""
 
 import subprocess
 import sys
@@ -13,6 +13,7 @@ import pyarrow.csv
 from common import names_in, show, timed, without_noise
 from measure import measured
 from sklearn.metrics import adjusted_rand_score
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import normalize
 from sklearn.semi_supervised import LabelSpreading
 from streaming import ROWS, timed_command, write_rows
@@ -78,16 +79,51 @@ def sentence_vectors(args):
         show(pd.DataFrame(table).T)
 
 
+def on_texts(work, data):
+    """5,000 titles, of which 100 have a label and 100 more are an audit."""
+    table = pd.read_csv(data / "text" / "stackoverflow.csv.gz", keep_default_na=False)
+    sheet = pg.suggest(table[["text"]], n=100, audit=100).table
+    sheet["label"] = table["label"].where(sheet["suggested"] != "")
+    return partial(work, sheet), lambda _: np.nan
+
+
+def clustered_and_saved(sheet):
+    with tempfile.TemporaryDirectory() as folder:
+        pg.cluster(sheet[["text"]]).save(Path(folder, "out"))
+
+
+def labelled_and_saved(sheet):
+    with tempfile.TemporaryDirectory() as folder:
+        pg.label(sheet, "label").save(Path(folder, "out"))
+
+
+def one_fit(estimator, sheet):
+    model = make_pipeline(pg.TableEncoder(), estimator(random_state=0))
+    model.fit(sheet[["text"]], sheet["label"].factorize()[0])
+
+
+def whole_jobs(args):
+    """Seconds on 5,000 texts with every output written, against the encoding and one fit"""
+    table = {}
+    for name, job, estimator in [
+        ("cluster", clustered_and_saved, pg.TreeClustering),
+        ("label", labelled_and_saved, pg.PrototypeClassifier),
+    ]:
+        works = job, partial(one_fit, estimator)
+        whole, fit = (measured(partial(on_texts, work), args.data)["seconds"] for work in works)
+        table[name] = {"the job": whole, "one fit": fit, "ratio": whole / fit}
+    show(pd.DataFrame(table).T, 2)
+
+
 def files(args):
     """`protogrove cluster` from file to file, start-up included on both sides"""
     with tempfile.TemporaryDirectory() as scratch:
         file, out, table = Path(scratch, "rows.csv"), Path(scratch, "out"), {}
         telco = pd.read_csv(args.data / "segments" / "telco.csv", dtype=str)
-        for title, write, options, peer in [
+        for title, write, peer in [
             (
                 f"{ROWS:,} x 16",
                 partial(write_rows, file, pyarrow.csv.CSVWriter, ROWS),
-                [],
                 file_peers.copy_with_pyarrow,
             ),
             (
@@ -95,12 +131,11 @@ def files(args):
                 partial(
                     telco.sample(10**6, replace=True, random_state=0).to_csv, file, index=False
                 ),
-                ["--use", "all"],
                 file_peers.segment_with_pandas,
             ),
         ]:
             write()
-            seconds, peak = timed_command("cluster", file, *options, "--out", out, "--force")
+            seconds, peak = timed_command("cluster", file, "--out", out, "--force")
             call = [sys.executable, file_peers.__file__, peer.__name__, file, out / "labels.csv"]
             theirs = timed(partial(subprocess.run, call, check=True))[0]
             (out / "labels.csv").unlink()

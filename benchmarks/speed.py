@@ -13,7 +13,7 @@ import pandas as pd
 from common import run, show, timed
 from growth import recall, tenfold
 from measure import blobs, measured
-from real_work import files, sentence_vectors
+from real_work import files, sentence_vectors, whole_jobs
 from threadpoolctl import threadpool_limits
 
 import protogrove
@@ -84,5 +84,5 @@ def memory(args):
 
 
 if __name__ == "__main__":
-    works = clusterers, sentence_vectors, files, pairs
+    works = clusterers, sentence_vectors, whole_jobs, files, pairs
     run(__doc__, *works, recall, start_up, kernel_rate, tenfold, memory)
