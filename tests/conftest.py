@@ -31,11 +31,13 @@ def shared_data():
 
 @pytest.fixture(scope="session")
 def browser():
+    from playwright.sync_api import sync_playwright
+
     names = ["chromium", "chromium-browser", "google-chrome"]
     program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
-        pytest.skip("There is no chromium on PATH to open the report in.")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        pytest.fail("The report and the app are tested in Chromium. Put `chromium` on the PATH.")
+    with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 

@@ -16,7 +16,7 @@ CULTIVARS = ["Barolo", "Grignolino", "Barbera"]
 def label(server, truth, count):
     for _ in range(count):
         wait_for(lambda: server.table()["labeller"])
-        (row,) = server.do("next_rows", tab="script", count=1)["rows"]
+        (row,) = server.do("next_rows", count=1)["rows"]
         name = CULTIVARS[truth[int(row["number"]) - 1]]
         server.do("answer", replies=[row | {"label": name, "before": None, "isNew": True}])
     wait_for(lambda: "evaluate" in server.table()["jobs"])

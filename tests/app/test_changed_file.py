@@ -1,5 +1,11 @@
+import shutil
+import subprocess
+
+import numpy as np
 import pandas as pd
 import pytest
+
+from protogrove._app.labeller import Reply
 
 LABELS = {"ash-0": "ash", "elm-1": "elm", "oak-50": "oak"}
 
@@ -45,3 +51,59 @@ def test_of_a_label_in_the_file_and_one_in_the_app_the_later_stands(labelled, tr
     labelled.label("ash-0", "ash", before="yew")
     labelled.open()
     assert labelled.labels() == LABELS | {"oak-2": "oak"}
+
+
+def awkward(trees):
+    """Columns that a spreadsheet respells."""
+    rng, n = np.random.default_rng(0), np.arange(len(trees))
+    days = pd.Timestamp("2024-01-01 09:05:30") + pd.to_timedelta(n, "D")
+    return trees.assign(
+        ratio=rng.random(len(n)) * 10.0 ** (n % 9 - 5),
+        zip=[f"{number:05}" for number in n % 7],
+        card=[f"4{number:017}" for number in rng.integers(10**17, size=len(n))],
+        seen=days.strftime("%Y-%m-%d %H:%M:%S"),
+        paid=np.where(n % 2, "true", "false"),
+        gene=np.array(["SEPT2", "TP53", "1-2"])[n % 3],
+        note=np.array(["=oops", "fine", "N/A", "5%"])[n % 4],
+    )
+
+
+def label_all(bench, **options):
+    labeller = bench.open(**options)
+    labeller.answer(
+        [Reply(key, bench.code(at), False) for at, key in enumerate(labeller.pool.keys)]
+    )
+    return bench.labels()
+
+
+def test_labels_outlast_a_round_trip_through_libreoffice(bench, trees):
+    assert shutil.which("soffice"), "This test needs LibreOffice Calc, with `soffice` on the PATH."
+    bench.write(awkward(trees))
+    given, before = label_all(bench), bench.file.read_text()
+    profile = f"-env:UserInstallation={(bench.folder / 'profile').as_uri()}"
+    # American English, with dates and formulas recognized, as when a person opens the file.
+    reading = "--infilter=CSV:44,34,76,1,,1033,false,true,false,false,false,0,true"
+    command = ["soffice", profile, reading, "--convert-to", "csv", "--outdir", "saved", "trees.csv"]
+    subprocess.run(command, cwd=bench.folder, check=True, capture_output=True)
+    bench.file = bench.folder / "saved" / "trees.csv"
+    assert not set(bench.file.read_text().splitlines()[1:]) & set(before.splitlines())
+    assert bench.open().lost_rows() == []
+    assert bench.labels() == given
+
+
+def test_labels_outlast_what_excel_writes_and_go_to_no_other_row(bench, trees):
+    bench.write(table := awkward(trees))
+    given = label_all(bench)
+    table = table.assign(
+        ratio=table["ratio"].map("{:.9G}".format),
+        zip=table["zip"].astype(int),
+        card=table["card"].astype(float).map("{:.5E}".format),
+        seen=pd.to_datetime(table["seen"]).dt.strftime("%d/%m/%y %H:%M"),
+        paid=table["paid"].str.upper(),
+        gene=table["gene"].replace({"SEPT2": "2-Sep", "1-2": "2-Jan"}),
+        note=table["note"].replace({"=oops": "#NAME?", "5%": "5.00%"}),
+    )
+    table.loc[1, "gene"] = "BRCA1"  # an edit
+    bench.write(table.drop(5).sort_values("mass"))
+    assert sorted(bench.open().lost_rows()) == ["2", "6"]
+    assert bench.labels() == {code: code for code in given if code not in ("elm-1", "oak-5")}

@@ -1,4 +1,7 @@
+from types import SimpleNamespace
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from protogrove._app import pool
@@ -14,10 +17,10 @@ def test_undo_takes_back_labels_names_and_merges_in_any_order(bench):
     bench.label("ash-3", " ASH ")
     assert labeller.state.counts == {"ash": 2, "elm": 1}
     labeller.rename("elm", "Elm")
-    merge = labeller.rename("ash", "elm")
+    labeller.rename("ash", "elm", merge=True)
     assert labeller.state.counts == {"Elm": 3}
-    labeller.undo(merge)
-    labeller.undo(first)
+    bench.undo(bench.store.last_step)
+    bench.undo(first)
     assert bench.labels() == {"elm-1": "Elm", "ash-3": "ash"}
     bench.open()
     assert bench.labels() == {"elm-1": "Elm", "ash-3": "ash"}
@@ -64,7 +67,7 @@ def test_suggested_rows_show_a_guess_and_neighbors_and_audit_rows_neither(bench)
     labeller.guesses = learn(labeller.pool_labels())
     offers = labeller.next_rows("tab", 6, None)
     assert [at for at, audit in offers if not audit] == labeller.guesses.queue[:4]
-    for row in cards(labeller, offers)["rows"]:
+    for row in cards(SimpleNamespace(ready=labeller, naming=None), offers)["rows"]:
         hints = [row["guess"] and row["guess"][0], *(near["label"] for near in row["neighbors"])]
         assert hints == ([None] if row["audit"] else [row["cells"][0][:3]] * 4)
 
@@ -79,7 +82,8 @@ def test_answered_rows_are_held_though_the_sample_lacks_them(bench, monkeypatch)
     monkeypatch.setattr(pool, "_FEWEST_ROWS", 10)
     labeller = bench.open()
     assert bench.labels() == dict.fromkeys(codes, "late")
-    assert len(labeller.pool.keys) == len(labeller.pool.X) == len(labeller.pool.fair) == 15
+    assert (len(labeller.pool.keys), len(labeller.pool.X), len(labeller.pool.fair)) == (90, 15, 15)
+    assert set(codes) < set(labeller.pool.cells["code"][:15])
 
 
 def test_single_columns_can_be_left_out_and_insisted_on(bench, trees):
@@ -87,3 +91,23 @@ def test_single_columns_can_be_left_out_and_insisted_on(bench, trees):
     kinds = bench.open({"mass": "ignore", "id": "use", "site": "category"}).pool.kinds
     assert set(kinds) == {"height", "bark", "id", "site"}
     assert "mass" in bench.open({"mass": "use"}, ignore=("mass,bark",)).pool.kinds
+
+
+def test_guesses_use_no_column_that_was_filled_in_beside_the_labels(bench, trees):
+    bench.open()
+    codes = bench.audit(30)
+    bench.write(trees.assign(note=trees["code"].str[:3].where(trees["code"].isin(codes))))
+    found = bench.open().pool
+    assert "beside the labels" in found.left_out["note"]
+    assert not found.X[:, np.array(found.feature_columns) == "note"].any()
+
+
+def test_a_column_for_each_label_is_read_as_several_labels(bench, trees):
+    bench.write(trees.assign(tall=pd.Series(["0", "1", "1"]), heavy=pd.Series(["0", "", "1"])))
+    labeller = bench.open(target="tall,heavy")
+    assert bench.labels() == {"ash-0": "none", "elm-1": "tall; ?", "oak-2": "tall; heavy"}
+    bench.label("oak-5", "tall; HEAVY")
+    labeller.rename("heavy", "tall", merge=True)
+    assert (bench.labels()["oak-5"], labeller.state.counts) == ("tall", {"tall": 3})
+    with pytest.raises(ValueError, match="',' parts a row's labels"):
+        labeller.add_classes(["big, old"])

@@ -38,6 +38,7 @@ def test_a_store_of_version_1_keeps_its_labels_with_their_rows(bench):
     bench.store.close()
     bench.store.path.unlink()
     run(bench.store.path, Path(__file__).with_name("version_1.sql").read_text())
+    run(bench.store.path, "INSERT INTO steps (target, new_class) VALUES ('label', 'yew')")
     bench.store = Store(bench.store.path)
     bench.file.write_text("code,height,mass\nb,2.5,\na,1,7\nb,2.5,\nç,-3e2,9\n", encoding="utf-8")
     labeller = bench.open(columns=("height", "mass"))
@@ -46,6 +47,15 @@ def test_a_store_of_version_1_keeps_its_labels_with_their_rows(bench):
         for number, key in zip(labeller.pool.numbers, labeller.pool.keys)
     }
     assert labels == {"1": None, "2": "ash", "3": "elm", "4": "elm"}
+    assert labeller.state.counts == {"ash": 1, "elm": 2, "yew": 0}
+    assert (
+        sum(map(labeller.state.is_audit, labeller.pool.keys)),
+        bench.store.undoable("label"),
+    ) == (1, [5, 4, 3, 1])
+    assert bench.store._db.execute("PRAGMA user_version").fetchone() == (VERSION,)
+    # From now on they also outlast rounding.
+    bench.file.write_text(bench.file.read_text("utf-8").replace("e2", "00.00000001"), "utf-8")
+    assert bench.open(columns=("height", "mass")).lost_rows() == []
 
 
 def test_on_a_full_disk_a_label_does_not_count_until_there_is_room(bench):

@@ -38,15 +38,14 @@ def test_the_app_goes_on_with_a_round_of_suggest(bench):
 
 @pytest.mark.parametrize("format", ["csv", "xlsx"])
 def test_the_commands_and_the_app_go_on_with_an_export(bench, format):
-    labeller, before = bench.open(), bench.file.read_bytes()
+    bench.open()
+    before = bench.file.read_bytes()
     given = {"ash-0": "=ash", "elm-1": "elm", "oak-2": "oak"}
     for code, label in given.items():
         bench.label(code, label, audit=label == "oak")
     bench.label("ash-3", None)
     bench.label("elm-4", None, audit=True)
-    (path,) = export_to_label(
-        labeller.pool.spec, labeller.state.steps, bench.folder / "out", format
-    )
+    (path,) = export_to_label(bench.sheet(), bench.folder / "out", format).files
     assert bench.file.read_bytes() == before
     table = pd.read_csv(path) if format == "csv" else pd.read_excel(path, engine="openpyxl")
     assert table.set_index("code")["suggested"][["oak-2", "ash-3", "elm-4"]].tolist() == [

@@ -172,7 +172,7 @@ def test_the_users_text_stays_text(kind, visit, tmp_path):
     frame["text"] = np.repeat(marked, [150, 100, 50])
     frame.index = pd.Index([f"<i>{row}" for row in frame.index])
     y = frame["text"].rename(marked[1]) if kind is LVQ else None
-    model = protogrove.TableEncoder(), kind(random_state=0)
+    model = protogrove.TableEncoder(use="numeric"), kind(random_state=0)
     page = visit(
         report(
             make_pipeline(*model).fit(frame, y), frame, tmp_path, y=y, title=marked[0], show="text"

@@ -6,18 +6,19 @@ import pytest
 from click.testing import CliRunner
 from sklearn.metrics import adjusted_rand_score
 
+import protogrove
 from protogrove import NeuralGas, TreeClustering
 from protogrove._cli import main
 from protogrove._report import data, explorer
 from tests.report.pages import cut_into, downloaded, sizes_in_the_tree, texts
-from tests.report.tables import FORMULAS, fit_and_report, trees, visits
+from tests.report.tables import FORMULAS, fit_and_report, trees
 
 
 @pytest.mark.parametrize("method", ["tree", "som", "gas"])
 def test_every_row_gets_its_group_though_the_page_holds_few(method, visit, tmp_path, monkeypatch):
     monkeypatch.setattr(explorer, "_ROWS", 60)
     table, out = trees(), tmp_path / "out"
-    table.loc[7, ["height", "girth", "age"]] = np.nan
+    table.loc[7, ["height", "girth", "age", "kind"]] = np.nan
     table.to_csv(path := tmp_path / "trees.csv", index=False)
     words = ["cluster", path, "--method", method, "--out", out]
     CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
@@ -38,14 +39,12 @@ def test_every_row_gets_its_group_though_the_page_holds_few(method, visit, tmp_p
         assert labels["leaf"].map(leaves["group"]).fillna("").tolist() == rows["group"].tolist()
 
 
-def test_a_small_table_comes_with_its_cells_and_no_formula(visit, tmp_path):
-    table = visits().rename(columns={"shop": "group", "plan": "=plan"})
-    table[table.columns[0]] *= -1
-    rows = downloaded(visit(fit_and_report(NeuralGas(3), table, tmp_path).path), "by row")
-    assert rows["note"][:5].tolist() == [*(f"'{text}" for text in FORMULAS[:3]), *FORMULAS[3:]]
-    assert rows[table.columns[0]].astype(float).tolist() == table.iloc[:, 0].tolist()
-    assert {"'=plan", "group", "group_"} < set(rows)
-    assert rows["year"].iloc[[0, -1]].tolist() == ["2000", ""]
+def test_a_download_has_no_rounded_cell_and_no_formula(visit, tmp_path):
+    names = dict(enumerate(FORMULAS[:3]))
+    protogrove.cluster(trees()).rename(names).save(tmp_path)
+    rows = downloaded(visit(tmp_path / "report.html"), "by row")
+    assert list(rows) == ["row", "leaf", "group", "name"]
+    assert set(rows["name"]) == {f"'{name}" for name in names.values()}
 
 
 def test_a_table_too_long_to_list_goes_by_leaf(visit, tmp_path, monkeypatch):

@@ -20,7 +20,8 @@ USED = list(visits().columns[:6])
 @pytest.fixture(scope="module")
 def mixed(tmp_path_factory):
     model = make_pipeline(TableEncoder(USED, use="all"), TreeClustering(3, random_state=0))
-    return report(model.fit(visits()), visits(), tmp_path_factory.mktemp("mixed")).path
+    folder = tmp_path_factory.mktemp("mixed")
+    return report(model.fit(visits()), visits(), folder, show=["shop", "note"]).path
 
 
 @pytest.fixture(scope="module")

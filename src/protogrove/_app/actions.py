@@ -5,10 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from .groups import Group, Naming
+from .._core.wording import counted
+from .._tables.names import listed
+from .groups import SEGMENTS, Group, Naming
 from .labeller import Offer, Reply
+from .labels import NAME_CHARACTERS
+from .listing import Query
 from .session import Session, Workspace
-from .state import cards, columns_of, state_of
+from .settings import CHOICES
+from .state import cards, columns_of, page_of, state_of
+from .store import Step
 
 _MOST_ROWS = 50
 _ACTIONS: dict[str, Callable[..., Any]] = {}
@@ -18,11 +24,14 @@ def perform(workspace: Workspace, name: str, given: Any) -> dict[str, Any]:
     """The action's result, and the state after it."""
     with workspace.lock:
         try:
-            edition, session, result = given.pop("edition", None), workspace.session, None
+            edition, tab = given.pop("edition", None), str(given.pop("tab", ""))
+            session, result = workspace.session, None
             if name == "open":
-                workspace.open(workspace.uploads.take(**given))
+                workspace.reopen(**given)
             elif session and session.edition == edition:
+                last, session.tab = session.store.last_step, tab
                 result = _ACTIONS[name](session, **given)
+                session.steps_of_tab[tab].extend(range(last + 1, session.store.last_step + 1))
             else:
                 raise ValueError("That was not done: another tab has read a table anew.")
         except (TypeError, LookupError, AttributeError) as error:
@@ -67,6 +76,15 @@ def cancel(session: Session, job: str) -> None:
 
 @_action
 def explore(session: Session) -> None:
+    session.show_groups()
+
+
+@_action
+def set_segments(
+    session: Session, n_clusters: Any = None, min_cluster_size: Any = None, noise: bool = False
+) -> None:
+    asked = {"n_clusters": n_clusters, "min_cluster_size": min_cluster_size, "noise": bool(noise)}
+    session.store.change_note(SEGMENTS, {name: own for name, own in asked.items() if own})
     session.explore()
 
 
@@ -84,6 +102,13 @@ def export(session: Session, kind: str, format: str, accept: float | None = None
 def choose_level(session: Session, groups: list[Any]) -> None:
     level = [Group(group["name"], list(map(int, group["leaves"]))) for group in groups]
     _naming(session).choose_level(level)
+    session.show_groups()
+
+
+@_action
+def merge_groups(session: Session, parts: list[list[int]]) -> None:
+    _naming(session).merge(parts)
+    session.show_groups()
 
 
 @_action
@@ -92,12 +117,18 @@ def name_group(session: Session, leaves: list[int], name: str) -> None:
 
 
 @_action
-def next_rows(session: Session, tab: str, count: int, only: Any = None) -> Any:
-    """`only` is "audit", or the leaves of a group."""
+def groups_to_classes(session: Session) -> None:
+    session.ready.add_classes([group.name[:NAME_CHARACTERS] for group in _naming(session).named()])
+    session.learn()
+
+
+@_action
+def next_rows(session: Session, count: int, only: Any = None) -> Any:
+    """`only` is "audit", "skipped", or the leaves of a group."""
     if isinstance(only, list):
         only = np.isin(_naming(session).explored.leaves, only)
-    labeller = session.ready
-    return cards(labeller, labeller.next_rows(tab, min(max(count, 1), _MOST_ROWS), only))
+    count = min(max(count, 1), _MOST_ROWS)
+    return cards(session, session.ready.next_rows(session.tab, count, only))
 
 
 @_action
@@ -108,42 +139,85 @@ def rows(session: Session, keys: list[str], audit: Sequence[str] = ()) -> Any:
         Offer(labeller.indices[int(key)], key in audit or labeller.state.is_audit(int(key)))
         for key in keys[:_MOST_ROWS]
     ]
-    return cards(labeller, offers)
+    return cards(session, offers)
+
+
+@_action
+def find_rows(session: Session, query: dict[str, Any], start: int = 0) -> Any:
+    return page_of(session, Query(**query), max(start, 0))
+
+
+@_action
+def label_rows(
+    session: Session,
+    query: dict[str, Any],
+    keys: list[str] | None,
+    label: str,
+    is_new: bool = False,
+    add: bool = False,
+) -> str:
+    """The rows of these keys, or all that the query finds. Returns what was done, in words."""
+    chosen = None if keys is None else list(map(int, keys))
+    count, leaving = session.listing().label(Query(**query), chosen, label, is_new, add)
+    session.learn()
+    audit = f" The audit no longer counts the {counted(leaving, 'row')} that it had among them."
+    return f"{counted(count, 'row')} labelled.{audit if leaving else ''}"
 
 
 @_action
 def answer(session: Session, replies: list[Any], next: Any = None) -> Any:
-    """`next` has the arguments of `next_rows`, which saves the page a second request."""
-    given = [
-        Reply(int(one["key"]), one["label"], bool(one["audit"]), one["before"], one["isNew"])
-        for one in replies
-    ]
-    step = session.ready.answer(given)
-    return _then_learn(session, {"step": step, "next": next and next_rows(session, **next)})
-
-
-@_action
-def add_class(session: Session, name: str) -> Any:
-    return _then_learn(session, {"step": session.ready.add_class(name)})
-
-
-@_action
-def rename_class(session: Session, old: str, new: str) -> Any:
-    return _then_learn(session, {"step": session.ready.rename(old, new)})
-
-
-@_action
-def undo(session: Session, step: int) -> Any:
-    """Returns the rows of that step, as they were offered."""
-    labeller = session.ready
-    answers = [answer for answer in labeller.undo(step).answers if answer.key in labeller.indices]
-    offers = [Offer(labeller.indices[answer.key], bool(answer.audit)) for answer in answers]
-    return _then_learn(session, cards(labeller, offers))
-
-
-def _then_learn(session: Session, result: Any) -> Any:
+    """Returns what `next_rows` does for the arguments in `next`, which saves the page a request."""
+    session.ready.answer(
+        [
+            Reply(int(one["key"]), one["label"], bool(one["audit"]), one["before"], one["isNew"])
+            for one in replies
+        ]
+    )
     session.learn()
-    return result
+    return next and next_rows(session, **next)
+
+
+@_action
+def add_class(session: Session, name: str) -> None:
+    session.ready.add_classes([name])
+    session.learn()
+
+
+@_action
+def delete_class(session: Session, name: str) -> None:
+    session.ready.delete_class(name)
+    session.learn()
+
+
+@_action
+def rename_class(session: Session, old: str, new: str, merge: bool = False) -> None:
+    session.ready.rename(old, new, merge)
+    session.learn()
+
+
+@_action
+def undo(session: Session, redo: bool = False) -> Any:
+    """Returns what the step was in words, and its rows as they were offered if they are few."""
+    step, sheet = session.undo(bool(redo)), None
+    if isinstance(step, Step) and 0 < len(step.answers) <= _MOST_ROWS:
+        indices = session.ready.indices
+        offers = [Offer(indices[a.key], bool(a.audit)) for a in step.answers if a.key in indices]
+        sheet = cards(session, offers)
+    return {"step": _in_words(step), "sheet": sheet}
+
+
+def _in_words(step: Step | str) -> str:
+    if isinstance(step, str):
+        return "a change to how the table is read" if step == CHOICES else "a change to the groups"
+    if step.answers[1:]:
+        return f"the labels of {counted(len(step.answers), 'row')}"
+    if step.answers:
+        return f"the {'label' if step.answers[0].label else 'skip'} of row {step.answers[0].row}"
+    if step.added_classes:
+        return f"adding {listed(map(repr, step.added_classes), 3)}"
+    if step.new_class:
+        return f"changing {step.old_class!r} to {step.new_class!r}"
+    return f"deleting {step.old_class!r}"
 
 
 def _naming(session: Session) -> Naming:

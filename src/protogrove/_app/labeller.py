@@ -1,16 +1,19 @@
 """Labelling one table: rows go out, and answers come in and are stored before they count."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
+from .._core.errors import Option, OptionError
 from .._core.wording import counted
 from .._tables import limits
 from .._tables.own import CHOSEN
-from .labels import LabelState, class_name
+from .._tables.target import UNKNOWN
+from .audit import in_proportion
+from .labels import LabelState, answered, class_name
 from .pool import Pool
 from .store import Answer, Step, Store
 from .tasks import Guesses, PoolLabels
@@ -32,65 +35,74 @@ class Reply(NamedTuple):
     label: str | None  # None for a skip
     audit: bool
     before: str | None = None  # the label that it was shown with
-    is_new: bool = False  # whether the class is meant to be, even if another once had its name
+    is_new: bool = False  # whether it asks for a new class, even under a name that another once had
 
 
 class Labeller:
     def __init__(self, store: Store, pool: Pool) -> None:
         self._store, self.pool, self.target = store, pool, pool.spec.preview.label
         self.indices = {key: index for index, key in enumerate(pool.keys)}
-        self.state = LabelState(pool.given, store.steps(self.target), pool.lost)
         self.guesses = Guesses([], [])
-        self.revision = 0  # goes up with every change
+        self.revision = -1  # goes up with every change
+        self.reload()
         self._queue = RowQueue(pool, self.indices)
-        if pool.lost and len(pool.lost) == len(answered(self.state.steps)) > 1:
-            raise ValueError(
-                f"None of the {counted(len(pool.lost), 'row')} that you labelled is in the table "
-                "as it is now read. The labels are safe. Put the earlier file or options back to "
-                "go on, or start afresh with another --out or another name for the file."
+        if len(keys := answered(self.state.steps).keys()) > 1 and keys <= pool.lost:
+            raise OptionError(
+                f"None of the {counted(len(keys), 'row')} that you labelled is in the table as it "
+                "is now read. The labels are safe. Put the earlier file or options back to go on, "
+                "or start afresh with another name for the file or another ",
+                Option("folder"),
+                ".",
             )
 
+    def reload(self) -> None:
+        """After a step was undone or redone."""
+        self.state = LabelState(self.pool.given, self._store.steps(self.target), self.pool.lost)
+        self.revision += 1
+
     def next_rows(self, tab: str, count: int, only: np.ndarray | str | None) -> list[Offer]:
-        """`only` is "audit", or a mask of the pool's rows."""
+        """`only` is "audit", "skipped", or a mask of the pool's rows."""
 
         def offers() -> list[Offer]:
             if isinstance(only, np.ndarray):
                 return self._queue.among(tab, count, self.state, self.guesses.queue, only)
             if only == "audit":
                 return self._queue.audit(tab, count, self.state)
+            if only == "skipped":
+                return self._queue.skipped(count, self.state)
             return self._queue.mixed(tab, count, self.state, self.guesses.queue)
 
         if not (found := offers()):  # The last rows may lie in a tab that was closed.
             self._queue.end_leases()
         return found or offers()
 
-    def answer(self, replies: list[Reply]) -> int:
-        """Returns the step's id, by which to undo it."""
-        return self._take(Step(tuple(map(self._answer, replies))))
+    def answer(self, replies: Sequence[Reply]) -> None:
+        self._take(Step(tuple(map(self._answer, replies))))
 
-    def add_class(self, name: str) -> int:
-        return self._take(Step(new_class=self._class(name)))
+    def add_classes(self, names: Sequence[str]) -> None:
+        self._take(Step(added_classes=tuple(map(self._class, names))))
 
-    def rename(self, old: str, new: str) -> int:
-        """To the name of another class, it merges the two."""
+    def delete_class(self, name: str) -> None:
+        if self.state.counts.get(name):
+            raise ValueError(f"{name!r} has labels. Merge it into another class, or change those.")
+        self._take(Step(old_class=name))
+
+    def rename(self, old: str, new: str, merge: bool = False) -> None:
+        """The name of another class is refused, unless the two are to `merge`."""
         if old not in self.state.counts:
             raise ValueError(f"There is no class {old!r} any more. Another tab has changed it.")
-        return self._take(Step(old_class=old, new_class=self._class(new)))
-
-    def undo(self, id: int) -> Step:
-        if id not in self.state.steps:
-            return Step()  # A copy of the tab has undone it.
-        self._store.undo(id)
-        step, self.state = self.state.steps[id], self.state.without(id)
-        self.revision += 1
-        return step
+        other = self.state.spelled(new := self._class(new))
+        if other != old and other in self.state.counts and not merge:
+            raise Conflict(f"There is a class {other!r} already.")
+        self._take(Step(old_class=old, new_class=new))
 
     def guess(self, index: int) -> tuple[str, float] | None:
-        _, classes, guess, confidence = self.guesses
-        if guess is None or confidence is None:
+        _, labels, guess, confidence = self.guesses
+        if guess is None or confidence is None or index >= len(guess):
             return None
-        name = self.state.current(classes[guess[index]])
-        return (name, float(confidence[index])) if name in self.state.counts else None
+        label = self.state.current(labels[guess[index]])
+        is_known = all(name in self.state.counts for name in self.state.classes_in(label))
+        return (label, float(confidence[index])) if is_known else None
 
     def labelled(self) -> np.ndarray:
         keys = self.indices.keys() & self.state.labels.keys()
@@ -98,7 +110,8 @@ class Labeller:
 
     def last_answered(self, count: int) -> list[int]:
         """Keys, the latest first."""
-        keys = (a.key for step in reversed(self.state.steps.values()) for a in step.answers[::-1])
+        steps = reversed(self.state.steps.values())
+        keys = (answer.key for step in steps for answer in reversed(step.answers))
         return list(dict.fromkeys(islice(filter(self.indices.__contains__, keys), count)))
 
     def lost_rows(self) -> list[str]:
@@ -107,36 +120,55 @@ class Labeller:
         return [a.row for key, a in answers.items() if key in self.pool.lost and a.label]
 
     def neighbors(self, indices: list[int]) -> list[list[int]]:
-        """For each row, the labelled rows that are nearest to it."""
-        labelled = self.labelled()
-        known, found = self.pool.X[labelled], []
+        """For each row of the sample, the labelled rows that are nearest to it."""
+        X, labelled = self.pool.X, self._labelled_in_sample()
+        known = X[labelled]
         lengths = np.einsum("ij,ij->i", known, known)
-        for index in indices:
-            distances = lengths - 2 * np.einsum("ij,j->i", known, self.pool.X[index])
+
+        def nearest(index: int) -> list[int]:
+            distances = lengths - 2 * np.einsum("ij,j->i", known, X[index])
             order = labelled[np.argsort(distances)[: _NEIGHBORS + 1]]
-            found.append(order[order != index][:_NEIGHBORS].tolist())
-        return found
+            return order[order != index][:_NEIGHBORS].tolist()
+
+        return [nearest(index) if index < len(X) else [] for index in indices]
 
     def pool_labels(self) -> PoolLabels:
-        state, keys = self.state, self.pool.keys
-        classes = [name for name, count in state.counts.items() if count]
-        codes = {name: code for code, name in enumerate(classes)}
-        y, labelled = np.full(len(keys), -1), self.labelled().tolist()
-        y[labelled] = [codes[state.labels[keys[index]]] for index in labelled]
-        marks = np.full(len(keys), "", object)
+        state, X, labelled = self.state, self.pool.X, self._labelled_in_sample()
+        labels = [state.labels[self.pool.keys[index]] for index in labelled.tolist()]
+        sets = {label: state.classes_in(label) for label in set(labels)}
+        classes = sorted({name for own in sets.values() for name in own})
+        y: np.ndarray
+        # With fewer than two, the sets are classes, as they are to `label`.
+        if state.multilabel and classes[1:]:
+            y = np.full((len(X), len(classes)), -1, np.int8)
+            codes = {
+                label: np.where(np.isin(classes, own), 1, -label.endswith(f"; {UNKNOWN}"))
+                for label, own in sets.items()
+            }
+        else:
+            y, classes = np.full(len(X), -1), sorted(sets)
+            codes = {name: np.array(code) for code, name in enumerate(classes)}
+        y[labelled] = [codes[label] for label in labels]
+        marks = np.full(len(X), "", object)
         for key in state.marks.keys() & self.indices.keys():
-            marks[self.indices[key]] = "" if state.is_open(key) else state.marks[key]
-        return PoolLabels(self.pool.X, y, classes, marks, self.pool.spec.options.random_state)
+            if self.indices[key] < len(X) and not state.is_open(key):
+                marks[self.indices[key]] = state.marks[key]
+        return PoolLabels(X, y, classes, marks, self.pool.spec.options.random_state)
+
+    def _labelled_in_sample(self) -> np.ndarray:
+        labelled = self.labelled()
+        return labelled[labelled < len(self.pool.X)]
 
     def _answer(self, reply: Reply) -> Answer:
         if reply.key not in self.indices:
             raise ValueError("That row is no longer in the table. Reload the page.")
-        row, now = self.pool.numbers[self.indices[reply.key]], self.state.labels.get(reply.key)
-        label, before = (name and self.state.current(name) for name in (reply.label, reply.before))
-        label = reply.label if reply.is_new else label
-        if now not in (None, label, before):
+        state, row = self.state, self.pool.numbers[self.indices[reply.key]]
+        label, before = (name and state.current(name) for name in (reply.label, reply.before))
+        label, now = reply.label if reply.is_new else label, state.labels.get(reply.key)
+        if now is not None and state.current(now) not in (label, before):
             raise Conflict(f"Row {row} was labelled {now!r} in another tab. That label stands.")
-        label = None if label is None else self.state.spelled(self._class(label))
+        if label is not None:
+            label = state.mapped(label, lambda name: state.spelled(self._class(name)))
         return Answer(reply.key, row, label, reply.audit, self.pool.given.labels.get(reply.key))
 
     def _class(self, name: str) -> str:
@@ -144,36 +176,30 @@ class Labeller:
             return name
         if len(self.state.counts) >= limits.CLASSES:
             raise ValueError(f"There are {limits.CLASSES:,} classes already, the limit.")
-        return class_name(name, self.pool.spec.options.na_values)
+        return class_name(name, self.pool.spec.options.na_values, self.state.multilabel)
 
-    def _take(self, step: Step) -> int:
-        id = self._store.add(self.target, step)
-        self.state.take(id, step)
+    def _take(self, step: Step) -> None:
+        self.state.take(self._store.add(self.target, step), step)
         self.revision += 1
-        return id
 
 
 class Conflict(ValueError):
-    """Another tab has labelled the row."""
-
-
-def answered(steps: dict[int, Step]) -> dict[int, Answer]:
-    """The last answer for each key."""
-    return {answer.key: answer for step in steps.values() for answer in step.answers}
+    """What was asked for would overwrite something that the page did not show."""
 
 
 class RowQueue:
     def __init__(self, pool: Pool, indices: dict[int, int]) -> None:
         self._pool, self._indices = pool, indices
         self._leases: dict[str, tuple[float, list[int]]] = {}
-        self._random = np.flatnonzero(pool.fair).tolist()
+        self._random = np.flatnonzero(pool.fair)
+        self._batches = pool.batches.of_keys[np.array(pool.keys)[self._random]].to_numpy()
 
     def mixed(self, tab: str, count: int, state: LabelState, queue: list[int]) -> list[Offer]:
         """First those that the file offers. Then suggested rows, and now and then an audit row."""
         taken = self._taken(tab)
         in_file = self._free(self._in_file(state), state, taken)
         suggested = self._free(chain(queue, self._from_the_end()), state, taken)
-        audit = self._free(self._random, state, taken)
+        audit = self._at_random(state, taken)
         offers = [Offer(at, state.is_audit(self._pool.keys[at])) for at in islice(in_file, count)]
         done = sum(len(step.answers) for step in state.steps.values())
         for turn in range(done + len(offers) + 1, done + count + 1):
@@ -185,8 +211,8 @@ class RowQueue:
 
     def audit(self, tab: str, count: int, state: LabelState) -> list[Offer]:
         in_file = (at for at in self._in_file(state) if state.is_audit(self._pool.keys[at]))
-        at_random = (at for at in self._random if state.marks.get(self._pool.keys[at]) != CHOSEN)
-        indices = self._free(chain(in_file, at_random), state, self._taken(tab))
+        taken = self._taken(tab)
+        indices = chain(self._free(in_file, state, taken), self._at_random(state, taken))
         return self._lease(tab, [Offer(index, True) for index in islice(indices, count)])
 
     def among(
@@ -196,16 +222,33 @@ class RowQueue:
         free = islice(self._free(indices, state, self._taken(tab)), count)
         return self._lease(tab, [Offer(at, state.is_audit(self._pool.keys[at])) for at in free])
 
+    def skipped(self, count: int, state: LabelState) -> list[Offer]:
+        """Those that were skipped the longest time ago."""
+        latest = (answer.key for step in reversed(state.steps.values()) for answer in step.answers)
+        keys = reversed(dict.fromkeys(chain(latest, state.given.marks)))
+        skipped = (key for key in keys if state.is_skipped(key) and key in self._indices)
+        return [Offer(self._indices[key], state.is_audit(key)) for key in islice(skipped, count)]
+
+    def _at_random(self, state: LabelState, taken: set[int]) -> Iterator[int]:
+        def free(indices: np.ndarray) -> Iterator[int]:
+            keys, marks = self._pool.keys, state.marks
+            rows = (at for at in map(int, indices) if marks.get(keys[at]) != CHOSEN)
+            return self._free(rows, state, taken)
+
+        if not (strata := self._pool.batches.strata(state)):
+            return free(self._random)
+        return in_proportion(strata, {b: free(self._random[self._batches == b]) for b in strata})
+
     def _in_file(self, state: LabelState) -> Iterator[int]:
         indices = self._indices
         return (indices[key] for key in state.given.marks if key in indices)
 
     def _from_the_end(self) -> range:
-        """The pool is in random order, and audit rows come from its start."""
-        return range(len(self._pool.keys) - 1, -1, -1)
+        """The sample is in random order, and audit rows come from its start."""
+        return range(len(self._pool.X) - 1, -1, -1)
 
     def _free(self, indices: Iterable[int], state: LabelState, taken: set[int]) -> Iterator[int]:
-        """Each index that it gives is then taken."""
+        """Adds each index that it yields to `taken`."""
         for index in indices:
             if index not in taken and state.is_open(self._pool.keys[index]):
                 taken.add(index)

@@ -17,14 +17,14 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Mount, Route
 
-from .._core.errors import USER_ERRORS, cause
+from .._core.errors import USER_ERRORS, Option, OptionError, cause
 from .actions import perform
+from .folders import TOO_LARGE, UPLOAD_BYTES
 from .guard import Guard
 from .labeller import Conflict
 from .session import Workspace
 from .settings import as_control
 from .state import state_of
-from .uploads import TOO_LARGE, UPLOAD_BYTES
 
 _ADDRESS = "127.0.0.1"
 _ACTION_BYTES = 2**20
@@ -43,8 +43,10 @@ def listen(port: int) -> socket.socket:
         listener = socket.create_server((_ADDRESS, port))
     except OSError as error:
         why = "is in use" if error.errno == errno.EADDRINUSE else "is not open to you"
-        raise ValueError(
-            f"Port {port} {why}. Choose another with --port, or leave that out to get a free one."
+        raise OptionError(
+            f"Port {port} {why}. Choose another with ",
+            Option("port"),
+            ", or leave that out to get a free one.",
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Else a reply takes 40 ms.
     return listener
@@ -129,7 +131,8 @@ def _report(request: Request) -> Response:
 
 def _export(request: Request) -> Response:
     session, wanted = request.app.state.workspace.session, request.path_params
-    _, paths = session.exports.get(wanted["kind"], (0, [])) if session else (0, [])
+    found = session.exports.get(wanted["kind"]) if session else None
+    paths = found[1].files if found else []
     path = next((path for path in paths if path.name == wanted["name"]), None)
     if not (path and path.is_file()):
         raise HTTPException(404, "That file is not there now. Make it again in the app.")

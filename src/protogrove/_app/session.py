@@ -4,6 +4,7 @@ Callers hold the workers' lock. So do the workers themselves, when they hand in 
 """
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
@@ -12,15 +13,17 @@ from pathlib import Path
 from typing import Any
 
 from .._results.folder import check_outside, locked
-from .._tables.table import file_stamp, stem_of
+from .._tables.table import file_stamp
 from .._workflows.options import Options
 from . import tasks
-from .groups import Explored, Naming
-from .labeller import Labeller, answered
-from .pool import Pool, Preview, TableSpec, read_pool, read_preview
-from .settings import TableSettings
-from .store import STORE, Store
-from .uploads import Upload, Uploads
+from .folders import SOURCE, TableFolder, Uploads, folder_for
+from .groups import SEGMENTS, Explored, Naming
+from .labeller import Labeller
+from .listing import Listing
+from .pool import Pool, read_pool, read_preview
+from .settings import CHOICES, TableSettings
+from .sheet import Preview, TableSpec
+from .store import STORE, Step, Store
 from .worker import Job, Worker
 
 _HOME = Path("protogrove-app")
@@ -40,6 +43,14 @@ class Workers:
 
 
 class Session:
+    preview: Preview | None
+    labeller: Labeller | None
+    naming: Naming | None
+    figures: tasks.Figures | None
+    # The revisions of the labels that the guesses and the figures are of.
+    _learned: int
+    evaluated: int
+
     def __init__(
         self, source: Path, options: Options, target: str | None, folder: Path, workers: Workers
     ) -> None:
@@ -52,8 +63,9 @@ class Session:
             self.settings = TableSettings(self.store, options, target)
             self._held = stack.pop_all()
         self.jobs: dict[str, Job] = {}
-        self.figures: tasks.Figures | None = None
-        self._learned = -1  # the revision that the guesses are of
+        self.tab = ""  # whose request is being served
+        self.steps_of_tab: dict[str, list[int]] = defaultdict(list)  # taken, undone or redone
+        self.reports = 0  # how many have been made, by which the page knows to load another
         self.read()
 
     def close(self) -> None:
@@ -63,47 +75,88 @@ class Session:
     def read(self) -> None:
         """From the start, by the present settings."""
         self._forget()
-        self._stamp = file_stamp(self.source)
-        task = partial(
-            read_preview, self.source, self.settings.options, self.settings.values["target"]
-        )
+        self._stamp, settings = file_stamp(self.source), self.settings
+        task = partial(read_preview, self.source, settings.options, settings.values["target"])
         self.jobs["read"] = self._workers.learner.start(task, self._previewed)
 
     @property
     def file_has_changed(self) -> bool:
         return file_stamp(self.source) != self._stamp
 
+    @property
+    def segments(self) -> dict[str, Any]:
+        """The options of `cluster` that were chosen on the page."""
+        return self.store.note(SEGMENTS, {})
+
     def explore(self) -> None:
-        pool = self.ready.pool
-        task = partial(tasks.explore, pool.spec, pool.cells.index)
-        self._start("explore", self._workers.helper, task, self._explored)
+        """Find the groups anew."""
+        self.naming = None
+        self.exports.pop("groups", None)
+        self._cancel("groups")
+        self.show_groups()
+
+    def show_groups(self) -> None:
+        """Make a report that has the chosen groups, unless the present one has."""
+        self._cancel("explore")
+        if not (self.naming and self.naming.is_shown):
+            pool, level = self.ready.pool, self.naming.level if self.naming else None
+            task = partial(tasks.explore, pool.spec, self.segments, pool.cells.index, level)
+            self._start("explore", self._workers.helper, task, self._explored)
 
     def learn(self) -> None:
         """Catch up with the labels. The figures wait until the guesses are up to date."""
         labeller, learner = self.ready, self._workers.learner
         if "learn" in self.jobs and self.jobs["learn"].status == "running":
             return
+        self._cancel("evaluate")
         if self._learned < labeller.revision:
-            self._cancel("evaluate")
             learn = partial(tasks.learn, labeller.pool_labels())
             self._start("learn", learner, learn, partial(self._guessed, labeller.revision))
+        elif labeller.state.labels:
+            pool = labeller.pool
+            task = partial(tasks.evaluate, pool.sheet(labeller.state), pool.cells.index)
+            self._start("evaluate", learner, task, partial(self._evaluated, labeller.revision))
         else:
-            self._cancel("evaluate")
-            self.figures = self.figures if labeller.state.labels else None
-            if labeller.state.labels:
-                task = partial(tasks.evaluate, labeller.pool.spec, dict(labeller.state.steps))
-                self._start("evaluate", learner, task, self._evaluated)
+            self.figures = None
+
+    def history(self) -> tuple[list[int], list[int]]:
+        """The ids of the steps that can be undone, and of those that can be redone."""
+        target = self.labeller.target if self.labeller else None
+        return self.store.undoable(target), self.store.redoable(target)
+
+    def undo(self, redo: bool = False) -> Step | str:
+        """Returns the step, or the name of the note that it changed. The tab's own go first."""
+        if not (ids := self.history()[redo]):
+            raise ValueError(f"There is nothing to {'redo' if redo else 'undo'}.")
+        own, possible = self.steps_of_tab[self.tab], set(ids)
+        own.append(id := next((id for id in reversed(own) if id in possible), ids[0]))
+        if not (note := self.store.set_undone(id, not redo)):
+            before = self.ready.state.steps.get(id)
+            self.ready.reload()
+            self.learn()
+            return before or self.ready.state.steps[id]
+        if note == CHOICES:
+            self.settings.load()
+            self.read()
+        elif note == SEGMENTS and self.labeller:
+            self.explore()
+        elif self.naming and note == self.naming.note:
+            self.naming.load()
+            self.show_groups()
+        return note
+
+    def listing(self) -> Listing:
+        return Listing(self.ready, self.naming, self.figures)
 
     def export(self, kind: str, format: str, accept: float | None = None) -> None:
-        spec, steps = self.ready.pool.spec, dict(self.ready.state.steps)
-        task: Callable[[Path, str], list[Path]] | None = None
-        if kind == "groups" and (naming := self.naming):
-            level, found = map(naming.named, (naming.level, naming.explored.clusters))
-            task = partial(tasks.export_groups, spec, level, found)
+        pool, state = self.ready.pool, self.ready.state
+        task: Callable[[Path, str], tasks.Export] | None = None
+        if kind == "groups" and self.naming:
+            task = partial(tasks.export_groups, pool.spec, self.segments, self.naming.named())
         elif kind == "labelled":
-            task = partial(tasks.export_labelled, spec, steps, accept)
+            task = partial(tasks.export_labelled, pool.sheet(state), accept)
         elif kind == "to-label":
-            task = partial(tasks.export_to_label, spec, steps)
+            task = partial(tasks.export_to_label, pool.sheet(state))
         if task is None or format not in ("xlsx", "csv"):
             raise ValueError(f"There is nothing to export as {kind} in {format}.")
         self.exports.pop(kind, None)
@@ -124,11 +177,9 @@ class Session:
         for job in self.jobs.values():
             job.cancel()
         self.jobs, self.edition = {}, next(_editions)
-        self.preview: Preview | None = None
-        self.labeller: Labeller | None = None
-        self.naming: Naming | None = None
-        self.figures, self._learned = None, -1
-        self.exports: dict[str, tuple[int, list[Path]]] = {}  # each with its revision
+        self.preview = self.labeller = self.naming = self.figures = None
+        self._learned = self.evaluated = -1
+        self.exports: dict[str, tuple[int, tasks.Export]] = {}  # each with its revision
 
     def _start(self, name: str, worker: Worker, task: Callable[[], Any], then: Any) -> None:
         self._cancel(name)
@@ -139,15 +190,15 @@ class Session:
             job.cancel()
 
     def _previewed(self, preview: Preview) -> None:
-        self.preview, keys = preview, set(answered(self.store.steps(preview.label)))
-        identity = self.store.note(f"identity for {preview.label}") if keys else preview.own
-        spec = TableSpec(self.source, self.settings.options, preview, identity)
-        task = partial(read_pool, spec, dict(self.settings.roles), keys)
+        self.preview, spec = preview, TableSpec(self.source, self.settings.options, preview)
+        known, steps = self.store.known_rows(preview.label), self.store.steps(preview.label)
+        task = partial(read_pool, spec, dict(self.settings.roles), known, steps)
         self.jobs["read"] = self._workers.learner.start(task, self._read)
 
     def _read(self, pool: Pool) -> None:
         labeller = Labeller(self.store, pool)
-        self.store.set_note(f"identity for {labeller.target}", pool.spec.identity)
+        self.store.set_known_rows(labeller.target, pool.known)
+        self.store.set_note(SOURCE, [str(self.source.resolve()), labeller.target])
         self.settings.save()
         self.labeller = labeller
         self.learn()
@@ -158,18 +209,27 @@ class Session:
         del self.jobs["learn"]
         self.learn()
 
-    def _evaluated(self, figures: tasks.Figures) -> None:
-        self.figures = figures
+    def _evaluated(self, revision: int, figures: tasks.Figures) -> None:
+        self.figures, self.evaluated, labeller = figures, revision, self.ready
+        if (pool := labeller.pool.without(figures.left_out)) is not labeller.pool:
+            labeller.pool, labeller.guesses, self._learned = pool, tasks.Guesses([], []), -1
+            self.learn()
 
     def _explored(self, explored: Explored) -> None:
-        self.naming = Naming(self.store, explored)
+        if self.naming and self.naming.explored.digest == explored.digest:
+            self.naming.show(explored)
+        else:
+            self.naming = Naming(self.store, explored, self.ready.pool.keys)
+        self.reports += 1
+        del self.jobs["explore"]
+        self.show_groups()
 
-    def _exported(self, kind: str, revision: int, files: list[Path]) -> None:
-        self.exports[kind] = revision, files
+    def _exported(self, kind: str, revision: int, export: tasks.Export) -> None:
+        self.exports[kind] = revision, export
 
 
 class Workspace:
-    """What one run of the app holds: the open table, the uploaded ones, and the workers."""
+    """What one run of the app holds: the open table, the others that it knows, and the workers."""
 
     def __init__(
         self, source: Path | None, options: Options, target: str | None, out: Path | None
@@ -178,21 +238,31 @@ class Workspace:
         self.lock = self._workers.lock
         self.session: Session | None = None
         self._options = options, target
-        if source:
-            self.open(Upload(source, out or Path(f"{stem_of(source)}-app")))
-            self._options = (
-                Options(random_state=options.random_state),
-                None,
-            )  # The rest were for that file.
-        elif dropped := self.uploads.tables():
-            self.open(dropped[0])
+        self._given = TableFolder(source, out or folder_for(source, Path())) if source else None
+        if tables := self.tables():
+            self.open(tables[0])
 
-    def open(self, table: Upload) -> None:
+    def tables(self) -> list[TableFolder]:
+        """The one that the command named, and then the dropped ones."""
+        return [*filter(None, [self._given]), *self.uploads.tables()]
+
+    def reopen(self, folder: str) -> None:
+        table = next((one for one in self.tables() if str(one.folder) == folder), None)
+        if table is None:
+            raise ValueError("That table is no longer there. Drop it on the page again.")
+        if table != self._given:
+            table.source.touch()  # It is now the last used.
+        self.open(table)
+
+    def open(self, table: TableFolder) -> None:
         """If it cannot be opened, a table in another folder stays open."""
+        options, target = self._options
+        if self._given not in (None, table):  # The command's options were for its own file.
+            options, target = Options(random_state=options.random_state), None
         with self.lock:
             if self.session and self.session.folder == table.folder:
                 self._close_session()
-            session = Session(table.source, *self._options, table.folder, self._workers)
+            session = Session(table.source, options, target, table.folder, self._workers)
             self._close_session()
             self.session = session
 

@@ -4,10 +4,12 @@ import codecs
 from dataclasses import asdict, replace
 from typing import Any
 
+from .._cli.options import as_flag
 from .._core.errors import Option
 from .._workflows.options import FILE_OPTIONS, Options
 from .store import Store
 
+CHOICES = "choices"  # the note in the store
 # What a person can say of a column, and the option that lists such columns.
 ROLES = {"use": "columns", "category": "categorical", "text": "text", "ignore": "ignore"}
 # By option, the control on the page that sets it.
@@ -25,6 +27,10 @@ _CONTROLS = {
     "categorical": "Category",
     "text": "Free text",
     "ignore": "Leave out",
+    "labels": "Labels a row",
+    "n_clusters": "Number of groups",
+    "min_cluster_size": "Smallest size",
+    "noise": "Set noise apart",
 }
 _DATES = {None: None, True: "day-first", False: "month-first"}
 _FREE = ("target", "sheet", "encoding")
@@ -33,28 +39,33 @@ _POSSIBLE = {
     "sep": (",", ";", "\t", "|", " "),
     "decimal": (".", ","),
     "dates": ("day-first", "month-first"),
+    "labels": ("one", "several"),
 }
 _CHANGEABLE = (*_FREE, *_POSSIBLE, "header", "na")
 
 
 def as_control(option: Option) -> str:
-    """An option that the page lacks is set when the app starts."""
-    if option.name in _CONTROLS:
-        return f'"{_CONTROLS[option.name]}"'
-    return "--out" if option.name == "folder" else f"--{option.name.replace('_', '-')}"
+    """An option that the page lacks is a flag of the command that starts the app."""
+    if option.name not in _CONTROLS:
+        return as_flag(option)
+    has_choice = option.name == "labels" and option.value
+    return f'"{_CONTROLS[option.name]}{f": {option.value}" if has_choice else ""}"'
 
 
 class TableSettings:
-    """They have the names that the store gives them."""
+    """The command's options with the page's changes. Each change is a step in the store."""
 
     def __init__(self, store: Store, options: Options, target: str | None) -> None:
         self._store, self._given = store, options
         given = asdict(options) | {"target": target, "na": list(options.na_values)}
         given["dates"] = _DATES[options.dayfirst]
         self._options = {name: given[name] for name in _CHANGEABLE}
-        before = store.note("choices", {"options": {}, "changes": {}, "roles": {}})
+        self.load()
+
+    def load(self) -> None:
+        before = self._store.note(CHOICES, {"options": {}, "changes": {}, "roles": {}})
         self.roles: dict[str, str] = before["roles"]
-        # An option that the command did not have last time is the later word.
+        # An option that the command did not have last time overrides the page's.
         self._changes = {
             name: value
             for name, value in before["changes"].items()
@@ -68,10 +79,10 @@ class TableSettings:
     @property
     def options(self) -> Options:
         """Before the roles of single columns count."""
-        fields = {name: self.values[name] for name in ("use", *FILE_OPTIONS)}
+        fields = {name: self.values[name] for name in ("use", "labels", *FILE_OPTIONS)}
         dates, na_values = self.values["dates"], tuple(self.values["na"])
         dayfirst = dates and dates == "day-first"
-        return replace(self._given, **fields, labels="one", na_values=na_values, dayfirst=dayfirst)
+        return replace(self._given, **fields, na_values=na_values, dayfirst=dayfirst)
 
     @property
     def are_changed(self) -> bool:
@@ -80,25 +91,36 @@ class TableSettings:
     def change(self, name: str, value: Any) -> None:
         if not _is_possible(name, value):
             raise ValueError(f"{value!r} is not possible as the {name}.")
-        self._changes[name] = value
+        self._take(self._changes | {name: value}, self.roles)
 
     def give_role(self, column: str, role: str) -> None:
         if role not in (*ROLES, "auto", "target"):
             raise ValueError(f"A column cannot be read as {role!r}.")
-        self.roles.pop(column, None)
-        if self.values["target"] == column:
-            self.change("target", None)
-        if role == "target":
-            self.change("target", column)
-        elif role != "auto":
-            self.roles[column] = role
+        roles = {name: own for name, own in self.roles.items() if name != column}
+        changes = dict(self._changes)
+        if role == "target" or self.values["target"] == column:
+            changes["target"] = column if role == "target" else None
+        self._take(changes, roles | ({column: role} if role in ROLES else {}))
 
     def reset(self) -> None:
-        self.roles, self._changes = {}, {}
+        self._take({}, {})
 
     def save(self) -> None:
-        kept = {"options": self._options, "changes": self._changes, "roles": self.roles}
-        self._store.set_note("choices", kept)
+        self._store.set_note(CHOICES, self._note(self._changes, self.roles))
+
+    def _take(self, changes: dict[str, Any], roles: dict[str, str]) -> None:
+        self._store.change_note(CHOICES, self._note(changes, roles))
+        self.load()
+
+    def _note(self, changes: dict[str, Any], roles: dict[str, str]) -> dict[str, Any]:
+        return {"options": self._options, "changes": changes, "roles": roles}
+
+
+def last_file_options(store: Store) -> Options:
+    """How the store's file was read last."""
+    kept = store.note(CHOICES, {"options": {}, "changes": {}})
+    values = kept["options"] | kept["changes"]
+    return Options(**{name: values.get(name) for name in FILE_OPTIONS})
 
 
 def _is_possible(name: str, value: Any) -> bool:

@@ -1,22 +1,28 @@
 """What the page shows, as JSON. It asks for `state_of` about once a second."""
 
 from collections import Counter
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
 
+from .._core.wording import shortened
 from .._describe.colors import COLORS
 from .._labelling.advice import typos
-from .._tables.own import AUDIT, AUDIT_SKIPPED, SKIPPED
+from .._tables import names
+from .._tables.own import AUDIT, AUDIT_SKIPPED, DEFAULT_TARGET, SKIPPED
+from .folders import TOO_LARGE, UPLOAD_BYTES
 from .groups import Naming
 from .labeller import Labeller, Offer
+from .listing import PAGE, Query, suspects
 from .session import Session, Workspace
+from .sheet import Preview
 from .tasks import Figures
-from .uploads import TOO_LARGE, UPLOAD_BYTES
 
-_RECENT, _MOST_SUSPECTS, _MOST_COLUMNS = 6, 30, 200
-_TOLD_BY_COLUMN = ("Features", "Left out", "More")
+_RECENT, _MOST_SUSPECTS = 6, 30
+_LISTED_COLUMNS, _LISTED_CHARACTERS = 30, 300
+_SIMILARITY = 0.6  # from which a column may be the one that was meant
+_NOTES_BY_COLUMN = ("Features", "Left out", "More")
 _serials = count()  # Replies may overtake each other.
 
 
@@ -25,9 +31,9 @@ def state_of(workspace: Workspace) -> dict[str, Any]:
         "serial": next(_serials),
         "upload": {"bytes": UPLOAD_BYTES, "refusal": TOO_LARGE},
         "colors": COLORS,
-        "uploads": [
-            {"folder": table.folder.name, "title": table.source.name}
-            for table in workspace.uploads.tables()
+        "tables": [
+            {"folder": str(table.folder), "title": table.source.name}
+            for table in workspace.tables()
         ],
         "table": _table(workspace.session) if workspace.session else None,
     }
@@ -36,6 +42,7 @@ def state_of(workspace: Workspace) -> dict[str, Any]:
 def _table(session: Session) -> dict[str, Any]:
     labeller, figures = session.labeller, session.figures
     groups = _groups(session.naming, labeller) if session.naming and labeller else None
+    undoable, redoable = session.history()
     return {
         "edition": session.edition,
         "title": session.source.absolute().name,
@@ -46,25 +53,44 @@ def _table(session: Session) -> dict[str, Any]:
             for name, job in session.jobs.items()
         },
         "labeller": labeller and _labeller(labeller),
-        "groups": groups,
-        "figures": _figures(figures, labeller) if figures and labeller else None,
+        "nearestColumn": session.preview and _nearest_column(session.preview),
+        "canUndo": bool(undoable),
+        "canRedo": bool(redoable),
+        "segments": session.segments,
+        "groups": groups and groups | {"report": session.reports},
+        "figures": _figures(figures, session) if figures else None,
         "exports": {
-            kind: [path.name for path in paths]
-            for kind, (revision, paths) in session.exports.items()
-            if revision == session.revision_for(kind)
+            kind: {
+                "files": [path.name for path in export.files],
+                "summary": export.summary,
+                "isStale": revision != session.revision_for(kind),
+            }
+            for kind, (revision, export) in session.exports.items()
         },
     }
+
+
+def _nearest_column(preview: Preview) -> tuple[str, str] | None:
+    """A column of labels that was named but is not there, with the one that may have been meant."""
+    if preview.label_columns or preview.label == DEFAULT_TARGET:
+        return None
+    near = names.nearest(preview.label, list(preview.examples), _SIMILARITY)
+    return (preview.label, near) if near else None
 
 
 def _labeller(labeller: Labeller) -> dict[str, Any]:
     state, pool = labeller.state, labeller.pool
     marks = Counter(mark for key, mark in state.marks.items() if not state.is_open(key))
     return {
-        "rows": pool.n_rows,
+        "rows": len(pool.table_keys),
         "form": pool.form,
         "target": labeller.target,
         "revision": labeller.revision,
-        "classes": list(state.counts.items()),
+        "multilabel": state.multilabel,
+        "classes": [
+            (name, state.counts[name], state.slots[name])
+            for name in sorted(state.slots, key=state.slots.__getitem__)
+        ],
         "labelled": len(state.labels),
         "audited": marks[AUDIT],
         "skipped": marks[SKIPPED] + marks[AUDIT_SKIPPED],
@@ -81,32 +107,31 @@ def _labeller(labeller: Labeller) -> dict[str, Any]:
 
 
 def _groups(naming: Naming, labeller: Labeller) -> dict[str, Any]:
-    leaves = naming.explored.leaves + 1  # from 0, for the rows with none
-    size = 2 + max(max(group.leaves) for group in naming.level)
+    groups, size = naming.of_rows() + 1, len(naming.level) + 1  # from 0, for the rows with none
     held, labelled = (
-        np.bincount(of, minlength=size)[1:] for of in (leaves, leaves[labeller.labelled()])
+        np.bincount(of, None, size)[1:] for of in (groups, groups[labeller.labelled()])
     )
     return {
-        "tree": naming.explored.tree,
+        "tree": naming.explored.digest,
+        "isShown": naming.is_shown,
         "level": [
-            {
-                **group._asdict(),
-                "labelled": int(labelled[group.leaves].sum()),
-                "isUnreached": bool(held[group.leaves].any() and not labelled[group.leaves].any()),
-            }
-            for group in naming.named(naming.level)
+            {**group._asdict(), "isUnlabelled": bool(held[at] and not labelled[at])}
+            for at, group in enumerate(naming.named())
         ],
         "names": [group._asdict() for group in naming.names],
         "everUsed": naming.ever_used(),
     }
 
 
-def _figures(figures: Figures, labeller: Labeller) -> dict[str, Any]:
-    """It may be of earlier labels, so names are brought up to date."""
+def _figures(figures: Figures, session: Session) -> dict[str, Any]:
+    """They may be of earlier labels, so names are brought up to date."""
+    labeller = session.ready
     diagnostics, found = figures.diagnostics, figures.diagnostics.evaluation
     accuracy = found.accuracy
     classes = [labeller.state.current(str(name)) for name in diagnostics.classes]
     return {
+        "revision": session.evaluated,
+        "isStale": session.evaluated != labeller.revision,
         "advice": diagnostics.advice,
         "accuracy": accuracy
         and {
@@ -129,54 +154,47 @@ def _figures(figures: Figures, labeller: Labeller) -> dict[str, Any]:
             {
                 "level": one.level,
                 "share": share,
+                "rows": round(share * diagnostics.n_blank),
                 "needed": one.needed,
                 "inReach": bool(one.in_reach and one.needed < diagnostics.n_blank),
             }
             for one, share in figures.accepted
         ],
-        "suspects": _suspects(figures, labeller)[:_MOST_SUSPECTS],
-        "slips": _typos(labeller),
+        "suspects": _suspects(figures, labeller),
+        "typos": _typos(labeller),
     }
 
 
 def _suspects(figures: Figures, labeller: Labeller) -> list[dict[str, Any]]:
-    """Not audit rows: to correct only those that the model disputes would flatter it."""
-    pool, suspects = labeller.pool, []
-    for line, given, predicted, confidence in figures.diagnostics.suspects.itertuples():
-        if line not in pool.cells.index:
-            continue
-        index, given = pool.cells.index.get_loc(line), labeller.state.current(str(given))
-        if labeller.state.labels.get(
-            key := pool.keys[index]
-        ) == given and not labeller.state.is_audit(key):
-            suspects.append(
-                {
-                    "key": str(key),
-                    "number": pool.numbers[index],
-                    "given": given,
-                    "predicted": labeller.state.current(str(predicted)),
-                    "confidence": float(confidence),
-                }
-            )
-    return suspects
+    pool = labeller.pool
+    return [
+        {
+            "key": str(pool.keys[index]),
+            "number": pool.numbers[index],
+            "given": labeller.state.labels[pool.keys[index]],
+            "predicted": predicted,
+            "confidence": confidence,
+        }
+        for index, predicted, confidence in islice(suspects(figures, labeller), _MOST_SUSPECTS)
+    ]
 
 
 def _typos(labeller: Labeller) -> list[tuple[str, str]]:
     counts = {name: count for name, count in labeller.state.counts.items() if count}
-    names = list(counts)
-    found = typos(names, np.array(list(counts.values()), int))
-    return [(names[slip], names[meant]) for slip, meant in found.items()]
+    classes = list(counts)
+    found = typos(classes, np.array(list(counts.values()), int))
+    return [(classes[typo], classes[meant]) for typo, meant in found.items()]
 
 
 def columns_of(session: Session) -> dict[str, Any]:
     """How the table was read, for the first screen. It also serves when reading has failed."""
     preview, settings = session.preview, session.settings
     pool = session.labeller.pool if session.labeller else None
-    roles = settings.roles | ({preview.label: "target"} if preview else {})
+    roles = settings.roles | dict.fromkeys(preview.sheet.labels if preview else (), "target")
     return {
         "options": settings.values,
         "areChanged": settings.are_changed,
-        "notes": [note for note in pool.notes if note[0] not in _TOLD_BY_COLUMN] if pool else [],
+        "notes": [note for note in pool.notes if note[0] not in _NOTES_BY_COLUMN] if pool else [],
         "columns": [
             {
                 "name": name,
@@ -190,19 +208,12 @@ def columns_of(session: Session) -> dict[str, Any]:
     }
 
 
-def cards(labeller: Labeller, offers: list[Offer]) -> dict[str, Any]:
+def cards(session: Session, offers: list[Offer]) -> dict[str, Any]:
     """Rows as the labelling screen shows them. Keys are text, since scripts would round them."""
+    labeller = session.ready
     pool, neighbors = labeller.pool, labeller.neighbors([offer.position for offer in offers])
-    names = list(pool.cells.columns)
-    if names[_MOST_COLUMNS:]:  # Ids and remarks, which no model uses, tell a person most.
-        shown = set(
-            sorted(names, key=lambda name: pool.kinds.get(name) == "number")[:_MOST_COLUMNS]
-        )
-        names = [name for name in names if name in shown]
-    indices = list(
-        {*(offer.position for offer in offers), *(at for near in neighbors for at in near)}
-    )
-    cells = dict(zip(indices, pool.cells[names].iloc[indices].to_numpy().tolist()))
+    indices = list({*(one.position for one in offers), *(at for near in neighbors for at in near)})
+    cells = dict(zip(indices, pool.cells.iloc[indices].to_numpy().tolist()))
 
     def row(index: int) -> dict[str, Any]:
         key, number = pool.keys[index], pool.numbers[index]
@@ -213,12 +224,50 @@ def cards(labeller: Labeller, offers: list[Offer]) -> dict[str, Any]:
         """The labels of an audit row's neighbors would be a guess too."""
         return row(offer.position) | {
             "audit": offer.audit,
-            "guess": None if offer.audit else labeller.guess(offer.position),
+            "guess": None if offer.audit else _guess(session, offer.position),
             "neighbors": [] if offer.audit else list(map(row, near)),
         }
 
     return {
-        "columns": names,
-        "hidden": pool.cells.shape[1] - len(names),
+        "columns": list(pool.cells.columns),
+        "hidden": len(pool.spec.preview.own) - pool.cells.shape[1],
         "rows": list(map(card, offers, neighbors)),
+    }
+
+
+def _guess(session: Session, index: int) -> tuple[str, float | None] | None:
+    """Until the model knows a class that is named as the row's group, the guess is that class."""
+    guess, state = session.ready.guess(index), session.ready.state
+    if session.naming:
+        leaf = int(session.naming.explored.leaves[index])
+        name = next((name for name, leaves in session.naming.named() if leaf in leaves), "")
+        if (name := state.spelled(name)) in state.counts and not (guess and state.counts[name]):
+            return name, None
+    return guess
+
+
+def page_of(session: Session, query: Query, start: int) -> dict[str, Any]:
+    """One page of the rows that a query finds, and how all of them spread over the groups."""
+    pool, listing = session.ready.pool, session.listing()
+    found = listing.found(query)
+    start = min(start, max(len(found) - 1, 0) // PAGE * PAGE)
+    page = found[start : start + PAGE].tolist()
+    # Long text comes first, since it is what one reads.
+    is_long = [pool.kinds.get(name) in ("words", "sentences") for name in pool.cells]
+    columns = np.argsort(np.logical_not(is_long), kind="stable")[:_LISTED_COLUMNS].tolist()
+    cells = pool.cells.iloc[page, columns].to_numpy().tolist()
+    size = len(session.naming.level) if session.naming else 0
+    return {
+        "found": len(found),
+        "listed": len(pool.keys),
+        "start": start,
+        "pageSize": PAGE,
+        "columns": [
+            {"name": pool.cells.columns[at], "at": at, "isLong": is_long[at]} for at in columns
+        ],
+        "groups": np.bincount(listing.groups[found] + 1, None, size + 1)[1:].tolist(),
+        "rows": [
+            listing.row(index) | {"cells": [shortened(cell, _LISTED_CHARACTERS) for cell in own]}
+            for index, own in zip(page, cells)
+        ],
     }

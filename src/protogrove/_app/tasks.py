@@ -1,41 +1,37 @@
 """What the workers run. Figures and exports come from `cluster`, `suggest` and `label`."""
 
 import hashlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from .._classify.base import classifier_view
 from .._classify.prototype.classifier import PrototypeClassifier
-from .._core.progress import track
+from .._core.wording import counted
 from .._labelling.acceptance import Acceptance
 from .._labelling.advice import Diagnostics
-from .._labelling.selection import most_useful
+from .._labelling.evaluation import Decisions
+from .._labelling.selection import is_labelled, most_useful
 from .._tables import cells
-from .._tables.own import CHOSEN
-from .._tables.table import TableView
-from .._tables.target import Target
+from .._tables.target import label_cells
 from .._workflows.cluster import ClusterResult, cluster
-from .._workflows.label import label
+from .._workflows.label import LabelResult, label
+from .._workflows.result import Result
 from .._workflows.suggest import suggest
 from .groups import Explored, Group
-from .keys import keys_of
-from .labels import LabelState
-from .pool import TableSpec, given_in
-from .store import Step
+from .pool import reasons
+from .sheet import ROUND, LabelledTable, Sheet, TableSpec
 
 LEVELS = (0.8, 0.9, 0.95, 0.99)  # of accuracy, at which predictions might be accepted
 _QUEUE = 40  # More than a person labels while the model learns again.
-_ROUND = 20  # The latest answers count as the last round, and an export offers as many rows.
-
-Steps = dict[int, Step]
+_last_clustering: list[tuple[Any, ClusterResult]] = []  # Merges and exports start from it.
 
 
 class PoolLabels(NamedTuple):
     X: np.ndarray
-    y: np.ndarray  # indices of `classes`; -1 for no label
+    y: np.ndarray  # indices of `classes`, or a matrix with a column for each; -1 is not known
     classes: list[str]
     marks: np.ndarray
     seed: int
@@ -43,108 +39,132 @@ class PoolLabels(NamedTuple):
 
 class Guesses(NamedTuple):
     queue: list[int]  # indices in the pool, the most useful first
-    classes: list[str]
-    guess: np.ndarray | None = None  # None until two classes have a label
+    labels: list[str]
+    guess: np.ndarray | None = None  # indices of `labels`; None until two labels differ
     confidence: np.ndarray | None = None
 
 
 def learn(pool: PoolLabels) -> Guesses:
     """Quick enough to follow each answer."""
     queue = most_useful(pool.X, pool.y, pool.marks, _QUEUE, pool.seed).tolist()
-    if len(np.unique(pool.y[pool.y >= 0])) < 2:
-        return Guesses(queue, pool.classes)
+    if len(np.unique(pool.y[is_labelled(pool.y)], axis=0)) < 2:
+        return Guesses(queue, [])
     model = PrototypeClassifier(unlabeled=-1, random_state=pool.seed).fit(pool.X, pool.y)
-    probability = model.predict_proba(pool.X)
-    guess = model.classes_[probability.argmax(axis=1)]
-    return Guesses(queue, pool.classes, guess, probability.max(axis=1))
+    view = classifier_view(model)
+    said = Decisions.of(view.probabilities(pool.X), view.threshold)
+    labels = label_cells(said.chosen, np.array(pool.classes, object), said.multilabel)
+    guess, distinct = pd.factorize(labels)
+    return Guesses(queue, distinct.tolist(), guess, said.confidence)
 
 
 class Figures(NamedTuple):
     diagnostics: Diagnostics
     accepted: list[tuple[Acceptance, float]]  # each with its share of the unlabelled rows
+    left_out: dict[str, str]  # columns, with their reasons
+    # For each row of the pool. A labelled row has what the model said with its label hidden.
+    predicted: pd.Categorical
+    confidence: np.ndarray
 
 
-def evaluate(spec: TableSpec, steps: Steps) -> Figures:
-    result = label(_WithLabels(spec, steps), spec.preview.label, **spec.options.keywords())
-    rules = [result.acceptance(level) for level in LEVELS if result.diagnostics.n_blank]
-    return Figures(result.diagnostics, [(rule, result.accepted_share(rule)) for rule in rules])
+def evaluate(sheet: Sheet, pool_rows: pd.Index) -> Figures:
+    result = _labelled(sheet)
+    said = _added_columns(result, pool_rows, ["predicted", "confidence"])
+    diagnostics = result.diagnostics
+    held_out = diagnostics.guesses().reindex(pool_rows).dropna()
+    said.loc[held_out.index, "predicted"] = held_out["predicted"].astype(str)
+    confidence = pd.Series(cells.numbers(said["confidence"]).values, pool_rows)
+    confidence[held_out.index] = held_out["confidence"]
+    rules = [result.acceptance(level) for level in LEVELS if diagnostics.n_blank]
+    return Figures(
+        diagnostics,
+        [(rule, result.accepted_share(rule)) for rule in rules],
+        reasons(result.dataset.encoding),
+        pd.Categorical(said["predicted"].replace("", None)),
+        confidence.to_numpy(),
+    )
 
 
-def export_labelled(
-    spec: TableSpec, steps: Steps, accept: float | None, out: Path, format: str
-) -> list[Path]:
-    table, options = _WithLabels(spec, steps), spec.options.keywords()
-    result = label(table, spec.preview.label, accept=accept, **options)
-    return result.save(out, format=format, force=True).files
+class Export(NamedTuple):
+    files: list[Path]
+    summary: str
 
 
-def export_to_label(spec: TableSpec, steps: Steps, out: Path, format: str) -> list[Path]:
-    table, options = _WithLabels(spec, steps), spec.options.keywords()
-    result = suggest(table, spec.preview.label, n=_ROUND, **options)
-    return result.save(out, format=format, force=True).files
+def export_labelled(sheet: Sheet, accept: float | None, out: Path, format: str) -> Export:
+    result = _labelled(sheet, accept)
+    files, found = result.save(out, format=format, force=True).files, result.diagnostics
+    summary = f"{counted(len(sheet.labels), 'label')} and {counted(found.n_blank, 'prediction')}."
+    return Export(files, summary + (" {}. {}".format(*found.on_acceptance()) if accept else ""))
 
 
-def explore(spec: TableSpec, pool_rows: pd.Index) -> Explored:
-    found = _clustered(spec)
-    model, rows = found.view, found.dataset.sample.rows
-    rows, usable, block = found.dataset.encode(rows[rows.index.isin(pool_rows)])
-    leaves = pd.Series(model.leaves(block.X), rows.index[usable])
-    shape = repr((model.paths(), model.prototypes.round(4).tolist()))
+def export_to_label(sheet: Sheet, out: Path, format: str) -> Export:
+    _, options, preview = sheet.spec
+    result = suggest(LabelledTable(sheet), preview.label, n=ROUND, **options.keywords())
+    files, offered = result.save(out, format=format, force=True).files, result.summary["suggested"]
+    labels = counted(len(sheet.labels), "label")
+    return Export(files, f"{labels}, and {counted(len(offered), 'row')} to label next.")
+
+
+def explore(
+    spec: TableSpec, segments: dict[str, Any], pool_rows: pd.Index, level: list[Group] | None
+) -> Explored:
+    """The report shows `level`, or else the clusters that were found."""
+    found = _clustered(spec, segments)
+    shown, model = found.with_groups(level) if level else found, found.view
+    numbers = _added_columns(shown, pool_rows, ["cluster", "leaf"])
+    group, leaf = (np.nan_to_num(cells.numbers(own).values, nan=-1) for _, own in numbers.items())
+    shape = repr((model.paths(), model.prototypes.round(4).tolist(), model.leaf_groups.tolist()))
+    assert model.tree and shown.view.tree
     return Explored(
-        found.report,
         hashlib.sha256(shape.encode()).hexdigest()[:12],
-        [
-            Group(name, np.flatnonzero(model.leaf_groups == number).tolist())
-            for number, name in sorted(found.outline.names.items())
-        ],
-        leaves.reindex(pool_rows, fill_value=-1).to_numpy(),
+        model.tree,
+        _groups(found),
+        np.where(group < 0, -1, leaf).astype(np.intp),
+        shown.report,
+        shown.view.tree,
+        _groups(shown),
     )
 
 
 def export_groups(
-    spec: TableSpec, level: list[Group], clusters: list[Group], out: Path, format: str
-) -> list[Path]:
-    """The table gets the groups of `level`. The model keeps the clusters that were found."""
-    found = _clustered(spec).rename({number: one.name for number, one in enumerate(clusters)})
-    return found.with_groups(level).save(out, format=format, force=True).files
+    spec: TableSpec, segments: dict[str, Any], level: list[Group], out: Path, format: str
+) -> Export:
+    result = _clustered(spec, segments).with_groups(level)
+    files = result.save(out, format=format, force=True).files
+    return Export(
+        files, f"{counted(result.dataset.n_rows, 'row')} in {counted(len(level), 'group')}."
+    )
 
 
-def _clustered(spec: TableSpec) -> ClusterResult:
-    return cluster(spec.path, **spec.without_labels().keywords())
+def _labelled(sheet: Sheet, accept: float | None = None) -> LabelResult:
+    _, options, preview = sheet.spec
+    return label(LabelledTable(sheet), preview.label, accept=accept, **options.keywords())
 
 
-class _WithLabels(TableView):
-    """The table with the three columns of `suggest` in front. The file may have changed by now."""
-
-    def __init__(self, spec: TableSpec, steps: Steps) -> None:
-        super().__init__(table := spec.open())
-        keys, target, front = keys_of(table, spec.identity), None, spec.preview.sheet.front
-        if spec.preview.label in table.names:
-            target = Target(spec.preview.label, spec.options.na_values, spec.options.labels)
-            for chunk in track(table.chunks(), "Reading labels"):
-                target.count(chunk)
-        state = LabelState(given_in(table, keys, spec.preview, target), steps, frozenset())
-        recent = [answer.key for step in steps.values() for answer in step.answers][-_ROUND:]
-        marks = {
-            key: mark
-            for key, mark in state.marks.items()
-            # An offer that nobody has answered is no skip.
-            if not state.is_open(key) and (mark != CHOSEN or key in recent or not recent)
+def _clustered(spec: TableSpec, segments: dict[str, Any]) -> ClusterResult:
+    spec.check_unchanged()
+    if not _last_clustering or _last_clustering[0][0] != (spec, segments):
+        _last_clustering.clear()
+        asked: dict[str, Any] = {
+            name: tuple(own) if isinstance(own, list) else own for name, own in segments.items()
         }
-        self._labels, self._marks = (keys.map(known).dropna() for known in (state.labels, marks))
-        self.names: list[Any] = [*front, *(name for name in table.names if name not in front)]
-
-    def chunks(self) -> Iterator[pd.DataFrame]:
-        row, mark, target = self.names[:3]
-        for chunk in self.source.chunks():
-            front = {
-                row: chunk.get(row, self.source.row_numbers(chunk.index)),
-                mark: _at(self._marks, chunk.index),
-                target: _at(self._labels, chunk.index),
-            }
-            rest = chunk.drop(columns=list(front), errors="ignore")
-            yield pd.concat([pd.DataFrame(front, chunk.index), rest], axis=1)
+        result = cluster(spec.path, **asked, **spec.keywords_without_labels())
+        _last_clustering.append(((spec, segments), result))
+    return _last_clustering[0][1]
 
 
-def _at(known: pd.Series, index: pd.Index) -> pd.Series:
-    return known.astype(object).reindex(index, fill_value="").astype(cells.TEXT)
+def _groups(result: ClusterResult) -> list[Group]:
+    owners, names = result.view.leaf_groups, result.outline.names
+    return [
+        Group(names.get(number, f"Cluster {number}"), np.flatnonzero(owners == number).tolist())
+        for number in range(owners.max() + 1)
+    ]
+
+
+def _added_columns(result: Result, rows: pd.Index, names: list[str]) -> pd.DataFrame:
+    """The first that a result adds to its table, as text. They may have a suffix there."""
+    start, parts = len(result.dataset.table.names), []
+    for chunk in result.chunks():
+        added = chunk.iloc[chunk.index.isin(rows), start : start + len(names)]
+        texts = (pd.array(cells.as_text(own), cells.TEXT) for _, own in added.items())
+        parts.append(pd.DataFrame(dict(zip(names, texts)), added.index))
+    return pd.concat(parts).reindex(rows)

@@ -2,20 +2,33 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, partial
 from numbers import Integral
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, cast, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import clone
 from sklearn.utils import Tags
 
 from .._core import parameters
-from .._core.estimator import Seed
-from .._core.records import ABOVE_ZERO, Floats, Integers, Length, Record, Value, between, require
+from .._core.estimator import Seed, state_of, with_state
+from .._core.records import (
+    ABOVE_ZERO,
+    Floats,
+    Integers,
+    Length,
+    Record,
+    Value,
+    between,
+    is_flag,
+    require,
+)
 from .._groups.segments import Constraints
 from .._rows.source import Rows, gather, total
 from .._rows.threads import serial_blas
+from .._tree.tree import regrouped
 from .base import Assign, Clusterer, TreeState
 from .fitting import N_STEPS, Settings, fit_tree
 from .outliers import OutlierScorer, noise_limit
@@ -32,6 +45,7 @@ class _ClusterState(TreeState):
     cluster_stability_: Annotated[np.ndarray | None, Floats("clusters", least=0)] = None
     levels_: Annotated[np.ndarray | None, Integers("levels", least=1)] = None
     noise_limit: Annotated[float | None, Value(between(1, np.inf))] = None
+    by_hand: Annotated[bool | None, Value(is_flag)] = None
 
     def check(self) -> None:
         super().check()
@@ -107,6 +121,7 @@ class TreeClustering(Clusterer):
 
     _State = _ClusterState
     _noise_limit: float | None = None
+    _by_hand: bool | None = None
     _stability: Callable[[], np.ndarray] | None = None  # It holds a sample, until it is called.
 
     def __init__(
@@ -196,6 +211,7 @@ class TreeClustering(Clusterer):
             getattr(self, "levels_", None),
             partial(self._in_chunks, is_noise) if is_noise else None,
             self.separation_,
+            bool(self._by_hand),
         )
         leaves = partial(self._in_chunks, LeafSearch(self.prototypes_).leaf)
         name, units = type(self).__name__, self.leaf_clusters_
@@ -214,6 +230,7 @@ class TreeClustering(Clusterer):
         self.n_clusters_ = count = int(fitted.leaf_clusters.max()) + 1
         self.cluster_strength_, self._stability = fitted.strength, fitted.stability
         self.__dict__.pop("cluster_stability_", None)
+        self._by_hand = None
         self.levels_, self.separation_ = fitted.levels, fitted.separation
         self._usual, self._noise_limit = self._scorer().usual(fitted.typical), None
         if self.noise:
@@ -248,3 +265,24 @@ class TreeClustering(Clusterer):
                 f"min_cluster_size={self.min_cluster_size}."
             )
         return Constraints(fewest, most and min(most, self.max_leaves or most), least, is_range)
+
+
+def with_leaf_clusters(model: TreeClustering, leaf_clusters: np.ndarray) -> TreeClustering:
+    """A copy with clusters that a person chose. Their strength and stability are not measured."""
+    count, tree = int(leaf_clusters.max()) + 1, model.tree_
+    levels = [level for level in getattr(model, "levels_", ()) if level != count]
+    if len(set(zip(leaf_clusters, tree.cut(count)))) > count:
+        tree, levels = regrouped(tree, leaf_clusters), []
+    state = replace(
+        cast(_ClusterState, state_of(model)),
+        tree_=tree,
+        n_clusters_=count,
+        leaf_clusters_=leaf_clusters,
+        cluster_strength_=np.zeros(count),
+        cluster_stability_=None,
+        separation_="none",
+        levels_=np.array([count, *levels]),
+        by_hand=True,
+        notes=None,
+    )
+    return with_state(clone(model).set_params(n_clusters=count), state)

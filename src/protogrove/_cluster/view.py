@@ -32,6 +32,7 @@ class ClusterEvidence(NamedTuple):
     levels: np.ndarray | None = None
     is_noise: ByRow | None = None
     separation: Separation = "none"
+    by_hand: bool = False  # whether a person chose the clusters, so that nothing was measured
 
     @property
     def best_division(self) -> int | None:
@@ -55,8 +56,8 @@ class ClustererView:
 
     @property
     def separation(self) -> Separation | None:
-        """None for a method that only divides the rows."""
-        return self.evidence.separation if self.evidence else None
+        """None for a method that only divides the rows, and for clusters that a person chose."""
+        return self.evidence.separation if self.evidence and not self.evidence.by_hand else None
 
     def predict(self, X: np.ndarray) -> Predictions:
         leaf, evidence = self.leaves(X), self.evidence

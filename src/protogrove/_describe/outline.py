@@ -131,7 +131,7 @@ class Outline:
             cluster: Node(
                 f"{noun} {cluster}",
                 np.flatnonzero(self._owner == cluster),
-                float(found.strength[cluster]) if found else None,
+                float(found.strength[cluster]) if found and not found.by_hand else None,
                 None if not found or found.stability is None else float(found.stability[cluster]),
                 given_name=given_names[cluster] if given_names else None,
             )

@@ -128,7 +128,9 @@ def _uncertain(model: ClassifierView, explorer: Explorer, rows: np.ndarray) -> l
     ]
     if model.reasons:
         for entry, evidence in zip(found, map(explorer.by_variable, model.reasons.evidence(X))):
-            entry["why"] = explorer.names[evidence.argmax()] if evidence.max() > 0 else ""
+            entry["why"] = explorer.names[at := evidence.argmax()] if evidence.max() > 0 else ""
+            if entry["why"] and np.isnan(explorer.sample.values[entry["row"], at]):
+                entry["isBlank"] = True
     return found
 
 

@@ -51,7 +51,7 @@ def of_clusters(report: ReportData, model: ClustererView) -> tuple[Opening, dict
 def _evidence_data(evidence: ClusterEvidence) -> dict[str, Any]:
     stability = [] if evidence.stability is None else evidence.stability.tolist()
     return {
-        "clarity": list(map(strength_word, evidence.strength)),
+        "clarity": None if evidence.by_hand else list(map(strength_word, evidence.strength)),
         "stability": [(stability_word(share), round(share, 2)) for share in stability],
         "levels": [] if evidence.levels is None else sorted(evidence.levels.tolist()),
     }

@@ -35,6 +35,13 @@ def _of_clusters(report: ReportData, evidence: ClusterEvidence) -> Opening:
         "other's neighbors, and as a mixture of bell curves. The clusters are the grouping that "
         "those agree on most. Each is made of small groups of similar rows, the leaves of the tree."
     )
+    if evidence.by_hand:
+        summary = "These clusters were chosen by hand, so their separation was not measured."
+        method = (
+            "TreeClustering made small groups of similar rows, the leaves of the tree. A person "
+            "chose which of them make a cluster."
+        )
+        return Opening(f"{rows}, divided into {counted(count, 'cluster')}", summary, method)
     if count == 1 and not evidence.asked:
         summary = "The rows form one cloud, with no gap that would part it."
         if parts := evidence.best_division:

@@ -127,6 +127,39 @@ class Tree:
         return f"<Tree of {self.n_nodes} nodes, {self.n_leaves} of them leaves>"
 
 
+def regrouped(tree: Tree, leaf_groups: np.ndarray) -> Tree:
+    """A binary tree on the same leaves, rearranged so that these groups are a cut of it.
+
+    The joins within groups come first, and then those between them, each in their old order.
+    """
+    n_leaves, linkage = tree.n_leaves, tree.to_linkage()
+    parent = np.full(2 * n_leaves - 1, -1)
+    new_nodes = iter(range(n_leaves, len(parent)))
+
+    def top(node: int) -> int:
+        while parent[node] >= 0:
+            node = parent[node]
+        return node
+
+    def join(one: int, other: int) -> None:
+        if (first := top(one)) != (second := top(other)):
+            parent[[first, second]] = next(new_nodes)
+
+    # For each old node, a leaf of each group that it holds.
+    held = [{group: leaf} for leaf, group in enumerate(leaf_groups.tolist())]
+    joins = linkage[:, :2].astype(np.intp).tolist()
+    for left, right in joins:
+        for group in sorted(held[left].keys() & held[right].keys()):
+            join(held[left][group], held[right][group])
+        held.append(held[left] | held[right])
+    for left, right in joins:
+        join(*(next(iter(held[side].values())) for side in (left, right)))
+    weight, mean = tree.weight[:n_leaves], tree.prototype[:n_leaves]
+    weights, means, scatters = pooled(parent, weight, mean, weight * tree.radius[:n_leaves] ** 2)
+    height = np.concatenate([np.zeros(n_leaves), linkage[:, 2]])
+    return Tree(parent, means, np.sqrt(scatters / weights), height, weights)
+
+
 def outline(children: list[list[int]], root: int) -> Iterator[tuple[int, str]]:
     """Each node from the top down, with the lines that draw its place in the tree."""
     pending = [(root, "", "")]

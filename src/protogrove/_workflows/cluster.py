@@ -1,7 +1,6 @@
 """`cluster`: find the groups in a table."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 from math import isqrt
@@ -16,6 +15,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 import protogrove
 
 from .._cluster.base import clusterer_view
+from .._cluster.tree_clustering import with_leaf_clusters
 from .._cluster.view import ClustererView
 from .._core.errors import Option, OptionError
 from .._core.estimator import Schema, check_parameters, learn, notes_of
@@ -137,14 +137,19 @@ class ClusterResult(Result):
         )
 
     def with_groups(self, groups: Sequence[tuple[str, Sequence[int]]]) -> "ClusterResult":
-        """A result whose table has other groups, each given by its name and its leaves."""
-        other, leaf_groups = copy(self), np.empty_like(self.view.leaf_groups)
+        """A result whose table, profile, model and report have other groups of the tree's leaves.
+
+        Each is given by its name, or "" for the default one, and by its leaves.
+        """
+        owners, result = np.full_like(self.view.leaf_groups, -1), self
         for number, (_, leaves) in enumerate(groups):
-            leaf_groups[list(leaves)] = number
-        other.model, other.profile, other.report = self.model, self.profile, self.report
-        other.view, other._held = replace(self.view, leaf_groups=leaf_groups), None
-        other._names = [name for name, _ in groups]
-        return other
+            owners[list(leaves)] = number
+        if self._method != "tree" or owners.min() < 0 or len(np.unique(owners)) < len(groups):
+            raise ValueError("The groups must divide the leaves of a TreeClustering among them.")
+        if not np.array_equal(owners, self.view.leaf_groups):
+            model = make_pipeline(self._model[0], with_leaf_clusters(self._model[-1], owners))
+            result = ClusterResult(self.dataset, model, self._method)
+        return result.rename({number: name for number, (name, _) in enumerate(groups) if name})
 
     @cached_property
     def outline(self) -> Outline:

@@ -9,7 +9,14 @@ const FORMATS = [
   ["csv", "CSV"],
 ];
 const LEVELS = [[null, "Do not mark"], ...[80, 90, 95, 99].map((level) => [level / 100, `at ${level}% accuracy`])];
-const FILES = { labels: "Table", "to-label": "Table", report: "Report", model: "Model" };
+const FILES = {
+  profile: "Profile",
+  shares: "Shares",
+  labels: "Table",
+  "to-label": "Table",
+  report: "Report",
+  model: "Model",
+};
 
 export function exportScreen() {
   return h(
@@ -50,13 +57,13 @@ export function exportScreen() {
   );
 }
 
-/** `hindrance` says why it cannot be made now, if it cannot. */
-function offer(kind, title, about, hindrance) {
-  const wish = { kind, format: "xlsx", accept: null };
+/** `obstacle` says why it cannot be made now, if it cannot. */
+function offer(kind, title, about, obstacle) {
+  const request = { kind, format: "xlsx", accept: null };
   const choice = (text, name, options) =>
     field(
       text,
-      select(name, options, wish[name], (value) => Object.assign(wish, { [name]: value })),
+      select(name, options, request[name], (value) => Object.assign(request, { [name]: value })),
     );
   const drawControls = ([why, isRunning]) =>
     why
@@ -64,7 +71,7 @@ function offer(kind, title, about, hindrance) {
       : [
           choice("Format", "format", FORMATS),
           kind === "labelled" && choice("Mark what can be accepted", "accept", LEVELS),
-          button("Export", () => act("export", wish), ".primary", {
+          button("Export", () => act("export", request), ".primary", {
             disabled: isRunning,
             "aria-label": `Export ${title.toLowerCase()}`,
           }),
@@ -82,14 +89,20 @@ function offer(kind, title, about, hindrance) {
     h("p.soft", about),
     live(
       "div.actions",
-      (state) => state.table?.labeller && [hindrance(state.table), statusOf(state, kind) === "running"],
+      (state) => state.table?.labeller && [obstacle(state.table), statusOf(state, kind) === "running"],
       drawControls,
     ),
     jobView(kind, "The export"),
     live(
-      "div.actions",
+      "div",
       ({ table }) => table?.exports[kind],
-      (names) => names.map(drawFile),
+      ({ files, summary, isStale }) =>
+        isStale
+          ? h(
+              "div.notice",
+              h("p", `Out of date: the files in the folder are from before your latest changes. They hold ${summary}`),
+            )
+          : [h("p.summary", summary), h("div.actions", files.map(drawFile))],
     ),
   );
 }

@@ -1,12 +1,12 @@
 // The labelling screen, and its keys.
 
 import { batch, SCREENFUL } from "./batch.js";
-import { classDialog, classNames, classPicker, classTag, DIGITS } from "./classes.js";
+import { drawList, drawRow } from "./card.js";
+import { classDialog, classNames, isMultilabel, labelTags } from "./classes.js";
 import { button, counted, empty, fill, h, select } from "./dom.js";
-import { canUndo } from "./history.js";
 import { statusOf } from "./job.js";
 import { live, refresh, state, watch } from "./link.js";
-import { drawList, drawRow } from "./rows.js";
+import { classPicker } from "./picker.js";
 
 const LEARNING = {
   running: h("span.dot", "The model is learning"),
@@ -32,12 +32,12 @@ export function labelScreen() {
   const card = h("div.panel.row");
   const spoken = h("p.unseen", { role: "status" });
   const dialog = classDialog();
-  // After the mouse or the box was used, no control keeps the focus, so that Enter takes the guess.
+  // After a click no control keeps the focus, so that Enter takes the guess.
   const rest = () => screen.focus({ preventScroll: true });
-  const picker = classPicker((name) => {
-    if (document.activeElement === picker.input) rest();
-    batch.label(name);
-  });
+  const picker = classPicker(
+    (label, isNew) => batch.label(label, isNew),
+    () => batch.idle(),
+  );
   const edit = () => {
     dialog.showModal();
     refresh();
@@ -58,7 +58,7 @@ export function labelScreen() {
       { "aria-label": "Pick a class" },
       h(
         "div.panel.picker",
-        h("div.heading", h("h2", "Class"), button("Rename or merge", edit, ".quiet")),
+        h("div.heading", h("h2", "Class"), button("Edit classes", edit, ".quiet")),
         h("div.finder", picker.input, h("kbd", { "aria-hidden": true }, "/")),
         picker.list,
         actions,
@@ -74,10 +74,11 @@ export function labelScreen() {
     if (!state.table?.labeller || batch.isBusy) return;
     const isNewRow = spoken.textContent !== (row ? `Row ${row.number}` : "");
     fill(tools, drawTools());
-    fill(list, sheet?.rows.length > 1 && drawList(sheet, cursor, (place) => batch.goTo(place)));
+    fill(list, sheet?.rows.length > 1 && drawList(sheet, cursor, (index) => batch.goTo(index)));
     fill(card, row ? drawRow(sheet, row) : sheet && drawEnd());
-    fill(actions, drawActions());
-    picker.show(row?.label === null ? row.guess?.[0] : row?.label);
+    fill(actions, drawActions(picker));
+    const proposed = row?.label ?? row?.guess?.[0];
+    picker.show(proposed, JSON.stringify([row?.key, proposed]));
     if (!isNewRow) return;
     spoken.textContent = row ? `Row ${row.number}` : "";
     if (!screen.hidden && scrollY) scrollTo(0, 0);
@@ -85,12 +86,14 @@ export function labelScreen() {
   }
 
   batch.onchange = draw;
-  addEventListener("step", draw);
-  addEventListener("keydown", (event) => screen.hidden || dialog.open || onKey(event, picker.input, edit));
+  // The second click of a double click would be for the next row.
+  actions.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
+  addEventListener("keydown", (event) => screen.hidden || dialog.open || onKey(event, picker, edit, rest));
   dialog.addEventListener("close", rest);
   screen.addEventListener("show", () => {
     rest();
-    return batch.sheet ? draw() : batch.start();
+    const isCurrent = batch.sheet && batch.revision === state.table.labeller.revision;
+    return isCurrent || batch.isBusy ? draw() : batch.start();
   });
   watch(
     ({ table }) => table?.labeller && table.edition,
@@ -99,46 +102,47 @@ export function labelScreen() {
       if (state.table?.labeller && !screen.hidden) batch.start();
     },
   );
-  watch(({ table }) => table?.labeller?.classes, draw);
+  watch(({ table }) => table && [table.labeller?.classes, table.canUndo], draw);
   watch(
     ({ table }) => table?.labeller && classNames(),
-    (names) => names && !batch.isBusy && batch.renew(),
+    (names) => names && batch.sheet && !screen.hidden && !batch.isBusy && batch.work(() => batch.renew()),
   );
   return screen;
 }
 
-function onKey(event, input, edit) {
+function onKey(event, picker, edit, rest) {
   const { key, target } = event;
-  if (event.defaultPrevented || target.matches("input, select") || event.altKey) return;
-  const next = batch.row?.label ?? batch.row?.guess?.[0];
-  const digit = /^Digit\d$/.test(event.code) && key !== "/" ? event.code.at(-1) : key; // Some keyboards shift their digits.
-  const named = DIGITS.includes(digit) && classNames()[DIGITS.indexOf(digit)];
-  const actions =
-    event.ctrlKey || event.metaKey
-      ? { z: () => batch.undo() }
-      : {
-          [key.toLowerCase()]: named && (() => batch.label(named)),
-          enter: !target.matches("button, a") && next && (() => batch.label(next)),
-          "/": () => input.focus(),
-          s: () => batch.skip(),
-          u: () => batch.undo(),
-          a: batch.size > 1 && (() => batch.takeGuesses()),
-          v: () => batch.start({ size: batch.size > 1 ? 1 : SCREENFUL }),
-          r: edit,
-          arrowdown: batch.sheet?.rows.length > 1 && (() => batch.goTo(batch.cursor + 1)),
-          arrowup: batch.sheet?.rows.length > 1 && (() => batch.goTo(batch.cursor - 1)),
-        };
-  const action = actions[key.toLowerCase()];
-  if (!action) return;
+  if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey || !key) return;
+  if (target === picker.input && key === "Escape") return rest();
+  const isArrow = key.startsWith("Arrow");
+  if (target.matches("input, select") && !(target === picker.input && isArrow)) return;
+  if (picker.press(event)) return event.preventDefault();
+  const action = {
+    enter: !target.matches("button, a") && picker.submit,
+    "/": () => picker.input.focus(),
+    s: () => batch.skip(),
+    u: () => batch.undo(),
+    a: batch.size > 1 && (() => batch.takeGuesses()),
+    v: () => batch.start({ size: batch.size > 1 ? 1 : SCREENFUL }),
+    r: edit,
+    arrowdown: batch.sheet?.rows.length > 1 && (() => batch.goTo(batch.cursor + 1)),
+    arrowup: batch.sheet?.rows.length > 1 && (() => batch.goTo(batch.cursor - 1)),
+  }[key.toLowerCase()];
+  if (!action) return /^[\p{L}\d]$/u.test(key) && picker.input.focus(); // Any other letter begins a name.
   event.preventDefault();
-  if (!event.repeat || key.startsWith("Arrow")) action(); // A key that is held down labels one row.
+  if (!event.repeat || isArrow) action(); // A key that is held down labels one row.
 }
 
 function drawTools() {
   const size = (text, count) =>
     button(text, () => batch.start({ size: count }), "", { "aria-pressed": batch.size === count });
   const group = batch.only?.leaves ? [[batch.only, `Rows of ${batch.only.name}`]] : [];
-  const kinds = [[null, "Suggested and audit rows"], ["audit", "Audit rows only"], ...group];
+  const kinds = [
+    [null, "Suggested and audit rows"],
+    ["audit", "Audit rows only"],
+    ["skipped", "Skipped rows"],
+    ...group,
+  ];
   const { audited, skipped } = state.table.labeller;
   return [
     h(
@@ -164,9 +168,11 @@ function drawTools() {
   ];
 }
 
-const drawActions = () => [
+const drawActions = (picker) => [
+  isMultilabel() &&
+    keyed("Save and go on", "Enter", picker.submit, { disabled: !batch.row, className: "primary whole" }),
   keyed("Skip", "S", () => batch.skip(), { disabled: !batch.row }),
-  keyed("Undo", "U", () => batch.undo(), { disabled: !canUndo() }),
+  keyed("Undo", "U", () => batch.undo(), { disabled: !state.table.canUndo }),
   batch.size > 1 && keyed("Take all guesses", "A", () => batch.takeGuesses(), { disabled: !batch.guessed.length }),
 ];
 
@@ -180,6 +186,7 @@ function drawEnd() {
   return empty(
     "No row is left to label",
     "Every row on offer has a label or was skipped. To label the table afresh, name another column of labels under Table.",
+    state.table.labeller.skipped > 0 && button("Label skipped rows", () => batch.start({ only: "skipped" })),
     h("a.button", { href: "#progress" }, "Check the labels"),
     h("a.button.primary", { href: "#export" }, "Export"),
   );
@@ -193,7 +200,7 @@ const drawRecent = ([recent]) =>
         "button.quiet",
         { type: "button", "data-name": key, onclick: () => batch.revisit([key]) },
         h("span.soft", `Row ${number}`),
-        label === null ? h("span.soft", "Skipped") : classTag(label),
+        label === null ? h("span.soft", "Skipped") : labelTags(label),
       ),
     ),
   ];

@@ -4,13 +4,16 @@ import { button, fill, h } from "./dom.js";
 
 const BUSY_PAUSE = 350;
 const IDLE_PAUSE = 1500;
+const NOTICE_TIME = 6000;
 const OFFLINE =
   "The app does not answer, so nothing can be saved. All labels that were shown as saved are safe. " +
   "Run the same protogrove app command again, and open the address that it prints.";
 
+sessionStorage.tab ??= crypto.randomUUID();
+
 export let state = null;
 const watchers = [];
-let timer = null;
+let [timer, noticeTimer] = [null, null];
 
 /** Call `react` whenever the part of the state that `pick` gives has changed. */
 export function watch(pick, react) {
@@ -60,13 +63,13 @@ async function request(path, options) {
   const response = await fetch(path, options).catch(() => null);
   if (!response || response.status === 403) throw new Error(OFFLINE);
   const body = await response.json().catch(() => ({ error: "That failed. The terminal has the details." }));
-  if (!response.ok) throw Object.assign(new Error(body.error), { isOvertaken: response.status === 409 });
+  if (!response.ok) throw Object.assign(new Error(body.error), { isConflict: response.status === 409 });
   return body;
 }
 
 /** The action's result. It throws if the server refuses. */
 export async function call(action, given = {}) {
-  const body = JSON.stringify({ ...given, edition: state.table?.edition });
+  const body = JSON.stringify({ ...given, edition: state.table?.edition, tab: sessionStorage.tab });
   const reply = await request(`do/${action}`, { method: "POST", body });
   accept(reply.state);
   return reply.result;
@@ -76,6 +79,13 @@ export async function call(action, given = {}) {
 export function act(action, given) {
   complain(null);
   return call(action, given).catch((error) => complain(error.message));
+}
+
+/** Say for a while what was done. */
+export function announce(message) {
+  const box = fill(document.querySelector("#done"), h("p", message));
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => fill(box), NOTICE_TIME);
 }
 
 export function complain(message) {

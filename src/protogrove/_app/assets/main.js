@@ -1,5 +1,6 @@
 // The frame of the page: which screen shows, and the notices above it.
 
+import { batch } from "./batch.js";
 import { button, counted, empty, h } from "./dom.js";
 import { exploreScreen } from "./explore.js";
 import { exportScreen } from "./export.js";
@@ -8,6 +9,7 @@ import { labelScreen } from "./label.js";
 import { act, live, poll, refresh, state, watch } from "./link.js";
 import { acceptDrops, openScreen } from "./open.js";
 import { progressScreen } from "./progress.js";
+import { rowsScreen } from "./rows.js";
 import { tableScreen } from "./table.js";
 
 const NAMED_ROWS = 8;
@@ -28,6 +30,7 @@ const screens = {
   waiting: waitingScreen(),
   table: tableScreen(),
   explore: exploreScreen(),
+  rows: rowsScreen(),
   label: labelScreen(),
   progress: progressScreen(),
   export: exportScreen(),
@@ -52,9 +55,18 @@ function show([name, step]) {
   screens[name].dispatchEvent(new Event("show"));
 }
 
-function drawNotices([hasChanged, lost]) {
+function drawNotices([hasChanged, lost, nearest]) {
   const rows = lost.slice(0, NAMED_ROWS).join(", ") + (lost.length > NAMED_ROWS ? ", …" : "");
   return [
+    nearest &&
+      h(
+        "div.notice",
+        h(
+          "p",
+          `The table has no column “${nearest[0]}”, so the labels go into a new one. Did you mean “${nearest[1]}”?`,
+        ),
+        button(`Use “${nearest[1]}”`, () => act("set_option", { name: "target", value: nearest[1] })),
+      ),
     hasChanged &&
       h(
         "div.notice",
@@ -73,6 +85,25 @@ function drawNotices([hasChanged, lost]) {
   ];
 }
 
+function drawHistory([canUndo, canRedo]) {
+  const control = (sign, name, keys, isPossible) =>
+    button(sign, () => batch.undo(name === "Redo"), ".quiet", {
+      disabled: !isPossible,
+      "aria-label": name,
+      title: `${name} (${keys})`,
+    });
+  return [control("↶", "Undo", "Ctrl-Z", canUndo), control("↷", "Redo", "Ctrl-Shift-Z", canRedo)];
+}
+
+/** In a box that holds text, these keys are the browser's. */
+function onHistoryKey(event) {
+  const [key, { target }] = [event.key?.toLowerCase(), event];
+  const isTyping = target.matches?.("input:not([type=checkbox])") && target.value;
+  if (!(event.ctrlKey || event.metaKey) || event.altKey || !["z", "y"].includes(key) || isTyping) return;
+  event.preventDefault();
+  if (!event.repeat) batch.undo(key === "y" || event.shiftKey);
+}
+
 function drawTitle([title, rows]) {
   document.title = title ? `${title} · protogrove` : "protogrove";
   document.querySelector("nav").hidden = !title;
@@ -83,7 +114,18 @@ for (const screen of Object.values(screens)) screen.hidden = true;
 document.querySelector("main").append(...Object.values(screens));
 document
   .querySelector("#notices")
-  .append(live("div", ({ table }) => table && [table.fileHasChanged, table.labeller?.lost ?? []], drawNotices));
+  .append(
+    live(
+      "div",
+      ({ table }) =>
+        table && [table.fileHasChanged, table.labeller?.lost ?? [], !table.labeller?.labelled && table.nearestColumn],
+      drawNotices,
+    ),
+  );
+document
+  .querySelector("#history")
+  .append(live("div", ({ table }) => table && [table.canUndo, table.canRedo], drawHistory));
+addEventListener("keydown", onHistoryKey);
 watch(({ table }) => [table?.title, table?.labeller?.rows], drawTitle);
 watch(
   ({ table }) => table?.labeller?.labelled,

@@ -24,31 +24,40 @@ export function openScreen() {
         "p.soft",
         ({ upload }) => upload.bytes,
         (bytes) =>
-          `CSV, xlsx, Parquet, ARFF or .npy, up to ${bytes / 1e6} MB. It stays on this computer, and is never changed.`,
+          `CSV, xlsx, Parquet or another table, up to ${bytes / 1e6} MB. It stays on this computer, and is never changed.`,
       ),
     ),
-    sending,
     live(
       "div",
-      ({ uploads }) => uploads,
-      (uploads) =>
-        uploads.length > 0 && [
+      ({ tables }) => tables,
+      (tables) =>
+        tables.length > 0 && [
           h("h2", "Go on with"),
           h(
             "div.actions",
-            uploads.map(({ folder, title }) => button(title, () => act("open", { folder }).then(arrive))),
+            tables.map((table) => drawEarlier(table, tables)),
           ),
         ],
     ),
   );
 }
 
+function drawEarlier({ folder, title }, tables) {
+  const isAmbiguous = tables.filter((other) => other.title === title).length > 1;
+  const open = async () => (await act("open", { folder })) !== undefined && arrive();
+  return button([title, isAmbiguous && h("span.soft", folder)], open, "", { "data-name": folder });
+}
+
 export function acceptDrops() {
+  document.querySelector("#notices").append(sending);
   const hover = (isOver) => (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.toggle("dropping", isOver);
-    if (event.type === "drop") send(event.dataTransfer.files[0]);
+    if (event.type !== "drop") return;
+    const { files } = event.dataTransfer;
+    if (files.length > 1) complain(`Those are ${files.length} files, and none was opened. Drop one table at a time.`);
+    else send(files[0]);
   };
   addEventListener("dragover", hover(true));
   addEventListener("dragleave", hover(false));
@@ -64,7 +73,6 @@ function send(file) {
   if (!file) return;
   if (file.size > state.upload.bytes) return complain(state.upload.refusal);
   complain(null);
-  location.hash = "open";
   const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
   const meter = h("progress", { max: file.size || 1, value: 0, "aria-label": "Copying" });
   fill(

@@ -1,25 +1,30 @@
 // When to stop: the accuracy, what can be accepted, groups with no label, and labels that look wrong.
 
-import { classTag } from "./classes.js";
+import { classTag, labelTags } from "./classes.js";
 import { bar, button, counted, empty, h, number, percent, table } from "./dom.js";
-import { takeStep } from "./history.js";
 import { jobView } from "./job.js";
 import { labelOnly, revisit } from "./label.js";
-import { act, complain, live } from "./link.js";
+import { act, live, watch } from "./link.js";
+import { showRows } from "./rows.js";
+
+const STALE = "Out of date: the figures below are from before your latest labels.";
 
 const panel = (title, ...content) => h("div.panel", h("h2", title), content);
 const auditButton = () => button("Label audit rows", () => labelOnly("audit"));
 
 export function progressScreen() {
   const again = () => act("learn");
-  return h(
+  const screen = h(
     "section.progress",
     live(
       "div",
-      ({ table }) => table?.labeller && [table.labeller.labelled, table.figures?.advice],
-      ([labelled, advice]) =>
+      ({ table }) => table?.labeller && [table.labeller.labelled, table.figures?.advice, table.figures?.isStale],
+      ([labelled, advice, isStale]) =>
         labelled
-          ? [h("h1", "Is it time to stop?"), h("p.lead", advice ?? "The first figures are on their way.")]
+          ? [
+              h("h1", "Is it time to stop?"),
+              h("p.lead", isStale ? STALE : (advice ?? "The first figures are on their way.")),
+            ]
           : empty(
               "No label yet",
               "Label a few rows. This screen then says how good the model is, and when to stop.",
@@ -36,10 +41,15 @@ export function progressScreen() {
           : null,
       ([figures, groups, classes]) => [
         h("div.stack", drawAccuracy(figures), drawShares(figures), drawClasses(figures, classes)),
-        h("div.stack", drawAccepted(figures), drawGroups(groups), drawDoubts(figures)),
+        h("div.stack", drawAccepted(figures), drawGroups(groups), drawSuspects(figures)),
       ],
     ),
   );
+  watch(
+    ({ table }) => table?.figures?.isStale,
+    (isStale) => screen.classList.toggle("stale", isStale === true),
+  );
+  return screen;
 }
 
 function drawAccuracy({ accuracy, curve, changed }) {
@@ -93,8 +103,8 @@ function drawShares({ shares }) {
 }
 
 function drawAccepted({ accepted }) {
-  const verdict = ({ share, needed, inReach }) => {
-    if (!needed) return [percent(share), bar(share)];
+  const verdict = ({ share, rows, needed, inReach }) => {
+    if (!needed) return [`${counted(rows, "row")} (${percent(share)})`, bar(share)];
     return ["None", h("span.soft", inReach ? `needs about ${number(needed)} more audit rows` : "out of reach so far")];
   };
   return (
@@ -125,14 +135,14 @@ function drawClasses({ recall }, classes) {
     "Classes",
     table(
       ".figures",
-      ["Class", "Labels", "Found again", ""],
+      ["Class", "Labels", "Recall", ""],
       classes.map(([name, count]) => [classTag(name), number(count), ...(found.get(name) ?? ["", ""])]),
     ),
   );
 }
 
 function drawGroups(groups) {
-  const unreached = groups?.filter((group) => group.isUnreached) ?? [];
+  const unlabelled = groups?.filter((group) => group.isUnlabelled) ?? [];
   const line = ({ name, leaves }) =>
     h(
       "li",
@@ -141,29 +151,29 @@ function drawGroups(groups) {
     );
   const note = !groups
     ? ["The groups have not been found yet. See ", h("a", { href: "#explore" }, "Explore"), "."]
-    : unreached.length
+    : unlabelled.length
       ? "Each may be a class that you have not met."
       : "None: every group under Explore has a label.";
-  return panel("Groups with no label", h("p.soft", note), h("ul.lines", unreached.map(line)));
+  return panel("Groups with no label", h("p.soft", note), h("ul.lines", unlabelled.map(line)));
 }
 
-function drawDoubts({ suspects, slips }) {
-  const merge = (old, name) => takeStep("rename_class", { old, new: name }).catch((error) => complain(error.message));
+function drawSuspects({ suspects, typos }) {
+  const merge = (old, name) => act("rename_class", { old, new: name, merge: true });
   return panel(
     "Labels that look wrong",
     h(
       "p.soft",
-      suspects.length + slips.length
+      suspects.length + typos.length
         ? "The other labels speak against these. They stay as they are until you change them."
         : "None so far.",
     ),
     h(
       "ul.lines",
-      slips.map(([slip, meant]) =>
+      typos.map(([typo, meant]) =>
         h(
           "li",
-          h("span", classTag(slip), " may be a typing slip of ", classTag(meant)),
-          button("Merge them", () => merge(slip, meant), "", { "data-name": slip }),
+          h("span", classTag(typo), " may be a typo for ", classTag(meant)),
+          button("Merge them", () => merge(typo, meant), "", { "data-name": typo }),
         ),
       ),
       suspects.map(({ key, number: row, given, predicted, confidence }) =>
@@ -172,14 +182,15 @@ function drawDoubts({ suspects, slips }) {
           h(
             "span",
             `Row ${row} is `,
-            classTag(given),
+            labelTags(given),
             " but looks like ",
-            classTag(predicted),
+            labelTags(predicted),
             h("span.soft", ` (${percent(Math.min(confidence, 0.999))})`),
           ),
           button("Look", () => revisit([key]), "", { "data-name": key, "aria-label": `Look at row ${row}` }),
         ),
       ),
     ),
+    suspects.length > 0 && button("List them all", () => showRows({ status: "suspect" })),
   );
 }

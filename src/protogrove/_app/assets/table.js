@@ -152,7 +152,7 @@ function drawOptions({ options, areChanged }) {
     );
   };
   return [
-    h("h2", "Reading the file"),
+    h("h2", "How the file is read"),
     Object.entries(LISTS).map(listed),
     typed("header", "Header line (0: none)", options.header, "Automatic", (text) => (text ? Number(text) : null), {
       type: "number",
@@ -169,6 +169,7 @@ function drawOptions({ options, areChanged }) {
       state.table.labeller?.target ?? "label",
       (text) => text || null,
     ),
+    listed(["labels", ["Labels a row", ["one", "One"], ["several", "Several"]]]),
     areChanged && button("Reset all my changes", () => act("read", { reset: true }), ".quiet"),
   ];
 }

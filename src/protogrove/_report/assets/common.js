@@ -13,6 +13,11 @@ export const counted = (count, noun) => `${whole(count)} ${count === 1 ? noun : 
 export const isPrinting = () => document.documentElement.classList.contains("printing");
 export const variable = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
 
+const WIDE = /[\p{sc=Han}\p{sc=Hangul}\u3000-\u30ff\uff01-\uff60\p{Emoji_Presentation}]/gu;
+
+/** In Latin letters, of which an East Asian character is as wide as two. */
+export const textWidth = (text) => text.replace(WIDE, "xx").length;
+
 export function percent(share) {
   if (share > 0 && share < 0.001) return "<0.1%";
   if (share < 1 && share > 0.999) return ">99.9%";
@@ -98,7 +103,7 @@ export function onWidth(element, draw) {
   const check = () => {
     const before = width;
     width = element.node().clientWidth;
-    if (width && width !== before) draw(width);
+    if (width && width !== before && !isPrinting()) draw(width);
   };
   addEventListener("resize", check);
   check();

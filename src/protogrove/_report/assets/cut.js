@@ -21,6 +21,7 @@ export function drawCutControl() {
     slider.node().focus();
   });
   const levels = drawLevels(bar, slider.attr("max"));
+  followWithHeadline();
   drawDownloads(add(bar, "span.downloads"));
   state.watch("control", ["cut"], () => {
     const text = counted(state.groups.length, "group");
@@ -28,6 +29,23 @@ export function drawCutControl() {
     output.text(text);
     levels.attr("aria-pressed", (level) => level === state.groups.length);
     reset.style("visibility", state.cut === foundCut ? "hidden" : null);
+  });
+}
+
+/** The page's finding is about the clusters that were found, so it goes when they do. */
+function followWithHeadline() {
+  const [headline, summary] = [d3.select("h1"), d3.select(".summary")];
+  const finding = [headline.text(), summary.text()];
+  state.watch("headline", ["cut"], () => {
+    const chosen = [
+      `${counted(data.nRows, "row")}, divided into ${counted(state.groups.length, "group")}`,
+      `The slider chose this number, and the page numbers these groups by size. The report was made with ${counted(found.length, data.noun)}.`,
+    ];
+    [headline, summary].forEach((element, at) => element.text((state.cut === foundCut ? finding : chosen)[at]));
+    // The slider must not move away from under the pointer.
+    const header = headline.node().parentNode;
+    header.style.minHeight = state.cut === foundCut ? "" : `${header.dataset.height}px`;
+    if (state.cut === foundCut) header.dataset.height = header.offsetHeight;
   });
 }
 
@@ -78,21 +96,12 @@ function groupsByLeaf() {
   return [[...groupTitles, "rows"], ...leaves.map(({ id, size }) => [...groupCells(id), Math.round(size)])];
 }
 
-/** With the rows' own cells, if the page holds them all. */
+/** Without the rows' cells, which the page holds only rounded and cut. */
 function groupsByRow() {
   const { runs, leaves: rowLeaves } = data.everyRow;
   const noiseRows = new Set(data.everyRow.noise);
   const ids = runs.flatMap((run) => (Array.isArray(run) ? d3.range(...run) : run));
-  const held = new Map(data.ids.map((id, row) => [id, row]));
-  const columns = held.size < data.nRows ? [] : [...data.columns, ...data.features.filter((one) => one.whole === one)];
-  const cells = (row) =>
-    columns.map(({ values, exact }) => ((values[row] ?? null) === null ? null : exact(values[row])));
-  const titles = columns.map(({ title }) => title);
-  const unused = (name) => (titles.includes(name) ? unused(`${name}_`) : name);
-  return [
-    [...[data.place, ...groupTitles].map(unused), ...titles],
-    ...ids.map((id, place) => [id, ...groupCells(rowLeaves[place], noiseRows.has(place)), ...cells(held.get(`${id}`))]),
-  ];
+  return [[data.place, ...groupTitles], ...ids.map((id, at) => [id, ...groupCells(rowLeaves[at], noiseRows.has(at))])];
 }
 
 function download(name, table) {

@@ -1,13 +1,22 @@
 // A page that shows this one in a frame hears of the level and the choice, and may set the level and names.
 
-import { abridged, data } from "./common.js";
-import { cutFor, leavesOf, nodes, root, state, TAG_LENGTH } from "./model.js";
+import { data } from "./common.js";
+import { cutFor, leavesOf, nodes, rename, root, state, traitText } from "./model.js";
 
 export function talkToParent() {
   if (parent === window) return;
   // A served page deals with its own site alone. A file has no site to name.
   const site = location.protocol.startsWith("http") ? location.origin : "*";
-  const described = (node) => ({ name: node.own.name, rows: node.size, leaves: leavesOf(node) });
+  const described = (node) => ({
+    name: node.own.name,
+    rows: node.size,
+    leaves: leavesOf(node),
+    alias: node.own.alias,
+    about: [node.keywords.map(([phrase]) => phrase).join(", "), ...node.traits.slice(0, 2).map(traitText)]
+      .filter(Boolean)
+      .join("; "),
+  });
+  let isReply = false;
   const tell = () =>
     parent.postMessage(
       {
@@ -15,6 +24,7 @@ export function talkToParent() {
         level: state.groups.length,
         groups: state.groups.map(described),
         chosen: state.chosen === root ? null : described(state.chosen),
+        isReply,
       },
       site,
     );
@@ -23,10 +33,12 @@ export function talkToParent() {
 
   addEventListener("message", ({ source, origin, data: message }) => {
     if (source !== parent || ![origin, "*"].includes(site) || message?.type !== "protogrove:show") return;
-    for (const { leaves: ids, name } of message.names ?? []) rename(nodeWith(ids), name);
-    state.events.call("restyle");
+    for (const { leaves: ids, name } of message.names ?? []) if (nodeWith(ids)) rename(nodeWith(ids), name);
     const cut = cutFor(message.level);
+    isReply = true;
     if (!data.classes && cut >= 0 && cut !== state.cut) state.cutAt(cut);
+    else state.events.call("restyle");
+    isReply = false;
   });
 }
 
@@ -34,8 +46,4 @@ function nodeWith(ids) {
   let node = nodes[ids[0]];
   while (node && node.span[1] - node.span[0] < ids.length) node = node.parent;
   return node && leavesOf(node).join() === d3.sort(ids).join() ? node : null;
-}
-
-function rename(node, name) {
-  if (node) Object.assign(node, name ? { name, tag: abridged([name], TAG_LENGTH)[0], alias: null } : node.own);
 }

@@ -1,8 +1,8 @@
 // How each kind of column writes its values and marks an axis. Every column of the page gets:
-//   text(value)   as in a table       rough(value)  as in a caption       exact(value)  as in a file
+//   text(value)   as in a table       rough(value)  as in a caption
 //   ticks(low, high, count, isUpright)  pairs of a value and its text
 
-import { abridged, add, data, whole } from "./common.js";
+import { abridged, add, data, textWidth, whole } from "./common.js";
 
 const DAY = 86_400;
 const TIME_UNITS = [
@@ -28,7 +28,6 @@ export function asNumbers({ values = [] } = {}) {
   return {
     text: cell,
     rough: roughly,
-    exact: (value) => value,
     ticks(low, high, count) {
       const largest = Math.max(Math.abs(low), Math.abs(high));
       const most = isWhole ? Math.min(count, Math.max(high - low, 1)) : count;
@@ -52,14 +51,11 @@ function asYears(column) {
 /** The values are days since 1970. */
 function asDates({ values }) {
   const date = (days) => new Date(Math.round(days * DAY) * 1000);
-  const [day, minute, second] = ["", " %H:%M", " %H:%M:%S"].map(
-    (time) => (days) => d3.utcFormat(`%Y-%m-%d${time}`)(date(days)),
-  );
+  const [day, minute] = ["", " %H:%M"].map((time) => (days) => d3.utcFormat(`%Y-%m-%d${time}`)(date(days)));
   const hasTimes = values.some((value) => value % 1);
   return {
     text: hasTimes ? minute : day,
     rough: hasTimes && d3.max(values) - d3.min(values) < 7 ? minute : day,
-    exact: hasTimes ? second : day,
     ticks(low, high, count) {
       const ticks = d3.utcTicks(date(low), date(high), count);
       const step = ticks.length > 1 ? (ticks[1] - ticks[0]) / 1000 / DAY : 1;
@@ -76,7 +72,6 @@ function asDurations(write = (seconds, name, size) => `${roughly(seconds / size)
   return {
     text,
     rough: text,
-    exact: (seconds) => `${seconds} s`,
     ticks(low, high, count) {
       const [name, size] = unit(Math.max(high, -low));
       return d3.ticks(low / size, high / size, count).map((value) => [value * size, write(value * size, name, size)]);
@@ -87,7 +82,7 @@ function asDurations(write = (seconds, name, size) => `${roughly(seconds / size)
 function asHours() {
   const text = (hours) => clock(Math.floor(hours * 60 + 0.01) % 1440).padStart(5, "0");
   const ticks = (_low, _high, count) => d3.range(0, 24, count < 5 ? 6 : 3).map((hour) => [hour, text(hour)]);
-  return { text, rough: text, exact: text, ticks, levels: null, range: [0, 24] };
+  return { text, rough: text, ticks, levels: null, range: [0, 24] };
 }
 
 /** The values are places in `levels`. */
@@ -99,7 +94,6 @@ function asLevels({ kind, levels: all, values }) {
     levels,
     range: [-0.5, levels.length - 0.5],
     text: (code) => labels[code],
-    exact: (code) => all[code],
     ticks(_low, _high, count, isUpright) {
       const every = Math.ceil(levels.length / (count * (isUpright ? 5 : 2.4)));
       const names =
@@ -117,7 +111,7 @@ const KINDS = {
   year: asYears,
   date: asDates,
   duration: () => asDurations(),
-  span: () => ({ ...asDurations((seconds) => clock(seconds / 60)), exact: (seconds) => clock(seconds / 60) }),
+  span: () => asDurations((seconds) => clock(seconds / 60)),
   hour: asHours,
   cycle: asLevels,
   category: asLevels,
@@ -150,7 +144,7 @@ export function drawAxis(parent, side, ends, all) {
   const marks = [];
   for (const [place, text] of all) {
     const [last, before] = marks.at(-1) ?? [-Infinity, ""];
-    if (side !== d3.axisBottom || place - last > 3.2 * (text.length + before.length)) marks.push([place, text]);
+    if (side !== d3.axisBottom || place - last > 3.2 * (textWidth(text) + textWidth(before))) marks.push([place, text]);
   }
   const axis = side(d3.scaleIdentity(ends))
     .tickValues(marks.map(([place]) => place))

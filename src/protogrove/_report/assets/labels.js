@@ -175,7 +175,13 @@ export function drawDoubts() {
     guess("Predicted", 0),
     guess("Runner-up", 1),
     ...(data.importances.shares.length > 1 && data.uncertain.some(({ why }) => why)
-      ? [{ name: "Tipped by", text: ({ why }) => (why ? shortName(why) : "no one column") }]
+      ? [
+          {
+            name: "Tipped by",
+            text: ({ why, isBlank }) =>
+              why ? `${shortName(why)}${isBlank ? ", which is blank" : ""}` : "no one column",
+          },
+        ]
       : []),
   ]);
   if (!data.disputed.length) return;

@@ -1,6 +1,6 @@
 // What is drawn on the scatter plot: the rows, the prototypes, the groups' tags and the legend.
 
-import { add, data, drawMore, emptied, firstOf, tooltip, variable, whole } from "./common.js";
+import { add, data, drawMore, emptied, firstOf, textWidth, tooltip, variable, whole } from "./common.js";
 import {
   aboutGroup,
   allRows,
@@ -76,7 +76,7 @@ export function drawTags(svg, points, width) {
   const taken = [];
   for (const group of state.groups.filter((one) => one !== root && members.has(one))) {
     if (taken.length >= MOST_TAGS && group !== state.chosen) continue;
-    const half = 6 + group.tag.length * 3.6;
+    const half = Math.min(6 + textWidth(group.tag) * 3.6, width / 2);
     const spots = tagSpots(members.get(group)).map(({ x, y }) => ({
       x: Math.max(half, Math.min(x, width - half)),
       y: Math.max(y, 10),
@@ -100,7 +100,8 @@ export function drawTags(svg, points, width) {
       .attr("height", 18)
       .attr("rx", 9)
       .style("stroke", colorOf(group));
-    add(tag, "text", group.tag);
+    const text = add(tag, "text", group.tag);
+    if (half === width / 2) text.attr("textLength", width - 12).attr("lengthAdjust", "spacingAndGlyphs");
   }
 }
 

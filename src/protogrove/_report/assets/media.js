@@ -14,7 +14,8 @@ export function followScheme() {
       document.documentElement.style.setProperty(colorName({ look }), color.formatHex());
     });
   state.watch("scheme", [], setColors);
-  dark.addEventListener("change", () => state.events.call("restyle"));
+  // Paper is light, so printing from a dark screen is a change too. A redraw would undo `sliceTable`.
+  dark.addEventListener("change", () => isPrinting() || state.events.call("restyle"));
 }
 
 /** Scripts cannot measure the printed page. So the class "printing" gives the page a fixed width

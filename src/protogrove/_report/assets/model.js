@@ -51,39 +51,65 @@ function linkNodes() {
   return inner.filter(isAbove).length;
 }
 
-/** A node keeps its name and its look wherever the cut is: "2", above it "0+2", below it "2.1".
- * Its `tag` is its name without the noun, for where there is little room. */
-function nameNodes() {
-  const noun = capital(data.noun);
-  const [names, tags] = [NAME_LENGTH, TAG_LENGTH].map((most) => data.classes && abridged(data.classes, most));
-  found.forEach((node, number) => {
-    const tag = tags?.[number] ?? `${number}`;
-    const name = Number.isNaN(Number(tag)) ? names[number] : `${noun} ${tag}`; // A bare number says too little.
-    Object.assign(node, { tag, name, look: number, numbers: [number], group: node, parts: 0 });
-    // What profile.csv calls it. A cluster with no traits has only its number there.
-    if (found.length > 1 && data.names?.[number] !== name) node.alias = data.names?.[number];
-  });
-  for (const node of d3.reverse(splits.slice(0, foundCut))) {
-    node.numbers = d3.sort(node.children.flatMap((child) => child.numbers));
-    node.look = node.children[0].look;
-    const few = node.numbers.length <= 3;
-    node.tag = few ? node.numbers.join("+") : `${node.look} and ${node.numbers.length - 1} more`;
-    node.name = `${few ? plural(noun) : noun} ${node.tag}`;
-  }
+/** A node keeps its look wherever the cut is. */
+function giveLooks() {
+  found.forEach((node, look) => Object.assign(node, { look, group: node }));
+  for (const node of d3.reverse(splits.slice(0, foundCut))) node.look = node.children[0].look;
   let looks = found.length;
   for (const { children, group, look } of splits.slice(foundCut)) {
-    children.forEach((child, place) => {
-      const tag = `${group === root ? "" : `${group.tag}.`}${++group.parts}`;
-      Object.assign(child, { tag, name: `Part ${tag}`, group, look: place ? looks++ : look });
-    });
+    children.forEach((child, place) => Object.assign(child, { group, look: place ? looks++ : look }));
+  }
+}
+
+/** The groups at the cut are numbered: "2", above it "0+2", below it "2.1". They are clusters only at the cut
+ * that was found. A node's `tag` is its name without the noun, for where there is little room. */
+function nameNodes({ cut, groups, groupAt }) {
+  const noun = cut === foundCut ? capital(data.noun) : "Group";
+  const [names, tags] = [NAME_LENGTH, TAG_LENGTH].map((most) => data.classes && abridged(data.classes, most));
+  const aliases = groups.map((node) => (node.group === node ? data.names?.[node.look] : traitName(node)));
+  for (const node of nodes) Object.assign(node, { alias: null, numbers: null });
+  groups.forEach((node, number) => {
+    const tag = tags?.[number] ?? `${number}`;
+    const name = Number.isNaN(Number(tag)) ? names[number] : `${noun} ${tag}`; // A bare number says too little.
+    Object.assign(node, { tag, name, numbers: [number], parts: 0 });
+    // What profile.csv calls it. A cluster with no traits has only its number there.
+    const alias = aliases[number];
+    if (groups.length > 1 && alias && alias !== `${capital(data.noun)} ${node.look}`)
+      node.alias = aliases.indexOf(alias) < number ? `${alias} ${number}` : alias;
+  });
+  for (const node of d3.reverse(splits.slice(0, cut))) {
+    node.numbers = d3.sort(node.children.flatMap((child) => child.numbers));
+    const few = node.numbers.length <= 3;
+    node.tag = few ? node.numbers.join("+") : `${node.numbers[0]} and ${node.numbers.length - 1} more`;
+    node.name = `${few ? plural(noun) : noun} ${node.tag}`;
+  }
+  for (const child of splits.slice(cut).flatMap((node) => node.children)) {
+    const group = groupAt[child.span[0]];
+    child.tag = `${group === root ? "" : `${group.tag}.`}${++group.parts}`;
+    child.name = `Part ${child.tag}`;
   }
   if (found.length > 1 || !data.classes) root.name = noise.size ? "All but the noise" : "All rows";
-  for (const node of nodes) node.own = { name: node.name, tag: node.tag, alias: node.alias };
+  for (const node of nodes) {
+    node.own = { name: node.name, tag: node.tag, alias: node.alias };
+    rename(node, node.givenName);
+  }
+}
+
+/** Three keywords or two traits, as in profile.csv. */
+function traitName({ keywords, traits }) {
+  const phrases = traits.slice(0, keywords.length ? 1 : 2).map((trait) => phraseOf(trait).join(""));
+  return data.names && [...keywords.slice(0, 3).map(([phrase]) => phrase), ...phrases].join(", ");
+}
+
+/** An empty name brings back the node's own. */
+export function rename(node, name) {
+  node.givenName = name;
+  Object.assign(node, name ? { name, tag: abridged([name], TAG_LENGTH)[0], alias: null } : node.own);
 }
 
 export const foundCut = linkNodes();
 export const leaves = nodes.filter((node) => !node.children.length);
-nameNodes();
+giveLooks();
 
 // Only the first six colors are safe together for every reader. From there on, shapes help.
 export const colorName = (node) => (node === noise ? "--muted" : `--group-${node.look % data.colors.length}`);
@@ -119,14 +145,13 @@ export const state = {
   cutAt(count) {
     this.cut = count;
     this.open = new Set(splits.slice(0, count));
-    this.groups = d3.sort(
-      nodes.filter((node) => !this.open.has(node) && (node === root || this.open.has(node.parent))),
-      (node) => -node.size,
-    );
+    const groups = nodes.filter((node) => !this.open.has(node) && (node === root || this.open.has(node.parent)));
+    this.groups = d3.sort(groups, (node) => -node.size);
     this.groupAt = [];
     for (const group of this.groups) {
       for (let place = group.span[0]; place < group.span[1]; place++) this.groupAt[place] = group;
     }
+    nameNodes({ ...this, groups: count === foundCut ? found : this.groups });
     this.events.call("cut");
   },
 

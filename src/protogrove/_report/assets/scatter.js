@@ -1,6 +1,6 @@
 // The rows in two dimensions: on a map, on two components, or by any two features.
 
-import { add, data, emptied, onWidth, tooltip, whole } from "./common.js";
+import { add, data, emptied, onWidth, textWidth, tooltip, whole } from "./common.js";
 import { asNumbers, drawAxis, usualRange } from "./kinds.js";
 import { drawLegend, drawPrototypes, drawTags, paintPoints } from "./marks.js";
 import { allRows, holds, noise, root, rowName, state } from "./model.js";
@@ -80,7 +80,7 @@ export function drawScatter() {
     const { top, right } = PLOT_MARGIN;
     const { bottom, left } = axes[0].isMap ? { bottom: top, left: right } : PLOT_MARGIN;
     const y = ruler(axes[1], height - bottom, top);
-    const margin = left + (axes[1].bare ? 0 : Math.max(d3.max(y.labels, (text) => text.length * 6.5) - 34, 0));
+    const margin = left + (axes[1].bare ? 0 : Math.max(d3.max(y.labels, (text) => textWidth(text) * 6.5) - 34, 0));
     const x = ruler(axes[0], margin, width - right);
     points = allRows.map((row) => ({
       row,

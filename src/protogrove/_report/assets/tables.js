@@ -24,8 +24,9 @@ export function drawTable(parent, label, items, columns) {
   const body = add(table, "tbody");
   for (const item of items) {
     const line = add(body, "tr");
-    for (const { numeric, prose, text, draw } of columns) {
+    for (const { name, numeric, prose, text, draw } of columns) {
       const box = add(line, "td", text?.(item))
+        .attr("data-name", name)
         .classed("numeric", numeric ?? false)
         .classed("prose", prose ?? false);
       draw?.(box, item);
