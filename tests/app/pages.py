@@ -36,9 +36,8 @@ def saved(page, count):
 
 def classes_on(page):
     """Each button as its key, its class and its count."""
-    return [
-        " ".join(text.split()) for text in page.locator("aside .classes button").all_inner_texts()
-    ]
+    texts = page.locator("aside .classes button").all_inner_texts()
+    return [" ".join(text.split()).replace(" Enter", "") for text in texts]
 
 
 def go(page, step):

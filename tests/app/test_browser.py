@@ -207,7 +207,7 @@ def test_classes_are_renamed_merged_and_deleted_with_two_tabs_open(tabs):
     press(other, "3")
     page.keyboard.press("Control+z")
     page.get_by_text("Undid changing 'oak' to 'holm'").wait_for()
-    assert [text.replace(" Enter", "") for text in classes_on(page)] == ["2 elm 2", "3 oak 2"]
+    assert classes_on(page) == ["2 elm 2", "3 oak 2"]
     click(page, "Edit classes")
     page.get_by_label("Class to merge elm into").select_option("oak")
     click(page, "Merge elm")

@@ -27,7 +27,7 @@ from .._tables.vectors import vector_width
 from .store import KnownRows
 
 _EXACT = 1e15  # Whole numbers from here on are codes, which a float would round.
-# In a CSV file, Excel writes whole numbers below this in full, and others with 6 digits or more.
+# In a CSV file, Excel writes the whole part of a number below this, and 6 digits of any.
 _WHOLE, _DIGITS = 1e11, 6
 _SLOTS = 16  # fingerprints of a row. In a wider table, several columns share one.
 # A fingerprint's low byte is its cell's type. A spreadsheet turns a type only into a lower one.
@@ -122,10 +122,8 @@ def _fingerprint(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
         digits = np.round(values / 10.0**scale * (1 + 1e-12))
         carries = np.abs(digits) >= 10**_DIGITS
         digits, scale = np.where(carries, digits / 10, digits), scale + carries
-        is_whole = (np.abs(values) < _WHOLE) & (
-            np.abs(values - values.round()) <= 1e-14 * abs(values)
-        )
-        codes = np.where(is_whole, values.round(), digits * 1000 + scale + 2**40)
+        is_long = (scale > 0) & (np.abs(values) < _WHOLE)
+        codes = np.where(is_long, values.round(), digits * 1000 + scale + 2**40)
     codes = np.nan_to_num(codes, posinf=0, neginf=0).astype(np.int64)
     if others.any():
         text = time_parsing.prepared(column[others], ParseOptions())[0].dictionary_encode()

@@ -196,10 +196,8 @@ class Store:
 
     def set_known_rows(self, target: str, known: KnownRows) -> None:
         before = self.known_rows(target)
-        if (
-            before and all(map(np.array_equal, before[1:], known[1:])) and before[0] == known[0]
-        ):  # as for `set_note`
-            return
+        if before and before[0] == known[0] and all(map(np.array_equal, before[1:], known[1:])):
+            return  # so that a session resumes on a full disk
         with self._writing():
             self._db.execute("DELETE FROM rows WHERE target = ?", [target])
             for start in range(0, len(known.keys), _BLOB_ROWS):
