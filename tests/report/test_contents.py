@@ -44,7 +44,9 @@ def test_the_finding_comes_first_and_in_the_tables_units(tmp_path):
 
 def test_no_groups_is_an_answer_and_a_chosen_number_is_named_as_such(tmp_path):
     X = np.random.default_rng(0).normal(size=(300, 3))
-    assert "No separate groups" in report(TreeClustering(random_state=0).fit(X), X, tmp_path).text
+    text = report(TreeClustering(random_state=0).fit(X), X, tmp_path).text
+    assert "No separate groups" in text
+    assert "Its best division" in text
     assert "asked for" in report(TreeClustering(4, random_state=0).fit(X), X, tmp_path).text
 
 
@@ -126,7 +128,7 @@ def test_a_streamed_table_takes_its_sizes_from_the_totals(tmp_path):
     rows = trees()[FEATURES]
     model, path = NeuralGas(2, random_state=0).fit(rows), tmp_path / "report.html"
     summary = PredictionSummary(view_of(model), 20_000_000)
-    summary.sizes[:] = 15e6, 5e6
+    summary.sizes[:], summary.n_rows = (15e6, 5e6), 20_000_000
     data = ReportData(view_of(model), None, SampledRows(rows), summary, "big")
     path.write_bytes(render(data).encode())
     assert [group["size"] for group in Report.at(path).groups] == [15e6, 5e6]

@@ -107,7 +107,7 @@ def read_pool(
     rows, fair = _sample(dataset, keys, given, answers)
     for _ in dataset.batches("Checking cells"):  # for the notes on odd ones
         pass
-    _, usable, block = dataset.encode(rows)
+    _, usable, block, _ = dataset.encode(rows)
     encoding = dataset.encoding
     kinds = {codec.name: _KINDS[type(codec)] for codec in encoding.codecs}
     # Ids and remarks, which no model uses, tell a person most.

@@ -1,7 +1,8 @@
 """The recommended clusterer."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from numbers import Integral
@@ -25,6 +26,7 @@ from .._core.records import (
     is_flag,
     require,
 )
+from .._groups.continuation import Earlier
 from .._groups.segments import Constraints
 from .._rows.source import Rows, gather, total
 from .._rows.threads import serial_blas
@@ -53,6 +55,11 @@ class _ClusterState(TreeState):
         require(
             count == len(np.unique(clusters)) == len(set(zip(clusters, self.tree_.cut(count)))),
             "the clusters are not a cut of the tree",
+        )
+        numbers = self.notes.numbers if self.notes else None
+        require(
+            numbers is None or len(set(numbers)) == len(numbers) == count,
+            "the clusters' numbers do not fit them",
         )
         require(
             self.levels_ is None or self.levels_.max() <= len(clusters),
@@ -122,6 +129,7 @@ class TreeClustering(Clusterer):
     _State = _ClusterState
     _noise_limit: float | None = None
     _by_hand: bool | None = None
+    _earlier: Earlier | None = None  # only during a fit that continues an earlier one
     _stability: Callable[[], np.ndarray] | None = None  # It holds a sample, until it is called.
 
     def __init__(
@@ -194,6 +202,8 @@ class TreeClustering(Clusterer):
 
     def _assigner(self) -> Assign:
         leaf_of, cluster = LeafSearch(self.prototypes_).leaf, self.leaf_clusters_
+        if numbers := self._notes and self._notes.numbers:
+            cluster = np.array(numbers)[cluster]
         if is_noise := self._noise_finder():
             return lambda X: np.where(is_noise(X), -1, cluster[leaf_of(X)])
         return lambda X: cluster[leaf_of(X)]
@@ -215,7 +225,15 @@ class TreeClustering(Clusterer):
         )
         leaves = partial(self._in_chunks, LeafSearch(self.prototypes_).leaf)
         name, units = type(self).__name__, self.leaf_clusters_
-        return ClustererView(name, self.prototypes_, units, leaves, self.tree_, evidence=findings)
+        return ClustererView(
+            name,
+            self.prototypes_,
+            units,
+            leaves,
+            self.tree_,
+            evidence=findings,
+            given_numbers=self._notes.numbers if self._notes else None,
+        )
 
     def _check_parameters(self) -> None:
         parameters.check(**self.get_params() | {"noise": 0})  # SCENT's is an amount.
@@ -224,7 +242,7 @@ class TreeClustering(Clusterer):
 
     def _learn(self, rows: Rows, rng: np.random.Generator) -> None:
         asked, steps = self._constraints(rows), self._track(range(N_STEPS), "Finding groups")
-        settings = Settings(asked, self.max_leaves, self.n_jobs, steps)
+        settings = Settings(asked, self.max_leaves, self.n_jobs, steps, self._earlier)
         fitted = fit_tree(rows, self.n_features_in_, settings, rng)
         self.prototypes_, self.tree_, self.leaf_clusters_ = fitted[:3]
         self.n_clusters_ = count = int(fitted.leaf_clusters.max()) + 1
@@ -286,3 +304,13 @@ def with_leaf_clusters(model: TreeClustering, leaf_clusters: np.ndarray) -> Tree
         notes=None,
     )
     return with_state(clone(model).set_params(n_clusters=count), state)
+
+
+@contextmanager
+def continuing(model: TreeClustering, earlier: Earlier) -> Iterator[None]:
+    """A fit within this block keeps the earlier clusters where the rows allow it."""
+    model._earlier = earlier
+    try:
+        yield
+    finally:
+        del model._earlier

@@ -8,17 +8,21 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from .._core.errors import Message, Option
 from .._core.wording import counted, line_numbers, percent, share
 from .._tables.names import listed
 from .._tables.target import label_cells
 from .acceptance import Acceptance
+from .drafts import DraftQuality
 from .evaluation import Decisions, Evaluation
+from .finding import Search
 from .intervals import Estimate, Proportion
 
 _MOST_NAMED = 5
 _ENOUGH, _ENOUGH_A_CLASS = 30, 5  # labels, or scored rows
 _GOOD_RECALL = 0.8
 _SETTLED = 0.02  # of accuracy, or of the predictions: a round that moves less changed little
+_RARE, _DOMINANT = 0.1, 0.67  # shares of all rows
 _RARER = 3  # times, than the label that was meant
 
 
@@ -46,6 +50,8 @@ class Diagnostics:
     filled: np.ndarray = field(default_factory=lambda: np.zeros(0))  # by the model, of each class
     shares: Estimate | None = None
     suspects: pd.DataFrame = field(default_factory=pd.DataFrame)  # as `comparison` gives them
+    search: Search | None = None
+    draft: DraftQuality | None = None
 
     @property
     def multilabel(self) -> bool:
@@ -53,12 +59,37 @@ class Diagnostics:
 
     @property
     def too_few_labels(self) -> bool:
+        if self.draft:
+            return False
         counts = self.evaluation.counts
         return bool(self._has_one_class or counts.sum() < _ENOUGH or counts.min() < _ENOUGH_A_CLASS)
 
     @property
     def advice(self) -> str:
-        """One sentence on whether to stop. It goes by the weakest class."""
+        """Whether to stop. Where a class is rare, it also offers a search."""
+        if job := self.search or self.draft:
+            return job.advice
+        if self.rare_class is None:
+            return self._by_weakest_class
+        find = Option("find", str(self.rare_class))
+        offer = f" The class {find.value!r} is rare: to find nearly all of its rows, use "
+        return Message(self._by_weakest_class, offer, find, ".")
+
+    @property
+    def rare_class(self) -> Any:
+        """The smallest, if it is rare beside one that most rows have. A typing slip is none."""
+        counts = self.evaluation.counts
+        if self.multilabel or not self.n_blank or counts.sum() < _ENOUGH or len(counts) < 2:
+            return None
+        rows = counts + self.filled if len(self.filled) else counts
+        is_rare = rows < _RARE * rows.sum()
+        is_rare[list(typos(self.classes.tolist(), counts))] = False
+        if rows.max() < _DOMINANT * rows.sum() or not is_rare.any():
+            return None
+        return self.classes[np.where(is_rare, rows, np.inf).argmin()]
+
+    @property
+    def _by_weakest_class(self) -> str:
         found, counts = self.evaluation, self.evaluation.counts
         if self._has_one_class:
             return f"All labels are {self._named([0])}, so every row gets it: label other classes."
@@ -76,7 +107,7 @@ class Diagnostics:
         if recall[weakest := recall.argmin()] < _GOOD_RECALL:
             score = f"{right[weakest]:,} of {tried[weakest]:,} rows of {self._named([weakest])}"
             helps = self._why_labels_help() or "better features may help more than more labels"
-            return f"Go on: the model finds only {score}; {helps}."
+            return f"Go on: the model finds {score}; {helps}."
         if found.audited and len(unknown := np.flatnonzero(tried < _ENOUGH_A_CLASS)):
             return (
                 f"Go on if {self._named(unknown)} matter{'s' * (len(unknown) == 1)}: the audit has "
@@ -115,9 +146,17 @@ class Diagnostics:
         """What the model made of each labelled row while its label was hidden."""
         return self.comparison(self.index, self.evaluation.given, self.evaluation.held_out)
 
+    @property
+    def names_suspects(self) -> bool:
+        """Not where rows were read for looking like finds, or like wrong drafts.
+
+        Many right labels then go against the model.
+        """
+        return not (self.search or self.draft)
+
     def held_out_suspects(self) -> pd.DataFrame:
         found = self.evaluation
-        rows = found.suspects()
+        rows = found.suspects()[: None if self.names_suspects else 0]
         return self.comparison(self.index[rows], found.given[rows], found.held_out.take(rows))
 
     def share_table(self) -> pd.DataFrame:
@@ -139,7 +178,9 @@ class Diagnostics:
         if (table["high"] > table["low"]).any():
             pairs = zip(table["low"], table["high"])
             columns["95% interval"] = pd.Series([_range(*pair, percent) for pair in pairs])
-        if self.multilabel:
+        if self.draft:
+            columns["of the drafts"] = pd.Series(self.draft.shares).map(percent)
+        elif self.multilabel:
             scores = {at: self.label_scores(at) for at in largest}
             for name in ("precision", "recall"):
                 columns[name] = pd.Series(
@@ -198,6 +239,8 @@ class Diagnostics:
             largest = share(self.evaluation.largest_share, 1)
             answer = "commonest set of labels" if self.multilabel else "largest class"
             yield f"Always naming the {answer} would get {largest}."
+        if self.draft and accuracy:
+            yield "It had their drafts. The saved model needs none, and may be less accurate."
         if self.n_outside:
             yield (
                 f"The audit says nothing of {counted(self.n_outside, 'row')} that it was not drawn "
@@ -256,7 +299,12 @@ class Diagnostics:
             yield f"A cluster of {counted(cluster.rows, 'row')} has no label ({where}){traits}."
         if others := self.clusters[_MOST_NAMED:]:
             yield f"The same goes for {counted(len(others), 'smaller cluster')}."
-        yield from typo_warnings(self.classes, self.evaluation.counts)
+        yield from typo_warnings(self.classes, self._sizes)
+
+    @property
+    def _sizes(self) -> np.ndarray:
+        """The labels of each class, with any drafts."""
+        return self.evaluation.counts + (self.draft.counts if self.draft else 0)
 
     def facts(self) -> dict[str, Any]:
         found, accuracy = self.evaluation, self.evaluation.accuracy
@@ -276,7 +324,7 @@ class Diagnostics:
             "last_round": found.changed
             and {"labels": found.changed.labels, "changed": found.changed.share},
             "unlabelled_clusters": [cluster._asdict() for cluster in self.clusters],
-            "typing_slips": {names[a]: names[b] for a, b in typos(names, found.counts).items()},
+            "typing_slips": {names[a]: names[b] for a, b in typos(names, self._sizes).items()},
             "advice": self.advice,
             "rows_outside_audit": self.n_outside,
             "shares": {
@@ -286,6 +334,10 @@ class Diagnostics:
         }
         if self.multilabel:
             facts["labels"] = {name: self._label_facts(at) for at, name in enumerate(names)}
+        if self.search:
+            facts["find"] = self.search.facts()
+        if self.draft:
+            facts["draft"] = self.draft.facts()
         if rule := self.acceptance:
             facts["accept"] = {
                 "accuracy": rule.level,
@@ -306,7 +358,7 @@ class Diagnostics:
         for name, score in self.label_scores(label).items():
             has_interval = score and (self.evaluation.audited or not self.n_blank)
             facts[name] = score and score.share
-            facts[f"{name}_interval"] = score[2:] if score and has_interval else None
+            facts[f"{name}_interval"] = score[2:4] if score and has_interval else None
         return facts
 
 

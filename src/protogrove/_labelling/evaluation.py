@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,7 @@ MANY_LABELS = 10_000
 _COMMON_ROWS, _COMMON_SHARE = 10, 0.02  # Equal rows past both are a common case, and no copies.
 _ANCHORS = 0.5  # On this most confident share of the rows, an error counts as a wrong label.
 _FEW_LABELS = 15  # of one class
+_SURE_OF_ONE = 0.9  # The doubt from which one of several labels is suspect
 _SURE = 0.98  # A label with this much doubt is suspect, however few seem to be wrong.
 
 
@@ -77,6 +78,15 @@ def indicator(y: np.ndarray, like: np.ndarray | int) -> np.ndarray:
     return np.where(y[:, None] < 0, -1, y[:, None] == np.arange(count)).astype(np.int8)
 
 
+@runtime_checkable
+class HidesLabels(Protocol):
+    """A model that knows its rows, and does the work of `HoldOut` itself."""
+
+    def without_labels(
+        self, trials: list[tuple[np.ndarray, np.ndarray]], what: str
+    ) -> Iterator[Decisions]: ...
+
+
 class HoldOut:
     """Fits copies of a model with some labels hidden, several at a time."""
 
@@ -86,7 +96,7 @@ class HoldOut:
         is_ours = isinstance(model, PrototypeClassifier)
         self._shared = CrossFitter(self._model, X, y) if is_ours else None
 
-    def predict(
+    def without_labels(
         self, trials: list[tuple[np.ndarray, np.ndarray]], what: str
     ) -> Iterator[Decisions]:
         """Each trial has the rows whose labels are hidden, and the rows to predict."""
@@ -135,6 +145,7 @@ class Evaluation:
     shares: Estimate | None = None  # of those
     curve: Sequence[tuple[int, float]] = ()  # accuracy by number of labels
     changed: LastRound | None = None
+    later: np.ndarray | float = 0.0  # how far the audit stands for each row that was chosen since
 
     @cached_property
     def right(self) -> np.ndarray:
@@ -143,7 +154,14 @@ class Evaluation:
     @cached_property
     def accuracy(self) -> Proportion | None:
         """With several labels a row, the share of rows in which all are right."""
-        return Proportion.of(self.right[self.scored], self.n_others) if self.scored.any() else None
+        if not self.scored.any():
+            return None
+        if not (self.n_others and (n_later := float(np.sum(self.later)))):
+            return Proportion.of(self.right[self.scored], self.n_others)
+        # The audit was drawn from the rows that were chosen since as well, and those are known.
+        both = Proportion.of(self.right[self.scored], round(self.n_others + n_later))
+        known = float(np.sum(self.later * self.right))
+        return both.scaled(1 + n_later / self.n_others, -known / self.n_others)
 
     @cached_property
     def recall(self) -> tuple[np.ndarray, np.ndarray]:
@@ -195,6 +213,8 @@ class Evaluation:
     @cached_property
     def _least_doubt(self) -> float:
         """So that as many labels are suspect as seem to be wrong in all."""
+        if self.held_out.multilabel:  # Even its surest rows often have one label wrong.
+            return _SURE_OF_ONE
         anchors = np.argsort(-self.held_out.confidence)[: int(_ANCHORS * len(self.rows))]
         count = round(np.count_nonzero(~self.right[anchors]) / _ANCHORS)
         doubts = np.sort(self.held_out.doubt(self.given))[::-1]
@@ -208,6 +228,7 @@ class Design(NamedTuple):
     recent: np.ndarray  # the last round's suggested rows
     population: np.ndarray  # the unlabelled rows that the audit stands for, or a sample of them
     n_population: int
+    later: np.ndarray | None = None  # from `since_audit`, where the order of the rows is known
 
 
 def evaluate(
@@ -239,18 +260,15 @@ def evaluate(
     # Apart, so that the models that are scored have every chosen label, as the final one has.
     count = _FOLDS if with_scored.sum() < MANY_LABELS else _FEWER_FOLDS
     main = split(np.flatnonzero(with_scored), count)
-    folds = main + split(np.flatnonzero(~with_scored), _FEWER_FOLDS if progress else 1)
-    hold_out, others = (
-        HoldOut(model, X, y, len(counts)),
-        np.flatnonzero(design.population & audited),
-    )
+    folds = main + split(np.flatnonzero(~with_scored), _FEWER_FOLDS)
+    hold_out = model if isinstance(model, HidesLabels) else HoldOut(model, X, y, len(counts))
+    others = np.flatnonzero(design.population & audited)
     held_out, mean = _cross_validate(hold_out, rows, folds, [others] * len(main))
     found = Evaluation(
         counts, rows, given, held_out, scored, audited, design.n_population * audited
     )
-    if mean:
-        audit = given[scored], held_out.probabilities[scored]
-        found = replace(found, shares=corrected_shares(*audit, mean, design.n_population))
+    found = replace(found, later=0.0 if design.later is None else design.later[rows])
+    found = replace(found, shares=_shares(found, mean) if mean else None)
     assert found.accuracy
     found = replace(found, curve=[(len(rows), found.accuracy.share)])
     if labelled.all() or len(rows) >= MANY_LABELS or not progress:
@@ -259,14 +277,28 @@ def evaluate(
     return _with_progress(found, hold_out, quarters, recent, np.flatnonzero(~labelled), final)
 
 
+def _shares(found: Evaluation, mean: MeanPrediction) -> Estimate:
+    """Of the unlabelled rows. The audit also stands for the rows that were chosen since."""
+    later, p = np.broadcast_to(found.later, len(found.rows)), found.held_out.probabilities
+    n, n_all = found.n_others, found.n_others + later.sum()
+    both = MeanPrediction(
+        (n * mean.probability + later @ p) / n_all,
+        (n * mean.bernoulli_variance + later @ (p * (1 - p))) / n_all,
+        round(mean.n_rows + later.sum()),
+    )
+    shares = corrected_shares(found.given[found.scored], p[found.scored], both, round(n_all))
+    known = later @ (found.given > 0)
+    return Estimate(*(((one * n_all - known) / n).clip(0, 1) for one in shares))
+
+
 def _cross_validate(
-    hold_out: HoldOut, rows: np.ndarray, folds: list[np.ndarray], others: list[np.ndarray]
+    hold_out: HidesLabels, rows: np.ndarray, folds: list[np.ndarray], others: list[np.ndarray]
 ) -> tuple[Decisions, MeanPrediction | None]:
     """The first folds' models also predict the `others`."""
     extra = zip_longest(folds, others, fillvalue=rows[:0])
     trials = [(rows[fold], np.concatenate([rows[fold], also])) for fold, also in extra]
     parts, means = [], []
-    for found, fold in zip(hold_out.predict(trials, "Cross-validating"), folds):
+    for found, fold in zip(hold_out.without_labels(trials, "Cross-validating"), folds):
         parts.append(found.take(np.arange(len(fold))))
         if len(p := found.probabilities[len(fold) :].astype(float)):
             means.append([p.mean(axis=0), (p * (1 - p)).mean(axis=0)])
@@ -289,7 +321,7 @@ def _folds(
 
 def _with_progress(
     found: Evaluation,
-    hold_out: HoldOut,
+    hold_out: HidesLabels,
     quarters: list[np.ndarray],
     recent: np.ndarray,
     blank: np.ndarray,
@@ -304,7 +336,9 @@ def _with_progress(
             trials.append((rows[hidden], rows[tested]))
             tests.append((len(rows) * len(shown) // 4, tested))
     has_round = 0 < len(recent) < len(rows)
-    said = list(hold_out.predict(trials + [(recent, blank)] * has_round, "Trying fewer labels"))
+    said = list(
+        hold_out.without_labels(trials + [(recent, blank)] * has_round, "Trying fewer labels")
+    )
     right: dict[int, list[bool]] = {}
     for (count, tested), one in zip(tests, said):
         right.setdefault(count, []).extend(one.agree_with(found.given[tested]))

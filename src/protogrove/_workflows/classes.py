@@ -61,24 +61,29 @@ class ClassifiedRows:
 
 
 def classified(
-    dataset: Dataset, model: ClassifierView, predicted: PredictionSummary
+    dataset: Dataset,
+    model: ClassifierView,
+    predicted: PredictionSummary,
+    known: pd.DataFrame | None = None,
 ) -> Iterator[ClassifiedRows]:
-    """One pass over the table. `predicted` sees every chunk."""
+    """One pass over the table. `predicted` sees every chunk.
+
+    `known` has probabilities for all rows with features, which stand in place of the model's.
+    """
     count = len(model.classes)
-    for (cells, usable, block), found in dataset.map(partial(_task, model), "Writing", count):
+    for (cells, usable, block, _), found in dataset.map(partial(_task, model), "Writing", count):
         probabilities = np.zeros((len(cells), count))
         probabilities[usable] = 0 if found is None else found
+        if known is not None:
+            probabilities[usable] = known.loc[cells.index[usable]]
         decisions = Decisions.of(probabilities, model.threshold)
         decisions.chosen[~usable] = False
         y = dataset.target.codes(cells) if dataset.target else np.full(len(cells), -1)
         part = ClassifiedRows(cells, usable, block.X, model.classes, indicator(y, count), decisions)
         first = np.where(usable, part.labels.argmax(axis=1), -1)
         doubt = np.where(usable, 1 - decisions.belief_in(part.labels), np.nan)
-        predicted.add(cells, Predictions(first, doubt, np.zeros(len(cells), bool)))
-        if model.multilabel:
-            predicted.sizes += part.labels[usable].sum(axis=0) - np.bincount(
-                first[usable], None, count
-            )
+        sizes = part.labels[usable].sum(axis=0)
+        predicted.add(cells, Predictions(first, doubt, np.zeros(len(cells), bool)), sizes)
         yield part
 
 

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple, TypeVar, cast
@@ -20,6 +20,7 @@ from .._tables import names
 from .._tables.frame import FrameTable
 from .._tables.grid import ReadOptions
 from .._tables.opening import open_table
+from .._tables.own import AUDIT_MARKS
 from .._tables.sampling import TableSample, sample_table
 from .._tables.table import Table, TableView
 from .._tables.target import Target
@@ -57,6 +58,7 @@ class Batch(NamedTuple):
     cells: pd.DataFrame  # the user's own
     usable: np.ndarray  # which of those rows have any feature
     block: Block  # of the usable rows
+    values: np.ndarray  # of those, in the table's units
 
 
 class Dataset:
@@ -84,6 +86,22 @@ class Dataset:
         """Whether the sample is the whole table."""
         return len(self.sample.rows) == self.n_rows
 
+    @cached_property
+    def marked_rows(self) -> pd.DataFrame:
+        """The sample, with every row that an audit drew or that has a place in the reading order.
+
+        That of a long table lacks the skipped ones, and of many labels it has only some.
+        """
+        rounds = self.rounds
+        if self.is_in_memory or not (rounds.mark or rounds.ordered_by in self.table.names):
+            return self.sample.rows
+        marked = (
+            chunk[np.isin(rounds.marks(chunk), AUDIT_MARKS) | ~np.isnan(rounds.order(chunk))]
+            for chunk in track(self.chunks(), "Finding marked rows", total=self.sample.n_chunks)
+        )
+        rows = pd.concat([self.sample.rows, *marked])
+        return rows[~rows.index.duplicated()].sort_index()
+
     def chunks(self) -> Iterable[pd.DataFrame]:
         """One pass over the user's own cells, in their order."""
         if self.is_in_memory:
@@ -96,9 +114,9 @@ class Dataset:
         usable = parsed.usable
         if problems is not None:
             problems.add(self.encoding, parsed, chunk)
-        X = self.encoding.features(parsed.values if usable.all() else parsed.values[usable])
+        values = parsed.values if usable.all() else parsed.values[usable]
         y = self.target.codes(chunk)[usable] if self.target else None
-        return Batch(chunk, usable, Block(X, None, y))
+        return Batch(chunk, usable, Block(self.encoding.features(values), None, y), values)
 
     def batches(self, what: str, width: int = 0) -> Iterator[Batch]:
         """One pass over the features. `what` names it on the progress bar.
@@ -156,7 +174,7 @@ class Dataset:
         if self.is_in_memory:  # in the sample's order
             return self.encode(self.sample.rows).block
         X, y, filled = np.empty((self.n_rows, self.encoding.width)), np.empty(self.n_rows, int), 0
-        for _, _, block in self.batches("Loading"):
+        for _, _, block, _ in self.batches("Loading"):
             part = slice(filled, filled + len(block.X))
             X[part], y[part], filled = block.X, -1 if block.y is None else block.y, part.stop
         return Block(X[:filled], None, y[:filled] if self.target else None)

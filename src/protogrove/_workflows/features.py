@@ -27,7 +27,7 @@ from .._tables.target import Target
 from .._tables.vectors import vector_width
 from .dataset import Dataset, find_columns, sample_of
 from .options import Options
-from .rounds import Rounds, round_columns
+from .rounds import Rounds, order_column, round_columns
 
 _HINT_ROWS = 5_000
 # Why a column that the file declares so is left out, unless the user names it.
@@ -46,8 +46,9 @@ def fit_dataset(
         _check_no_predictions(target, sample.rows)
         rounds = Rounds.of(round_columns(table, target.columns), target, sample.rows)
         others = sample.rows.columns.difference([*own.added(sample.rows, target.columns), *ignored])
-        leaks = _leaks(table, sample, target, rounds, others)
+        leaks = _leaks(table, sample, target, rounds, others, options.find is not None)
         sample = _in_canonical_order(sample, table, target, rounds, others.difference(list(leaks)))
+    rounds = rounds._replace(ordered_by=order_column(table, options))
     encoder = _fitted(table, options, sample, rounds, leaks)
     dataset = Dataset(table, options, sample, reader := reader_of(encoder), rounds)
     if encoder.use == "numeric":
@@ -66,8 +67,10 @@ def encoder_for(
         for name in ("columns", "ignore", "show", "categorical", "text")
     )
     reasons = dict.fromkeys(show, "only shown") | dict.fromkeys(
-        target.columns if target else (), "the target"
+        [name for name in target.columns if name in table.names] if target else (), "the target"
     )
+    if draft := draft_column(table, options):
+        reasons[draft] = "the drafts"
     for option, named in [("columns", columns), ("text", text)]:
         for name in reasons.keys() & named:
             raise OptionError(
@@ -134,19 +137,29 @@ def _labels(rows: pd.DataFrame, rounds: Rounds) -> np.ndarray | None:
 
 def _check_no_predictions(target: Target, rows: pd.DataFrame) -> None:
     for name in set(target.columns) & set(own.prediction_columns(rows)):
-        raise ValueError(
+        raise OptionError(
             f"{name!r} holds protogrove's own predictions, which are no labels: any accuracy "
-            "measured on them would be false. Name the column that people filled in."
+            "measured on them would be false. Name the column that people filled in. To check "
+            "the predictions, add ",
+            Option("draft", name),
+            ".",
         )
 
 
 def _leaks(
-    table: Table, sample: TableSample, target: Target, rounds: Rounds, columns: pd.Index
+    table: Table,
+    sample: TableSample,
+    target: Target,
+    rounds: Rounds,
+    columns: pd.Index,
+    is_search: bool,
 ) -> dict[str, str]:
     rows, marks = sample.rows, rounds.marks(sample.rows)
     seen = is_labelled(target.codes(rows)) | ~np.isin(marks, ["", own.ADDED])
     population = ~seen & sample.fair & in_population(marks)
-    return leaking_columns(table.respelled(rows[columns]), seen, marks == own.AUDIT, population)
+    is_search |= bool(own.order_columns(table.names))
+    spelled = table.respelled(rows[columns])
+    return leaking_columns(spelled, seen, marks == own.AUDIT, population, is_search)
 
 
 def _numbered_as_at_first(rows: pd.DataFrame) -> pd.DataFrame:
@@ -200,4 +213,19 @@ def target_of(table: Table, columns: Any, options: Options) -> Target:
     given = list(columns) if isinstance(columns, list | tuple | pd.Index) else [columns]
     if not (found := list(dict.fromkeys(find_columns(given, table)))):
         raise OptionError(Option("target"), " names no column.")
-    return Target(found, options.na_values, options.labels)
+    return new_target(table, found, options)
+
+
+def new_target(table: Table, columns: list[str], options: Options) -> Target:
+    if (draft := draft_column(table, options)) in columns:
+        raise OptionError(
+            f"{draft!r} holds the drafts, which are never changed. Name another column for the "
+            "checked labels, as with ",
+            Option("target", "checked"),
+            ".",
+        )
+    return Target(columns, options.na_values, options.labels, draft)
+
+
+def draft_column(table: Table, options: Options) -> str | None:
+    return None if options.draft is None else names.find(table.name_of(options.draft), table.names)

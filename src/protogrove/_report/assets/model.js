@@ -53,9 +53,9 @@ function linkNodes() {
 
 /** A node keeps its look wherever the cut is. */
 function giveLooks() {
-  found.forEach((node, look) => Object.assign(node, { look, group: node }));
+  found.forEach((node, index) => Object.assign(node, { index, look: data.numbers?.[index] ?? index, group: node }));
   for (const node of d3.reverse(splits.slice(0, foundCut))) node.look = node.children[0].look;
-  let looks = found.length;
+  let looks = d3.max(found, (node) => node.look) + 1;
   for (const { children, group, look } of splits.slice(foundCut)) {
     children.forEach((child, place) => Object.assign(child, { group, look: place ? looks++ : look }));
   }
@@ -66,16 +66,17 @@ function giveLooks() {
 function nameNodes({ cut, groups, groupAt }) {
   const noun = cut === foundCut ? capital(data.noun) : "Group";
   const [names, tags] = [NAME_LENGTH, TAG_LENGTH].map((most) => data.classes && abridged(data.classes, most));
-  const aliases = groups.map((node) => (node.group === node ? data.names?.[node.look] : traitName(node)));
+  const aliases = groups.map((node) => (node.group === node ? data.names?.[node.index] : traitName(node)));
   for (const node of nodes) Object.assign(node, { alias: null, numbers: null });
-  groups.forEach((node, number) => {
+  groups.forEach((node, at) => {
+    const number = cut === foundCut ? node.look : at;
     const tag = tags?.[number] ?? `${number}`;
     const name = Number.isNaN(Number(tag)) ? names[number] : `${noun} ${tag}`; // A bare number says too little.
     Object.assign(node, { tag, name, numbers: [number], parts: 0 });
     // What profile.csv calls it. A cluster with no traits has only its number there.
-    const alias = aliases[number];
+    const alias = aliases[at];
     if (groups.length > 1 && alias && alias !== `${capital(data.noun)} ${node.look}`)
-      node.alias = aliases.indexOf(alias) < number ? `${alias} ${number}` : alias;
+      node.alias = aliases.indexOf(alias) < at ? `${alias} ${number}` : alias;
   });
   for (const node of d3.reverse(splits.slice(0, cut))) {
     node.numbers = d3.sort(node.children.flatMap((child) => child.numbers));
