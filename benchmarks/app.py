@@ -1,6 +1,6 @@
-"""How long the app takes from a key to the next row, in Chromium, with the label saved between.
+"""How long the app takes in Chromium: from a key to the next row, and to search all rows.
 
-Needs the extra `dev`, and chromium on PATH.
+The first argument is the number of labels. Needs the extra `dev`, and chromium on PATH.
 """
 
 import shutil
@@ -16,7 +16,10 @@ from playwright.sync_api import sync_playwright
 from sklearn.datasets import make_blobs
 
 ROWS, COLUMNS, CLASSES = 100_000, 20, 8
-LABELS, PAUSE = 300, 0.2  # for each view; and the seconds between two keys, less than anyone takes
+LABELS, PAUSE = (
+    int(sys.argv[1]) if sys.argv[1:] else 300,
+    0.2,
+)  # for each view; and the seconds between two keys, less than anyone takes
 
 # The time until a frame with another row has been painted, and whether the model was at work.
 PRESS = """async (key) => {
@@ -27,13 +30,25 @@ PRESS = """async (key) => {
     seen();
   }).observe(document.querySelector(".row"), { childList: true }));
   const [before, start] = [title(), performance.now()];
-  const busy = ["learn", "weigh"].some((name) => state.table.jobs[name]?.status === "running");
+  const busy = ["learn", "evaluate"].some((name) => state.table.jobs[name]?.status === "running");
   document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
   while (title() === before) await change();
   await new Promise(requestAnimationFrame);
   await new Promise((painted) => setTimeout(painted));
   return [performance.now() - start, busy];
 }"""
+
+# The time from the last letter until a frame with the rows that it finds has been painted.
+SEARCH = """async (text) => {
+  const [box, start] = [document.querySelector("[type=search]"), performance.now()];
+  box.value = text;
+  box.dispatchEvent(new Event("input"));
+  const shown = () => document.querySelector(".listing").dataset.search;
+  while (shown() !== text) await new Promise(requestAnimationFrame);
+  await new Promise((painted) => setTimeout(painted));
+  return performance.now() - start;
+}"""
+SEARCHES = 40
 
 
 def main():
@@ -51,12 +66,13 @@ def main():
                 print(f"{ROWS:,} rows of {COLUMNS} columns. ", end="")
                 print(f"The first row showed after {time.perf_counter() - started:.1f} s.\n")
                 measure(page, y)
+                search(page, X)
             finally:
                 server.terminate()
 
 
 def measure(page, y):
-    page.get_by_role("button", name="Rename or merge").click()
+    page.get_by_role("button", name="Edit classes").click()
     for name in range(CLASSES):
         page.get_by_label("A new class").fill(f"class {name}")
         page.keyboard.press("Enter")
@@ -74,6 +90,16 @@ def measure(page, y):
         times, busy = np.array(found).T
         figures = " | ".join(f"{ms:.0f} ms" for ms in np.percentile(times, [50, 95, 100]))
         print(f"| {view} | {LABELS} | {busy.mean():.0%} | {figures} |")
+
+
+def search(page, X):
+    """For a cell, which few rows have, and for a digit or two, which nearly all have."""
+    page.get_by_role("link", name="Rows").click()
+    page.locator(".all").wait_for()
+    texts = [str(cell)[: 6 if at % 2 else 2] for at, cell in enumerate(abs(X[:, 0]).round(3))]
+    times = [page.evaluate(SEARCH, text) for text in list(dict.fromkeys(texts))[:SEARCHES]]
+    figures = " | ".join(f"{ms:.0f} ms" for ms in np.percentile(times, [50, 95, 100]))
+    print(f"| A search, with the pause for further typing | {SEARCHES} searches | | {figures} |")
 
 
 if __name__ == "__main__":

@@ -293,6 +293,48 @@ def test_keys_toggle_several_labels_and_enter_goes_on(tabs):
     page.locator("aside .classes .tag", has_text="heavy; tall").wait_for()
 
 
+def test_a_search_offers_the_likeliest_rows_and_says_when_to_stop(tabs):
+    table = orchard()
+    drop(page := tabs(), "search.csv", table.assign(label=pd.Series(["other", "other", "oak"])))
+    page.get_by_label("Class to find").fill("oak")
+    page.keyboard.press("Enter")
+    go(page, "Label")
+    page.get_by_text("1 row of 'oak' found").wait_for()
+    page.reload()
+    read = [press(page, "1" if "oak" in row_on(page) else "2") for _ in range(29)]
+    assert all("oak" in code for code in read)
+    page.get_by_text("Go on: to show a recall of 95%").wait_for()
+    while len(read) < 29 + 48:
+        read.append(press(page, "2"))
+    go(page, "Progress")
+    page.get_by_role("img", name="30 finds in 80 rows").wait_for()
+    expect(page.locator(".progress .lead")).to_contain_text("You can stop")
+    order = exported(page, "A table to go on with", "to-label.xlsx")["reading order: oak"]
+    assert order[read].tolist() == list(range(1, 78))
+
+
+def test_enter_confirms_a_draft_and_audit_rows_hide_theirs(tabs):
+    table = orchard().assign(label=lambda rows: rows["code"].str[:3])
+    table.loc[[0, 3], "label"] = "elm"
+    drop(page := tabs(), "drafts.csv", table)
+    page.get_by_label("Read label as").select_option("Draft labels")
+    go(page, "Label")
+    page.get_by_text("The accuracy of the drafts in 'label' is unknown").wait_for()
+    page.reload()
+    expect(page.locator(".row .guess")).to_have_text("elmdraft; the model says ash")
+    assert {press(page, "1"), press(page, "1")} == {"ash-0", "ash-3"}
+    assert "Audit" in (text := page.locator(".row").inner_text()) and not re.search(
+        r"\b(ash|elm|oak)\b(?!-)", text
+    )
+    press(page, str(1 + ["ash", "elm", "oak"].index(row_on(page)[:3])))
+    confirmed = press(page, "Enter")
+    go(page, "Progress")
+    page.get_by_text("Of 3 drafts checked by choice, 2 were wrong.").wait_for()
+    done = exported(page, "The labelled table")
+    assert done["checked label"][confirmed] == confirmed[:3]
+    assert done["label"].tolist() == table["label"].tolist()
+
+
 def test_labels_outlast_two_tabs_a_full_disk_a_reload_and_a_kill(tabs, server, tmp_path):
     drop(page := tabs(), "orchard.csv", orchard().assign(note=MARKUP))
     go(page, "Label")

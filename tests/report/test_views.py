@@ -8,8 +8,8 @@ import pytest
 from sklearn.datasets import load_digits
 from sklearn.pipeline import make_pipeline
 
-from protogrove import LVQ, NeuralGas, TableEncoder, TreeClustering
-from tests.report.pages import cut_into, profiled, sizes_in_the_tree, texts
+from protogrove import LVQ, NeuralGas, PrototypeClassifier, TableEncoder, TreeClustering
+from tests.report.pages import cut_into, downloaded, profiled, sizes_in_the_tree, texts
 from tests.report.tables import report, visits
 
 pytestmark = pytest.mark.usefixtures("hurried")
@@ -192,3 +192,62 @@ def test_a_chain_of_branches_does_not_hide_its_clusters(visit, tmp_path):
     page = visit(report(model, X, tmp_path).path)
     assert page.locator(".branch.group").count() == 9
     assert page.locator(".branch").count() < 14
+
+
+def test_the_slider_gives_one_grouping_throughout(visit, mixed):
+    page = visit(mixed)
+    finding = page.text_content("h1")
+    cut_into(page, 6)
+    assert page.text_content("h1") == "300 rows, divided into 6 groups"
+    names = [f"Group {number}" for number in range(6)]
+    assert texts(page, ".card .name") == texts(page, "#scatter .legend button") == names
+    assert (
+        sorted(sizes_in_the_tree(page))
+        == sorted(set(downloaded(page, "by leaf")["group"]))
+        == names
+    )
+    assert "Cluster" not in page.text_content("#explore")
+    page.click("#cut .reset")
+    assert (page.text_content("h1"), texts(page, ".card .name")[0]) == (finding, "Cluster 0")
+
+
+def test_printing_from_a_dark_screen_keeps_all_columns_and_a_long_tree(visit, digits):
+    page = visit(digits)
+    page.emulate_media(color_scheme="dark")
+    page.wait_for_function("new Promise(requestAnimationFrame)")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    # A dark browser turns light only after this event.
+    page.evaluate(
+        """() => { window.turned = new Promise((heard) =>
+          matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => heard())); }"""
+    )
+    page.emulate_media(color_scheme="light")
+    page.evaluate("window.turned")
+    assert page.locator("#outliers table:visible").count() > 1
+    tree, plot = (page.locator(part).bounding_box() for part in ("#tree", "#scatter"))
+    assert tree["y"] + tree["height"] <= plot["y"] and page.is_hidden(".branches > svg")
+
+
+def test_japanese_names_and_tables_on_a_phone_are_whole_and_a_blank_cell_is_named(visit, tmp_path):
+    rng, names = (
+        np.random.default_rng(0),
+        np.array(["配送についてのお問い合わせ", "返品と返金のご相談"]),
+    )
+    X = pd.DataFrame(rng.normal(size=(200, 5)).round(2)).add_prefix("measurement ")
+    y = pd.Series(names[np.arange(200) % 2])
+    X["loan"] = np.where(np.arange(200) % 2, np.nan, rng.normal(size=200))
+    model = make_pipeline(TableEncoder(), PrototypeClassifier(random_state=0)).fit(X, y)
+    page = visit(report(model, X.assign(loan=np.nan), tmp_path).path)
+    assert not any(text == "loan" for text in texts(page, "#uncertain [data-name='Tipped by']"))
+    assert "loan, which is blank" in texts(page, "#uncertain td")
+    page = visit(report(model, X, tmp_path, y=y).path)
+    page.set_viewport_size({"width": 375, "height": 667})
+    fits = (
+        "(all) => all.map((tag) => tag.lastChild.getBBox().width <= tag.firstChild.getBBox().width)"
+    )
+    assert page.locator(".tag").evaluate_all(fits) == [True, True]
+    assert float(
+        page.locator(".tag", has_text=names[0]).locator("rect").get_attribute("width")
+    ) > 11.5 * len(names[0])
+    hidden = "(all) => all.filter((box) => box.scrollWidth > box.clientWidth + 1).length"
+    assert page.locator(".scroller").evaluate_all(hidden) == 0

@@ -64,7 +64,7 @@ def set_option(session: Session, name: str, value: Any) -> None:
 
 @_action
 def set_role(session: Session, column: str, role: str) -> None:
-    session.settings.give_role(column, role)
+    session.settings.give_role(column, role, session.preview.label if session.preview else "")
     session.read()
 
 
@@ -128,7 +128,9 @@ def next_rows(session: Session, count: int, only: Any = None) -> Any:
     if isinstance(only, list):
         only = np.isin(_naming(session).explored.leaves, only)
     count = min(max(count, 1), _MOST_ROWS)
-    return cards(session, session.ready.next_rows(session.tab, count, only))
+    offers = session.ready.next_rows(session.tab, count, only)
+    in_order = only is None or (isinstance(only, str) and only == "audit")
+    return cards(session, [offer._replace(in_order=in_order) for offer in offers])
 
 
 @_action
@@ -169,7 +171,14 @@ def answer(session: Session, replies: list[Any], next: Any = None) -> Any:
     """Returns what `next_rows` does for the arguments in `next`, which saves the page a request."""
     session.ready.answer(
         [
-            Reply(int(one["key"]), one["label"], bool(one["audit"]), one["before"], one["isNew"])
+            Reply(
+                int(one["key"]),
+                one["label"],
+                bool(one["audit"]),
+                one["before"],
+                one["isNew"],
+                bool(one.get("inOrder")),
+            )
             for one in replies
         ]
     )
@@ -201,7 +210,11 @@ def undo(session: Session, redo: bool = False) -> Any:
     step, sheet = session.undo(bool(redo)), None
     if isinstance(step, Step) and 0 < len(step.answers) <= _MOST_ROWS:
         indices = session.ready.indices
-        offers = [Offer(indices[a.key], bool(a.audit)) for a in step.answers if a.key in indices]
+        offers = [
+            Offer(indices[a.key], bool(a.audit), bool(a.job))
+            for a in step.answers
+            if a.key in indices
+        ]
         sheet = cards(session, offers)
     return {"step": _in_words(step), "sheet": sheet}
 

@@ -2,14 +2,16 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from .._core.errors import Option, OptionError
 from .._core.wording import counted
-from .._tables import limits
+from .._tables import cells, limits
 from .._tables.own import CHOSEN
 from .._tables.target import UNKNOWN
 from .audit import in_proportion
@@ -26,6 +28,7 @@ _LEASE = 600  # seconds for which the rows of a tab are kept from the others
 class Offer(NamedTuple):
     position: int  # in the pool
     audit: bool
+    in_order: bool = False  # whether the queue chose it, and not a person
 
 
 class Reply(NamedTuple):
@@ -36,6 +39,7 @@ class Reply(NamedTuple):
     audit: bool
     before: str | None = None  # the label that it was shown with
     is_new: bool = False  # whether it asks for a new class, even under a name that another once had
+    in_order: bool = False  # as it was offered
 
 
 class Labeller:
@@ -83,6 +87,7 @@ class Labeller:
         self._take(Step(added_classes=tuple(map(self._class, names))))
 
     def delete_class(self, name: str) -> None:
+        self._check_is_free(name)
         if self.state.counts.get(name):
             raise ValueError(f"{name!r} has labels. Merge it into another class, or change those.")
         self._take(Step(old_class=name))
@@ -91,6 +96,7 @@ class Labeller:
         """The name of another class is refused, unless the two are to `merge`."""
         if old not in self.state.counts:
             raise ValueError(f"There is no class {old!r} any more. Another tab has changed it.")
+        self._check_is_free(old)
         other = self.state.spelled(new := self._class(new))
         if other != old and other in self.state.counts and not merge:
             raise Conflict(f"There is a class {other!r} already.")
@@ -103,6 +109,12 @@ class Labeller:
         label = self.state.current(labels[guess[index]])
         is_known = all(name in self.state.counts for name in self.state.classes_in(label))
         return (label, float(confidence[index])) if is_known else None
+
+    @cached_property
+    def row_order(self) -> np.ndarray:
+        """The indices of the pool's rows, by their numbers."""
+        numbers = cells.numbers(pd.Series(self.pool.numbers, dtype=cells.TEXT)).values
+        return np.lexsort((self.pool.cells.index, numbers))
 
     def labelled(self) -> np.ndarray:
         keys = self.indices.keys() & self.state.labels.keys()
@@ -139,7 +151,10 @@ class Labeller:
         classes = sorted({name for own in sets.values() for name in own})
         y: np.ndarray
         # With fewer than two, the sets are classes, as they are to `label`.
-        if state.multilabel and classes[1:]:
+        if state.given.drafts:
+            y, classes = np.full(len(X), -1), list(state.counts)
+            codes = {name: np.array(code) for code, name in enumerate(classes)}
+        elif state.multilabel and classes[1:]:
             y = np.full((len(X), len(classes)), -1, np.int8)
             codes = {
                 label: np.where(np.isin(classes, own), 1, -label.endswith(f"; {UNKNOWN}"))
@@ -153,7 +168,32 @@ class Labeller:
         for key in state.marks.keys() & self.indices.keys():
             if self.indices[key] < len(X) and not state.is_open(key):
                 marks[self.indices[key]] = state.marks[key]
-        return PoolLabels(X, y, classes, marks, self.pool.spec.options.random_state)
+        found = PoolLabels(X, y, classes, marks, self.pool.spec.options.random_state)
+        if self.sought:
+            finds = np.full(len(X), -1)
+            finds[labelled] = [self.sought in sets[label] for label in labels]
+            return found._replace(finds=finds, features=self.pool.features)
+        if state.given.drafts:
+            drafts = pd.Index(classes).get_indexer([*map(self.draft, self.pool.keys[: len(X)])])
+            return found._replace(drafts=drafts, features=self.pool.features)
+        return found
+
+    @property
+    def sought(self) -> str | None:
+        """The class that a search is for."""
+        find = self.pool.spec.options.find
+        return None if find is None else self.state.spelled(str(find).strip())
+
+    def draft(self, key: int) -> str | None:
+        draft = self.state.given.drafts.get(key)
+        return draft and self.state.current(draft)
+
+    def _check_is_free(self, name: str) -> None:
+        """The drafts are never changed, and a search knows its rows by the name of its class."""
+        if name == self.sought:
+            raise ValueError(f"{name!r} is the class to find, so it keeps its name.")
+        if name in self.state.given.drafts.values():
+            raise ValueError(f"{name!r} is a class of the drafts, so it keeps its name.")
 
     def _labelled_in_sample(self) -> np.ndarray:
         labelled = self.labelled()
@@ -169,7 +209,8 @@ class Labeller:
             raise Conflict(f"Row {row} was labelled {now!r} in another tab. That label stands.")
         if label is not None:
             label = state.mapped(label, lambda name: state.spelled(self._class(name)))
-        return Answer(reply.key, row, label, reply.audit, self.pool.given.labels.get(reply.key))
+        in_file, job = self.pool.given.labels.get(reply.key), self.pool.job
+        return Answer(reply.key, row, label, reply.audit, in_file, job if reply.in_order else None)
 
     def _class(self, name: str) -> str:
         if name in self.state.counts:
@@ -202,9 +243,15 @@ class RowQueue:
         audit = self._at_random(state, taken)
         offers = [Offer(at, state.is_audit(self._pool.keys[at])) for at in islice(in_file, count)]
         done = sum(len(step.answers) for step in state.steps.values())
+        every, is_search = _AUDIT_EVERY, self._pool.spec.options.find is not None
+        if is_search:  # It needs no audit. Rows with no feature come at the rate of chance instead.
+            unranked = range(len(self._pool.X), len(self._pool.keys))
+            every = len(self._pool.keys) // max(len(unranked), 1)
+            audit = self._free(unranked, state, taken)
+            suggested = chain(suggested, audit)
         for turn in range(done + len(offers) + 1, done + count + 1):
-            if turn % _AUDIT_EVERY == 0 and (index := next(audit, None)) is not None:
-                offers.append(Offer(index, True))
+            if turn % every == 0 and (index := next(audit, None)) is not None:
+                offers.append(Offer(index, not is_search))
             elif (index := next(suggested, None)) is not None:
                 offers.append(Offer(index, False))
         return self._lease(tab, offers)

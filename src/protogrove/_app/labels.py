@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import count
 from typing import NamedTuple
 
@@ -23,6 +23,8 @@ class Given(NamedTuple):
     labels: dict[int, str]
     marks: dict[int, str]  # as in the column `suggested`
     multilabel: bool = False  # If so, a label is a cell such as "food; service" or "none".
+    drafts: Mapping[int, str] = {}
+    last_number: int = 0  # in the columns of reading order
 
 
 class LabelState:
@@ -49,7 +51,7 @@ class LabelState:
         # For a new name that was undone: the old one, and the last step that may have used it.
         self._withdrawn: dict[str, tuple[str, int]] = {}
         counts = Counter(name for label in self.labels.values() for name in self.classes_in(label))
-        for name in sorted(counts, key=_natural_order):
+        for name in sorted({*counts, *given.drafts.values()}, key=_natural_order):
             self.counts[self._add(name)] += counts[name]
         for id, step in steps.items():
             self.take(id, step)

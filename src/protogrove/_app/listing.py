@@ -63,6 +63,7 @@ class Listing:
             "guess": (self._guess[index], self._confidence[index]) if is_guessed else None,
             "audit": bool(self._is_audit[index]),
             "isSkipped": bool(self._is_skipped[index]),
+            "draft": self._labeller.draft(self._pool.keys[index]) if is_guessed else None,
             "suspect": self._suspects.get(index),
             "group": int(self.groups[index]),
         }
@@ -127,10 +128,10 @@ class Listing:
             wanted = (
                 wanted & (confidence >= query.confidence[0]) & (confidence <= query.confidence[1])
             )
-        rows = self._searched(query.text, np.flatnonzero(wanted))
-        rows = rows[np.argsort(self._pool.cells.index.to_numpy()[rows])]
+        rows = self._labeller.row_order
+        rows = rows[(wanted & self._searched(query.text))[rows]]
         by: dict[Any, Callable[[], np.ndarray]] = {
-            "row": lambda: _ranks(pd.Series(self._pool.numbers, dtype=cells.TEXT).iloc[rows]),
+            "row": lambda: np.arange(len(rows)),
             "label": lambda: _ranks(pd.Series(labels[rows], dtype=cells.TEXT)),
             "confidence": lambda: confidence[rows],
             "group": lambda: self.groups[rows],
@@ -138,7 +139,7 @@ class Listing:
         ranks = by.get(query.sort, lambda: _ranks(self._pool.cells.iloc[rows, query.sort]))()
         return rows[np.argsort(-ranks if query.descending else ranks, kind="stable")]
 
-    def _searched(self, text: str, rows: np.ndarray) -> np.ndarray:
+    def _searched(self, text: str) -> np.ndarray:
         found, held = np.arange(len(self._pool.keys)), self._pool.text
         for phrase, word in re.findall(
             r'"([^"]+)"|([^\s"]+)', searchable(pa.array([text]))[0].as_py()
@@ -149,7 +150,7 @@ class Listing:
             found, held = found[has.to_numpy(zero_copy_only=False)], held.filter(has)
         if (number := text.strip()).isdecimal() and number in self._pool.numbers:
             found = np.append(found, self._pool.numbers.index(number))
-        return rows[np.isin(rows, found, kind="table")] if len(found) else found
+        return np.bincount(found, minlength=len(self._pool.keys)) > 0
 
     def _with_status(self, status: str | None) -> np.ndarray:
         if status == "suspect":

@@ -13,17 +13,19 @@ import pyarrow.compute as pc
 
 from .._columns.encoding import Encoding
 from .._columns.selection import KINDS, NoColumns
-from .._core.errors import worded
+from .._core.errors import Option, OptionError, worded
 from .._core.progress import track
 from .._core.wording import shortened
+from .._labelling.learners import Features
 from .._tables import cells, own
 from .._tables.table import Table, file_stamp
 from .._tables.target import UNKNOWN, Target, label_cells
 from .._tables.vectors import vector_width
 from .._workflows.dataset import Dataset, as_table, find_columns
-from .._workflows.features import fit_dataset, target_of
+from .._workflows.features import fit_dataset, new_target, target_of
 from .._workflows.notes import notes
 from .._workflows.options import Options
+from .._workflows.ranking import check_drafts_fit, check_job, drafts_in
 from .._workflows.suggest import sheet_columns
 from .audit import Batches
 from .keys import keys_of
@@ -74,6 +76,18 @@ class Pool(NamedTuple):
     kinds: dict[str, str]  # of the columns in use
     left_out: dict[str, str]  # the others, with their reasons
     notes: list[tuple[str, str]]
+    # With `find` or `draft`: its column of reading order, and the sample as its learners take it.
+    job: str | None = None
+    features: Features | None = None
+
+    def with_features(self) -> "Pool":
+        if not self.job:
+            return self
+        texts = [self.cells[name].head(len(self.X)) for name in self.cells if self.is_prose(name)]
+        return self._replace(features=Features.of(self.X, texts))
+
+    def is_prose(self, column: str) -> bool:
+        return self.kinds.get(column) in ("words", "sentences")
 
     def sheet(self, state: LabelState) -> Sheet:
         return Sheet.of(self.spec, self.table_keys, self.batches, state)
@@ -86,7 +100,7 @@ class Pool(NamedTuple):
             X=self.X * ~np.isin(self.feature_columns, list(gone)),
             kinds={name: kind for name, kind in self.kinds.items() if name not in gone},
             left_out=self.left_out | gone,
-        )
+        ).with_features()
 
 
 def read_pool(
@@ -94,9 +108,13 @@ def read_pool(
 ) -> Pool:
     spec = _with_roles(spec, table := spec.open(), roles)
     _, options, preview = spec
-    columns = preview.label_columns
-    target = Target(columns, options.na_values, options.labels) if columns else None
+    check_job(options)
+    columns = preview.label_columns if options.draft is None else preview.sheet.labels
+    target = new_target(table, columns, options) if columns else None
     dataset, _ = fit_dataset(table, options, target)
+    job = _job(dataset)
+    if target and options.find is not None and (at := target.index_of(options.find)) is not None:
+        options = replace(options, find=str(target.classes[at]))
     several = (
         options.labels == "several" or preview.sheet.labels[1:] or (target and target.multilabel)
     )
@@ -104,7 +122,7 @@ def read_pool(
     answers = {one.key for step in steps.values() for one in step.answers}
     keys, batches, known = _identified(dataset, preview, known if answers else None, steps)
     given, is_added = _given(dataset, keys, preview, bool(several))
-    rows, fair = _sample(dataset, keys, given, answers)
+    rows, fair = _sample(dataset, keys, given, answers, whole=bool(job))
     for _ in dataset.batches("Checking cells"):  # for the notes on odd ones
         pass
     _, usable, block, _ = dataset.encode(rows)
@@ -112,7 +130,7 @@ def read_pool(
     kinds = {codec.name: _KINDS[type(codec)] for codec in encoding.codecs}
     # Ids and remarks, which no model uses, tell a person most.
     chosen = set(sorted(preview.own, key=lambda name: kinds.get(name) == "number")[:_COLUMNS])
-    names = [name for name in preview.own if name in chosen]
+    names = [name for name in preview.own if name in chosen - {target and target.draft}]
     numbers, parts = zip(*_listed(dataset, rows[usable], names, preview.sheet.row))
     listed = pd.concat(parts)
     texts = [cells.as_text(listed[name]) for name in names]
@@ -135,13 +153,30 @@ def read_pool(
         kinds,
         reasons(encoding),
         [(note.heading, worded(note.with_hint(), as_control)) for note in notes(dataset)],
-    )
+        job,
+    ).with_features()
     if answered(steps):
         with suppress(ValueError):  # Progress says what is wrong with the labels.
             table = LabelledTable(pool.sheet(LabelState(given, steps, pool.lost)))  # type: ignore[assignment]
             target = target_of(table, preview.label, spec.options)
             return pool.without(reasons(fit_dataset(table, spec.options, target)[0].encoding))
     return pool
+
+
+def _job(dataset: Dataset) -> str | None:
+    """Both jobs need all rows. In a sample, a search would take the last find for the table's."""
+    if dataset.options.draft is not None:
+        check_drafts_fit(dataset)
+    elif dataset.options.find is None:
+        return None
+    elif not dataset.is_in_memory:
+        raise OptionError(
+            "With these columns, ",
+            Option("find"),
+            f" takes {len(dataset.sample.fair_rows):,} rows, and the table has {dataset.n_rows:,}. "
+            "Search it in parts, or with `protogrove suggest`.",
+        )
+    return dataset.rounds.ordered_by
 
 
 def reasons(encoding: Encoding) -> dict[str, str]:
@@ -179,7 +214,7 @@ def _given(
     given, target = Given({}, {}, multilabel), dataset.target
     if target is None:
         return given, np.zeros(len(keys), bool)
-    is_added = pd.Series(False, keys.index)
+    is_added, drafts, last = pd.Series(False, keys.index), dict[int, str](), 0.0
     for chunk in track(dataset.chunks(), "Reading labels"):
         here, labels = keys[chunk.index].to_numpy(), _labels(target, chunk)
         given.labels.update(zip(here[labels != ""].tolist(), labels[labels != ""]))
@@ -188,7 +223,14 @@ def _given(
             offered = ~np.isin(marks, ["", own.ADDED])
             given.marks.update(zip(here[offered].tolist(), marks[offered]))
             is_added[chunk.index] = dataset.rounds.marks(chunk) == own.ADDED
-    return given, is_added.to_numpy()
+        for name in own.order_columns(chunk):
+            last = np.nanmax(cells.numbers(chunk[name]).values, initial=last)
+        if target.draft:
+            codes = drafts_in(dataset, chunk)
+            drafts.update(
+                zip(here[codes >= 0].tolist(), map(str, target.classes[codes[codes >= 0]]))
+            )
+    return given._replace(drafts=drafts, last_number=int(last)), is_added.to_numpy()
 
 
 def _labels(target: Target, chunk: pd.DataFrame) -> np.ndarray:
@@ -200,13 +242,14 @@ def _labels(target: Target, chunk: pd.DataFrame) -> np.ndarray:
 
 
 def _sample(
-    dataset: Dataset, keys: pd.Series, given: Given, answers: set[int]
+    dataset: Dataset, keys: pd.Series, given: Given, answers: set[int], whole: bool
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """With the mask of the rows that were drawn at random."""
     sample, wanted = dataset.sample, keys.index[keys.isin(answers | set(given.marks))]
     order = np.random.default_rng([dataset.options.random_state, 2]).permutation(len(sample.rows))
     rows, fair = sample.rows.iloc[order], sample.fair[order]
     size = int(np.clip(_CELLS // dataset.encoding.width, _FEWEST_ROWS, _ROWS))
+    size = len(rows) if whole else size
     labelled = keys[rows.index].isin(given.labels.keys()).to_numpy()
     asked = rows.index.isin(wanted)
     early = np.where(labelled, (labelled & ~asked).cumsum(), (~labelled & ~asked).cumsum()) <= size

@@ -27,6 +27,7 @@ from .store import STORE, Step, Store
 from .worker import Job, Worker
 
 _HOME = Path("protogrove-app")
+_OTHER = "other"
 _editions = count(1)
 
 
@@ -112,7 +113,7 @@ class Session:
         if self._learned < labeller.revision:
             learn = partial(tasks.learn, labeller.pool_labels())
             self._start("learn", learner, learn, partial(self._guessed, labeller.revision))
-        elif labeller.state.labels:
+        elif labeller.state.labels or labeller.state.given.drafts:
             pool = labeller.pool
             task = partial(tasks.evaluate, pool.sheet(labeller.state), pool.cells.index)
             self._start("evaluate", learner, task, partial(self._evaluated, labeller.revision))
@@ -200,6 +201,10 @@ class Session:
         self.store.set_known_rows(labeller.target, pool.known)
         self.store.set_note(SOURCE, [str(self.source.resolve()), labeller.target])
         self.settings.save()
+        if sought := labeller.sought:  # A search needs a key for a find, and one for the rest.
+            needs_other = not (labeller.state.multilabel or labeller.state.counts.keys() - {sought})
+            if new := [sought] * (sought not in labeller.state.counts) + [_OTHER] * needs_other:
+                labeller.add_classes(new)
         self.labeller = labeller
         self.learn()
         self.explore()

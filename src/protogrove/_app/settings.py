@@ -31,9 +31,12 @@ _CONTROLS = {
     "n_clusters": "Number of groups",
     "min_cluster_size": "Smallest size",
     "noise": "Set noise apart",
+    "find": "Class to find",
+    "draft": "Draft labels",
+    "audit": "Audit rows only",
 }
 _DATES = {None: None, True: "day-first", False: "month-first"}
-_FREE = ("target", "sheet", "encoding")
+_FREE = ("target", "sheet", "encoding", "find", "draft")
 _POSSIBLE = {
     "use": ("numeric", "all"),
     "sep": (",", ";", "\t", "|", " "),
@@ -79,7 +82,11 @@ class TableSettings:
     @property
     def options(self) -> Options:
         """Before the roles of single columns count."""
-        fields = {name: self.values[name] for name in ("use", "labels", *FILE_OPTIONS)}
+        fields = {
+            name: self.values[name] for name in ("use", "labels", "find", "draft", *FILE_OPTIONS)
+        }
+        if fields["find"] is None and self._given.find is not None:
+            fields["recall"] = Options.recall
         dates, na_values = self.values["dates"], tuple(self.values["na"])
         dayfirst = dates and dates == "day-first"
         return replace(self._given, **fields, na_values=na_values, dayfirst=dayfirst)
@@ -93,13 +100,17 @@ class TableSettings:
             raise ValueError(f"{value!r} is not possible as the {name}.")
         self._take(self._changes | {name: value}, self.roles)
 
-    def give_role(self, column: str, role: str) -> None:
-        if role not in (*ROLES, "auto", "target"):
+    def give_role(self, column: str, role: str, target: str) -> None:
+        """`target` is the column of labels that is in use."""
+        if role not in (*ROLES, "auto", "target", "draft"):
             raise ValueError(f"A column cannot be read as {role!r}.")
         roles = {name: own for name, own in self.roles.items() if name != column}
         changes = dict(self._changes)
-        if role == "target" or self.values["target"] == column:
-            changes["target"] = column if role == "target" else None
+        for name in ("target", "draft"):
+            if role == name or self.values[name] == column:
+                changes[name] = column if role == name else None
+        if role == "draft" and column == target:
+            changes["target"] = f"checked {column}"
         self._take(changes, roles | ({column: role} if role in ROLES else {}))
 
     def reset(self) -> None:

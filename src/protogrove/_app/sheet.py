@@ -1,6 +1,7 @@
 """The table with the app's labels and marks, as `suggest` writes it and `label` reads it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -52,8 +53,10 @@ class TableSpec(NamedTuple):
             raise ValueError('The file has changed since it was read. Press "Read it again".')
 
     def keywords_without_labels(self) -> dict[str, Any]:
-        ignored = (*self.options.ignore, *self.preview.label_columns)
-        return self.options.keywords() | {"ignore": ignored}
+        drafts = [] if self.options.draft is None else [self.options.draft]
+        ignored = (*self.options.ignore, *self.preview.label_columns, *drafts)
+        plain = replace(self.options, ignore=ignored, find=None, draft=None, recall=Options.recall)
+        return plain.keywords()
 
 
 class Sheet(NamedTuple):
@@ -65,17 +68,24 @@ class Sheet(NamedTuple):
     strata: dict[int, Stratum]
     labels: dict[int, str]
     marks: dict[int, str]
+    orders: dict[str, dict[int, int]]  # by column of reading order, each key's running number
 
     @classmethod
     def of(cls, spec: TableSpec, keys: pd.Series, batches: Batches, state: LabelState) -> Self:
-        recent = {one.key for one in [a for s in state.steps.values() for a in s.answers][-ROUND:]}
+        answers = [answer for step in state.steps.values() for answer in step.answers]
+        recent = {answer.key for answer in answers[-ROUND:]}
         marks = {
             key: mark
             for key, mark in state.marks.items()
             # An offer that nobody has answered is no skip.
             if not state.is_open(key) and (mark != CHOSEN or key in recent or not recent)
         }
-        return cls(spec, keys, batches, batches.strata(state), dict(state.labels), marks)
+        orders: dict[str, dict[int, int]] = {}
+        for answer in answers:
+            if answer.job:
+                order = orders.setdefault(answer.job, {})
+                order.setdefault(answer.key, state.given.last_number + len(order) + 1)
+        return cls(spec, keys, batches, batches.strata(state), dict(state.labels), marks, orders)
 
 
 class LabelledTable(TableView):
@@ -89,17 +99,25 @@ class LabelledTable(TableView):
         self._labels, self._marks = (sheet.keys.map(own).dropna() for own in (sheet.labels, marks))
         self._n_rows, front = len(sheet.keys), [columns.row, columns.mark, columns.label]
         others = (name for name in table.names if name not in (*front, *columns.labels))
-        self.names: list[Any] = [*front, *others]
+        self._others = list(others)
+        self._orders = {name: sheet.keys.map(own).dropna() for name, own in sheet.orders.items()}
+        self.names: list[Any] = list(dict.fromkeys([*front, *self._others, *self._orders]))
 
     def chunks(self) -> Iterator[pd.DataFrame]:
-        row, mark, target, *others = self.names
+        row, mark, target = self.names[:3]
         for chunk in self.source.chunks():
             front = {
                 row: self._numbers(chunk),
                 mark: _at(self._marks, chunk.index),
                 target: _at(self._labels, chunk.index),
             }
-            yield pd.concat([pd.DataFrame(front, chunk.index), chunk[others]], axis=1)
+            rows = pd.concat([pd.DataFrame(front, chunk.index), chunk[self._others]], axis=1)
+            for name, order in self._orders.items():
+                order = order.reindex(chunk.index)
+                if name in chunk:  # The file's own numbers stay.
+                    order = pd.Series(cells.numbers(chunk[name]).values, chunk.index).fillna(order)
+                rows[name] = _at(order.dropna().astype(int).astype(str), chunk.index)
+            yield rows
 
     def _numbers(self, chunk: pd.DataFrame) -> Any:
         """`label` would take a row with no number for one that was added, whatever its mark."""

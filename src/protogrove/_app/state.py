@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from .._core.errors import worded
 from .._core.wording import shortened
 from .._describe.colors import COLORS
-from .._labelling.advice import typos
+from .._labelling.advice import Diagnostics, typos
 from .._tables import names
 from .._tables.own import AUDIT, AUDIT_SKIPPED, DEFAULT_TARGET, SKIPPED
 from .folders import TOO_LARGE, UPLOAD_BYTES
@@ -16,6 +17,7 @@ from .groups import Naming
 from .labeller import Labeller, Offer
 from .listing import PAGE, Query, suspects
 from .session import Session, Workspace
+from .settings import as_control
 from .sheet import Preview
 from .tasks import Figures
 
@@ -86,6 +88,8 @@ def _labeller(labeller: Labeller) -> dict[str, Any]:
         "form": pool.form,
         "target": labeller.target,
         "revision": labeller.revision,
+        "sought": labeller.sought,
+        "hasDrafts": bool(state.given.drafts),
         "multilabel": state.multilabel,
         "classes": [
             (name, state.counts[name], state.slots[name])
@@ -132,7 +136,8 @@ def _figures(figures: Figures, session: Session) -> dict[str, Any]:
     return {
         "revision": session.evaluated,
         "isStale": session.evaluated != labeller.revision,
-        "advice": diagnostics.advice,
+        "advice": worded(diagnostics.advice, as_control),
+        "job": _job(diagnostics),
         "accuracy": accuracy
         and {
             "values": [accuracy.share, accuracy.low, accuracy.high],
@@ -165,6 +170,17 @@ def _figures(figures: Figures, session: Session) -> dict[str, Any]:
     }
 
 
+def _job(diagnostics: Diagnostics) -> dict[str, Any] | None:
+    """How far a search has come, or how good the drafts are."""
+    if not (job := diagnostics.search or diagnostics.draft):
+        return None
+    facts = {"headline": job.headline(), "sentences": list(job.sentences())}
+    if search := diagnostics.search:
+        return facts | {"curve": search.curve().tolist()}
+    assert diagnostics.draft
+    return facts | {"confusions": diagnostics.draft.confusion_table().to_dict("split")}
+
+
 def _suspects(figures: Figures, labeller: Labeller) -> list[dict[str, Any]]:
     pool = labeller.pool
     return [
@@ -191,6 +207,8 @@ def columns_of(session: Session) -> dict[str, Any]:
     preview, settings = session.preview, session.settings
     pool = session.labeller.pool if session.labeller else None
     roles = settings.roles | dict.fromkeys(preview.sheet.labels if preview else (), "target")
+    if preview and (draft := settings.values["draft"]):
+        roles[names.lookup(draft, list(preview.examples)) or draft] = "draft"
     return {
         "options": settings.values,
         "areChanged": settings.are_changed,
@@ -224,6 +242,8 @@ def cards(session: Session, offers: list[Offer]) -> dict[str, Any]:
         """The labels of an audit row's neighbors would be a guess too."""
         return row(offer.position) | {
             "audit": offer.audit,
+            "inOrder": offer.in_order,
+            "draft": None if offer.audit else labeller.draft(pool.keys[offer.position]),
             "guess": None if offer.audit else _guess(session, offer.position),
             "neighbors": [] if offer.audit else list(map(row, near)),
         }
@@ -238,7 +258,7 @@ def cards(session: Session, offers: list[Offer]) -> dict[str, Any]:
 def _guess(session: Session, index: int) -> tuple[str, float | None] | None:
     """Until the model knows a class that is named as the row's group, the guess is that class."""
     guess, state = session.ready.guess(index), session.ready.state
-    if session.naming:
+    if session.naming and not session.ready.pool.job:
         leaf = int(session.naming.explored.leaves[index])
         name = next((name for name, leaves in session.naming.named() if leaf in leaves), "")
         if (name := state.spelled(name)) in state.counts and not (guess and state.counts[name]):
@@ -253,7 +273,7 @@ def page_of(session: Session, query: Query, start: int) -> dict[str, Any]:
     start = min(start, max(len(found) - 1, 0) // PAGE * PAGE)
     page = found[start : start + PAGE].tolist()
     # Long text comes first, since it is what one reads.
-    is_long = [pool.kinds.get(name) in ("words", "sentences") for name in pool.cells]
+    is_long = list(map(pool.is_prose, pool.cells))
     columns = np.argsort(np.logical_not(is_long), kind="stable")[:_LISTED_COLUMNS].tolist()
     cells = pool.cells.iloc[page, columns].to_numpy().tolist()
     size = len(session.naming.level) if session.naming else 0

@@ -37,6 +37,7 @@ ALTER TABLE steps ADD added_classes TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE steps ADD note TEXT;
 ALTER TABLE steps ADD old_json TEXT;
 ALTER TABLE steps ADD new_json TEXT;
+ALTER TABLE answers ADD job TEXT;
 UPDATE steps SET added_classes = json_array(new_class), new_class = NULL
     WHERE old_class IS NULL AND new_class IS NOT NULL;
 UPDATE steps SET undone = id WHERE undone;
@@ -56,6 +57,9 @@ class Answer(NamedTuple):
     label: str | None  # None for a skip
     audit: bool
     in_file: str | None  # the label that the file had for it at the time
+    job: str | None = (
+        None  # the column of reading order, if a search or a check of drafts offered it
+    )
 
 
 class Step(NamedTuple):
@@ -154,7 +158,7 @@ class Store:
             ).lastrowid
             assert id is not None
             rows = [(id, *answer) for answer in step.answers]
-            self._db.executemany("INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?)", rows)
+            self._db.executemany("INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
         return id
 
     @property

@@ -12,9 +12,13 @@ from .._classify.prototype.classifier import PrototypeClassifier
 from .._core.wording import counted
 from .._labelling.acceptance import Acceptance
 from .._labelling.advice import Diagnostics
+from .._labelling.drafts import DraftModel, most_doubtful
 from .._labelling.evaluation import Decisions
+from .._labelling.finding import likeliest
+from .._labelling.learners import Features
 from .._labelling.selection import is_labelled, most_useful
 from .._tables import cells
+from .._tables.own import AUDIT
 from .._tables.target import label_cells
 from .._workflows.cluster import ClusterResult, cluster
 from .._workflows.label import LabelResult, label
@@ -35,6 +39,10 @@ class PoolLabels(NamedTuple):
     classes: list[str]
     marks: np.ndarray
     seed: int
+    # For a search, 1 for a find, 0 for another label and -1 for none; or the drafts, as for `y`.
+    finds: np.ndarray | None = None
+    drafts: np.ndarray | None = None
+    features: Features | None = None  # with either of those
 
 
 class Guesses(NamedTuple):
@@ -46,6 +54,19 @@ class Guesses(NamedTuple):
 
 def learn(pool: PoolLabels) -> Guesses:
     """Quick enough to follow each answer."""
+    is_free = ~is_labelled(pool.y) & (pool.marks == "")
+    if pool.features and pool.drafts is not None:
+        is_audit = pool.marks == AUDIT
+        y = np.where(is_audit, -1, pool.y)  # Audit labels steer no choice.
+        checker = DraftModel(pool.features, pool.drafts, y, is_audit, len(pool.classes), pool.seed)
+        p = checker.probabilities()
+        queue = most_doubtful(p, pool.drafts, is_free, _QUEUE).tolist()
+        return Guesses(queue, pool.classes, p.argmax(axis=1), p.max(axis=1))
+    if pool.features and pool.finds is not None:
+        # No guess is shown, since a reader who trusts it would miss the finds that it misses.
+        return Guesses(
+            likeliest(pool.features, pool.finds, is_free, _QUEUE, pool.seed).tolist(), []
+        )
     queue = most_useful(pool.X, pool.y, pool.marks, _QUEUE, pool.seed).tolist()
     if len(np.unique(pool.y[is_labelled(pool.y)], axis=0)) < 2:
         return Guesses(queue, [])

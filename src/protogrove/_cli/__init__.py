@@ -55,7 +55,7 @@ def _demo(settings: Settings) -> None:
     help="The port on 127.0.0.1.  [default: any free one]",
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-@with_settings("features", "labels", "file")
+@with_settings("features", "labels", "jobs", "file")
 def _app(
     file: Path | None, target: str | None, port: int, no_browser: bool, settings: Settings
 ) -> None:

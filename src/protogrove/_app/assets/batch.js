@@ -5,6 +5,9 @@ import { announce, call, complain, state } from "./link.js";
 
 export const SCREENFUL = 8;
 
+/** What Enter takes. */
+export const proposedFor = (row) => row?.label ?? row?.draft ?? row?.guess?.[0];
+
 let lastTask = Promise.resolve();
 let waitingTasks = 0;
 
@@ -31,7 +34,7 @@ export const batch = {
 
   /** The rows that a guess could be taken for. */
   get guessed() {
-    return this.sheet?.rows.filter((row) => row.guess && row.label === null && !row.isSaved) ?? [];
+    return this.sheet?.rows.filter((row) => proposedFor(row) && row.label === null && !row.isSaved) ?? [];
   },
 
   /** One task at a time, in order. */
@@ -74,7 +77,14 @@ export const batch = {
    * ignored, since it would be for a row that has not been seen. */
   answer(pairs, isNew = false) {
     if (this.isBusy) return;
-    const replies = pairs.map(([{ key, audit, label: before }, label]) => ({ key, audit, before, label, isNew }));
+    const replies = pairs.map(([{ key, audit, inOrder, label: before }, label]) => ({
+      key,
+      audit,
+      inOrder,
+      before,
+      label,
+      isNew,
+    }));
     const isLast = this.sheet.rows.every((row) => row.isSaved || pairs.some(([one]) => one === row));
     complain(null);
     return this.work(async () => {
@@ -106,7 +116,7 @@ export const batch = {
   },
 
   takeGuesses() {
-    if (this.guessed.length) this.answer(this.guessed.map((row) => [row, row.guess[0]]));
+    if (this.guessed.length) this.answer(this.guessed.map((row) => [row, proposedFor(row)]));
   },
 
   /** Of any change, on any screen. The rows of an undone answer are offered again. */
@@ -135,6 +145,6 @@ export const batch = {
       keys: keysOf(sheet.rows),
       audit: keysOf(sheet.rows.filter((row) => row.audit)),
     });
-    sheet.rows.forEach((row, at) => Object.assign(row, fresh.rows[at]));
+    sheet.rows.forEach((row, at) => Object.assign(row, fresh.rows[at], { inOrder: row.inOrder }));
   },
 };

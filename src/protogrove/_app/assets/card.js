@@ -19,6 +19,14 @@ function status(row) {
   if (row.label !== null) return labelTags(row.label);
   if (row.isSkipped) return h("span.soft", "Skipped");
   if (row.audit) return h("span.pill", "Audit");
+  if (row.draft) {
+    const isDoubted = row.guess && row.guess[0] !== row.draft;
+    return h(
+      "span.guess",
+      labelTags(row.draft),
+      h("span.soft", isDoubted ? `draft; the model says ${row.guess[0]}` : "draft"),
+    );
+  }
   if (!row.guess) return null;
   const [label, confidence] = row.guess;
   const source = confidence === null ? "its group" : `guess, ${percent(Math.min(confidence, 0.999))}`;
@@ -26,8 +34,10 @@ function status(row) {
 }
 
 function explanation(row) {
-  if (row.audit) return "Drawn at random to measure the accuracy, so it shows no guess. Label it even if it is hard.";
+  if (row.audit)
+    return "Drawn at random to measure the accuracy, so it shows no guess or draft. Label it even if it is hard.";
   if (row.label !== null) return "Pick a class to change its label, or to confirm it.";
+  if (row.draft) return "Enter confirms the draft. Pick another class if it is wrong.";
   return row.neighbors.length
     ? "Beside it are the labelled rows that are most like it."
     : "Labelled rows that are like it will appear beside it.";

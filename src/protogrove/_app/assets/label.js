@@ -1,6 +1,6 @@
 // The labelling screen, and its keys.
 
-import { batch, SCREENFUL } from "./batch.js";
+import { batch, proposedFor, SCREENFUL } from "./batch.js";
 import { drawList, drawRow } from "./card.js";
 import { classDialog, classNames, isMultilabel, labelTags } from "./classes.js";
 import { button, counted, empty, fill, h, select } from "./dom.js";
@@ -52,7 +52,19 @@ export function labelScreen() {
       (now) => statusOf(now, "learn"),
       (status) => LEARNING[status],
     ),
-    h("div.stack.sheet", list, card),
+    h(
+      "div.stack.sheet",
+      list,
+      card,
+      live(
+        "p.soft",
+        ({ table }) => table?.figures?.job && [table.figures.job.headline, table.figures.advice, table.figures.isStale],
+        ([headline, advice, isStale]) => [
+          `${headline.join("")}. `,
+          isStale ? "Your latest labels are not counted yet." : h("strong", advice),
+        ],
+      ),
+    ),
     h(
       "aside",
       { "aria-label": "Pick a class" },
@@ -77,7 +89,7 @@ export function labelScreen() {
     fill(list, sheet?.rows.length > 1 && drawList(sheet, cursor, (index) => batch.goTo(index)));
     fill(card, row ? drawRow(sheet, row) : sheet && drawEnd());
     fill(actions, drawActions(picker));
-    const proposed = row?.label ?? row?.guess?.[0];
+    const proposed = proposedFor(row);
     picker.show(proposed, JSON.stringify([row?.key, proposed]));
     if (!isNewRow) return;
     spoken.textContent = row ? `Row ${row.number}` : "";
@@ -138,7 +150,10 @@ function drawTools() {
     button(text, () => batch.start({ size: count }), "", { "aria-pressed": batch.size === count });
   const group = batch.only?.leaves ? [[batch.only, `Rows of ${batch.only.name}`]] : [];
   const kinds = [
-    [null, "Suggested and audit rows"],
+    [
+      null,
+      state.table.labeller.sought ? `Likeliest “${state.table.labeller.sought}” first` : "Suggested and audit rows",
+    ],
     ["audit", "Audit rows only"],
     ["skipped", "Skipped rows"],
     ...group,
@@ -173,7 +188,10 @@ const drawActions = (picker) => [
     keyed("Save and go on", "Enter", picker.submit, { disabled: !batch.row, className: "primary whole" }),
   keyed("Skip", "S", () => batch.skip(), { disabled: !batch.row }),
   keyed("Undo", "U", () => batch.undo(), { disabled: !state.table.canUndo }),
-  batch.size > 1 && keyed("Take all guesses", "A", () => batch.takeGuesses(), { disabled: !batch.guessed.length }),
+  batch.size > 1 &&
+    keyed(state.table.labeller.hasDrafts ? "Confirm all drafts" : "Take all guesses", "A", () => batch.takeGuesses(), {
+      disabled: !batch.guessed.length,
+    }),
 ];
 
 function drawEnd() {

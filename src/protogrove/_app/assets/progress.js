@@ -1,7 +1,7 @@
 // When to stop: the accuracy, what can be accepted, groups with no label, and labels that look wrong.
 
 import { classTag, labelTags } from "./classes.js";
-import { bar, button, counted, empty, h, number, percent, table } from "./dom.js";
+import { bar, button, capital, counted, empty, h, number, percent, table } from "./dom.js";
 import { jobView } from "./job.js";
 import { labelOnly, revisit } from "./label.js";
 import { act, live, watch } from "./link.js";
@@ -18,7 +18,12 @@ export function progressScreen() {
     "section.progress",
     live(
       "div",
-      ({ table }) => table?.labeller && [table.labeller.labelled, table.figures?.advice, table.figures?.isStale],
+      ({ table }) =>
+        table?.labeller && [
+          table.labeller.labelled || table.labeller.hasDrafts,
+          table.figures?.advice,
+          table.figures?.isStale,
+        ],
       ([labelled, advice, isStale]) =>
         labelled
           ? [
@@ -36,13 +41,22 @@ export function progressScreen() {
     live(
       "div.panels",
       ({ table }) =>
-        table?.labeller?.labelled && table.figures
+        (table?.labeller?.labelled || table?.labeller?.hasDrafts) && table.figures
           ? [table.figures, table.groups?.level, table.labeller.classes]
           : null,
-      ([figures, groups, classes]) => [
-        h("div.stack", drawAccuracy(figures), drawShares(figures), drawClasses(figures, classes)),
-        h("div.stack", drawAccepted(figures), drawGroups(groups), drawSuspects(figures)),
-      ],
+      ([figures, groups, classes]) =>
+        figures.job?.curve
+          ? [drawJob(figures.job), panel("Finds against rows read", drawFinds(figures.job.curve))]
+          : [
+              h(
+                "div.stack",
+                figures.job && drawJob(figures.job),
+                drawAccuracy(figures),
+                drawShares(figures),
+                drawClasses(figures, classes),
+              ),
+              h("div.stack", drawAccepted(figures), drawGroups(groups), !figures.job && drawSuspects(figures)),
+            ],
     ),
   );
   watch(
@@ -50,6 +64,39 @@ export function progressScreen() {
     (isStale) => screen.classList.toggle("stale", isStale === true),
   );
   return screen;
+}
+
+/** How far a search has come, or how good the drafts are. */
+function drawJob({ headline, sentences, confusions }) {
+  return panel(
+    [headline[0], h("span.soft", headline[1])],
+    sentences.map((sentence) => h("p", sentence)),
+    confusions?.data.length > 0 && table(".figures.wordy", confusions.columns.map(capital), confusions.data),
+  );
+}
+
+/** `curve` has pairs of the rows read and the finds so far. */
+function drawFinds(curve) {
+  const [[firstRead], [read, found]] = [curve[0], curve.at(-1)];
+  const shape = (tag, attributes) => {
+    const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const pair of Object.entries(attributes)) node.setAttribute(...pair);
+    return node;
+  };
+  const chart = shape("svg", {
+    viewBox: `${firstRead} 0 ${read - firstRead || 1} ${found || 1}`,
+    preserveAspectRatio: "none",
+  });
+  chart.append(
+    shape("path", { d: curve.map(([x, y], at) => (at ? `H${x}V${found - y}` : `M${x},${found - y}`)).join("") }),
+  );
+  return h(
+    "div.finds",
+    { role: "img", "aria-label": `${counted(found, "find")} in ${counted(read, "row")}` },
+    h("span", counted(found, "find")),
+    chart,
+    h("p", h("span", number(firstRead)), h("span", `${counted(read, "row")} read`)),
+  );
 }
 
 function drawAccuracy({ accuracy, curve, changed }) {

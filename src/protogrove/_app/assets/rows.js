@@ -6,7 +6,7 @@ import { revisit } from "./label.js";
 import { act, announce, call, complain, live, state, watch } from "./link.js";
 import { classPicker } from "./picker.js";
 
-const TYPING_PAUSE = 120;
+const TYPING_PAUSE = 80;
 const SHOWN_GROUPS = 12;
 const NO_FILTER = { text: "", status: null, label: null, group: null, confidence: null };
 const STATUSES = [
@@ -99,7 +99,7 @@ async function load(start = page?.start ?? 0) {
   const request = ++latestRequest;
   const found = await call("find_rows", { query, start }).catch((error) => complain(error.message));
   if (!found || request !== latestRequest || !state.table?.labeller) return;
-  page = found;
+  [page, screen.dataset.search] = [found, query.text];
   draw();
 }
 
@@ -224,8 +224,9 @@ function drawTable(level) {
   return h("div.scroller", h("table.all", h("thead", h("tr", titles)), h("tbody", page.rows.map(line))));
 }
 
-const drawLabel = ({ label, guess, audit, isSkipped, suspect }) => [
+const drawLabel = ({ label, guess, draft, audit, isSkipped, suspect }) => [
   label !== null ? labelTags(label) : guess ? h("span.guess", labelTags(guess[0])) : h("span.blank", "Add a label"),
+  draft && draft !== guess[0] && h("span.pill.warm", `draft: ${draft}`),
   isSkipped && h("span.pill", "Skipped"),
   audit && h("span.pill", "Audit"),
   suspect && h("span.pill.warm", `looks like ${suspect}`),

@@ -12,6 +12,7 @@ const ROLES = [
   ["text", "Free text"],
   ["ignore", "Leave out"],
   ["target", "The labels"],
+  ["draft", "Draft labels"],
 ];
 const KINDS = {
   ordinal: "Ordered category",
@@ -127,6 +128,7 @@ function drawColumns(box, read, count) {
 
 function verdict({ role, kind, leftOut }) {
   if (role === "target") return h("span.pill.accent", "Labels");
+  if (role === "draft") return h("span.pill.accent", "Drafts");
   if (kind) return h("span.pill", KINDS[kind] ?? capital(kind));
   return leftOut && h("span.soft", `Left out: ${leftOut}`);
 }
@@ -170,6 +172,7 @@ function drawOptions({ options, areChanged }) {
       (text) => text || null,
     ),
     listed(["labels", ["Labels a row", ["one", "One"], ["several", "Several"]]]),
+    typed("find", "Class to find", options.find, "A rare class", (text) => text || null),
     areChanged && button("Reset all my changes", () => act("read", { reset: true }), ".quiet"),
   ];
 }

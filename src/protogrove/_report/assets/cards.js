@@ -50,7 +50,8 @@ function drawCard(list, node) {
     .on("click", () => explore(node));
   const head = add(card, "span.head");
   drawName(head, node);
-  if (data.clarity && node.group === node) add(head, `span.badge.${data.clarity[node.index]}`, data.clarity[node.index]);
+  if (data.clarity && node.group === node)
+    add(head, `span.badge.${data.clarity[node.index]}`, data.clarity[node.index]);
   if (node.alias) add(card, "span.alias", node.alias);
   const size = add(card, "span.size", sizeOf(node));
   const stability = node.group === node && data.stability?.[node.index];
