@@ -262,6 +262,57 @@ def test_rows_are_found_and_labelled_and_old_figures_say_so(tabs):
     assert not page.locator("a.file").count()
 
 
+def test_the_other_controls_do_what_they_say(tabs, home):
+    table = some_labels(orchard(), 45).assign(**{f"same {n}": 1 for n in range(100)})
+    table.loc[[0, 1], "label"] = "oak", "elmm"
+    text = "a title\n" + table.to_csv(index=False, sep=";")
+    (page := tabs()).evaluate("location.hash = 'open'")
+    with page.expect_file_chooser() as chooser:
+        click(page, "Choose a file")
+    chooser.value.set_files({"name": "others.csv", "mimeType": "text/csv", "buffer": text.encode()})
+    saved(page, 45)
+    click(page, "Show more columns")
+    page.get_by_label("Read same 99 as").wait_for()
+    page.get_by_label("Separator").select_option("Tab")
+    click(page, "Try again")
+    page.get_by_label("Separator").select_option("Semicolon")
+    saved(page, 45)
+
+    go(page, "Progress")
+    click(page, "Merge them")
+    click(page, "List them all")
+    expect(page.locator(".selection strong")).to_have_text("1 row")
+    click(page, "Clear the filters")
+    page.get_by_label("Select this page").check()
+    page.get_by_text("90 rows, 50 selected").wait_for()
+    click(page, "Select none")
+    click(page, "Next")
+    click(page, "Previous")
+    click(page, "2")
+    expect(page.locator(".row .heading")).to_have_text("Row 2elm")
+    go(page, "Progress")
+    click(page, "Look at row 1")
+    expect(page.locator(".row .heading")).to_have_text("Row 1oak")
+    click(page, "Skip")
+    click(page, "A screenful")
+    click(page, "Take all guesses")
+    page.get_by_text(re.compile("^5[01] labels saved")).wait_for()
+    page.locator(".recent button").first.click()
+    page.get_by_text("Pick a class to change its label").wait_for()
+    go(page, "Progress")
+    click(page, "Label audit rows")
+    expect(page.locator(".screenful .pill")).to_have_count(8)
+
+    (copy,) = home.glob("*/others-app/dropped/*/others.csv")
+    copy.write_text("\n".join(text.splitlines()[:-10]))
+    click(page, "Read it again")
+    page.locator("#title", has_text="80 rows").wait_for()
+    go(page, "Export")
+    offer = page.locator(".offer", has_text="A table to go on with")
+    offer.get_by_label("Format").select_option("CSV")
+    assert len(pd.read_csv(download(page, "A table to go on with", "to-label.csv"))) == 80
+
+
 def test_keys_toggle_several_labels_and_enter_goes_on(tabs):
     table = orchard()
     truth = pd.Series(np.array(["none", "tall", "heavy; tall"])[np.arange(90) % 3], table["code"])

@@ -214,15 +214,15 @@ def test_the_slider_gives_one_grouping_throughout(visit, mixed):
 def test_printing_from_a_dark_screen_keeps_all_columns_and_a_long_tree(visit, digits):
     page = visit(digits)
     page.emulate_media(color_scheme="dark")
-    page.wait_for_function("new Promise(requestAnimationFrame)")
+    page.evaluate("new Promise(requestAnimationFrame)")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     # A dark browser turns light only after this event.
     page.evaluate(
         """() => { window.turned = new Promise((heard) =>
-          matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => heard())); }"""
+          matchMedia("(prefers-color-scheme: dark)").addEventListener("change", heard)); }"""
     )
     page.emulate_media(color_scheme="light")
-    page.evaluate("window.turned")
+    page.evaluate("window.turned.then(() => null)")
     assert page.locator("#outliers table:visible").count() > 1
     tree, plot = (page.locator(part).bounding_box() for part in ("#tree", "#scatter"))
     assert tree["y"] + tree["height"] <= plot["y"] and page.is_hidden(".branches > svg")

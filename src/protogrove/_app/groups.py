@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from .._tree.tree import Tree
-from .labels import NAME_CHARACTERS, tidy
+from .labels import tidy
 from .store import Store
 
 SEGMENTS = "segments"  # the note with the options of `cluster`
@@ -78,7 +78,7 @@ class Naming:
         given = sorted(leaf for group in groups for leaf in group.leaves)
         if given != list(range(self.explored.tree.n_leaves)) or not all(g.leaves for g in groups):
             raise ValueError("Those groups are of another tree. Reload the page.")
-        level = [Group(tidy(name[:NAME_CHARACTERS]), sorted(leaves)) for name, leaves in groups]
+        level = [Group(name.strip(), sorted(leaves)) for name, leaves in groups]
         known = self.level, self.explored.clusters, self.explored.report_groups
         self._change(next((own for own in known if _same_sets(own, level)), level), self.names)
 

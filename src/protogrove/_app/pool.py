@@ -120,7 +120,7 @@ def read_pool(
     )
     spec = spec._replace(options=replace(options, labels="several" if several else "one"))
     answers = {one.key for step in steps.values() for one in step.answers}
-    keys, batches, known = _identified(dataset, preview, known if answers else None, steps)
+    keys, batches, known = _identified(dataset, preview, known, steps)
     given, is_added = _given(dataset, keys, preview, bool(several))
     rows, fair = _sample(dataset, keys, given, answers, whole=bool(job))
     for _ in dataset.batches("Checking cells"):  # for the notes on odd ones
@@ -200,9 +200,11 @@ def _identified(
     dataset: Dataset, preview: Preview, known: KnownRows | None, steps: dict[int, Step]
 ) -> tuple[pd.Series, np.ndarray, KnownRows]:
     """Rows that come once there are audit rows make a batch of their own."""
-    known, answers = known or KnownRows(preview.own), answered(steps)
+    if not (known and (known.columns == preview.own or any(one.answers for one in steps.values()))):
+        known = KnownRows(preview.own)
+    answers = answered(steps)
     in_file = np.isin(dataset.rounds.marks(dataset.sample.rows), own.AUDIT_MARKS).any()
-    has_audit = len(known.keys) and (in_file or any(one.audit for one in answers.values()))
+    has_audit = len(known.keys) and answers and (in_file or any(one.audit for one in answers.values()))
     batch = int(known.batches.max()) + 1 if has_audit else 0
     return keys_of(dataset.table, known, answers.keys(), batch)
 

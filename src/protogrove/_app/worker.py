@@ -13,6 +13,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from .._core.errors import USER_ERRORS, cause
@@ -35,7 +36,7 @@ class Failure(NamedTuple):
     cause: str
 
 
-_GRACE = 2.0  # for a cancelled task to stop by itself, which saves starting a new process
+_GRACE = 2.0  # seconds for a cancelled task to stop by itself, beyond what a new process would take
 _WAITING = Progress("Waiting for other work")
 
 
@@ -56,7 +57,7 @@ class Worker:
     def __init__(self, lock: "threading.RLock") -> None:
         self._lock, self._turns = lock, ThreadPoolExecutor(1)
         self._process: Any = None
-        self._grace = _GRACE
+        self._is_closing, self._startup = False, 0.0
 
     def start(self, task: Callable[[], T], then: Callable[[T], None]) -> Job:
         """The task must pickle. Unless it is cancelled, `then` gets its result under the lock."""
@@ -65,7 +66,7 @@ class Worker:
 
     def close(self) -> None:
         """Its jobs have ended or are cancelled."""
-        self._grace = 0
+        self._is_closing = True
         self._turns.shutdown()
         self._kill()
 
@@ -89,8 +90,8 @@ class Worker:
             message = self._outcome(job, lambda: job.status == "running")
             if isinstance(message, Progress):
                 self._pipe.send(None)
-                asked = time.monotonic()
-                end = self._outcome(job, lambda: time.monotonic() - asked < self._grace)
+                limit = time.monotonic() + _GRACE + self._startup
+                end = self._outcome(job, lambda: time.monotonic() < limit and not self._is_closing)
                 if isinstance(end, Progress):
                     self._kill()
         except (EOFError, ConnectionError):
@@ -101,7 +102,7 @@ class Worker:
         return message
 
     def _outcome(self, job: Job, is_patient: Callable[[], bool]) -> Any:
-        """Or the progress so far, if patience ends first."""
+        """The task's result or failure; or its progress so far, once `is_patient` is false."""
         while is_patient():
             if self._pipe.poll(_PAUSE):
                 if not isinstance(message := self._pipe.recv(), Progress):
@@ -116,6 +117,12 @@ class Worker:
             self._process = context.Process(target=_serve, args=[far_end], daemon=True)
             with far_end:
                 self._process.start()
+            began = time.monotonic()
+            while not self._pipe.poll(_PAUSE):
+                if self._is_closing:
+                    raise EOFError
+            self._pipe.recv()
+            self._startup = time.monotonic() - began
         return self._pipe
 
     def _kill(self) -> None:
@@ -139,6 +146,8 @@ def _serve(pipe: Any) -> None:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    import_module(".tasks", __package__)
+    pipe.send("ready")
     while True:
         try:
             task = pipe.recv()
