@@ -12,6 +12,7 @@ const ROLES = [
   ["text", "Free text"],
   ["ignore", "Leave out"],
   ["target", "The labels"],
+  ["draft", "Draft labels"],
 ];
 const KINDS = {
   ordinal: "Ordered category",
@@ -127,6 +128,7 @@ function drawColumns(box, read, count) {
 
 function verdict({ role, kind, leftOut }) {
   if (role === "target") return h("span.pill.accent", "Labels");
+  if (role === "draft") return h("span.pill.accent", "Drafts");
   if (kind) return h("span.pill", KINDS[kind] ?? capital(kind));
   return leftOut && h("span.soft", `Left out: ${leftOut}`);
 }
@@ -152,7 +154,7 @@ function drawOptions({ options, areChanged }) {
     );
   };
   return [
-    h("h2", "Reading the file"),
+    h("h2", "How the file is read"),
     Object.entries(LISTS).map(listed),
     typed("header", "Header line (0: none)", options.header, "Automatic", (text) => (text ? Number(text) : null), {
       type: "number",
@@ -169,6 +171,8 @@ function drawOptions({ options, areChanged }) {
       state.table.labeller?.target ?? "label",
       (text) => text || null,
     ),
+    listed(["labels", ["Labels a row", ["one", "One"], ["several", "Several"]]]),
+    typed("find", "Class to find", options.find, "A rare class", (text) => text || null),
     areChanged && button("Reset all my changes", () => act("read", { reset: true }), ".quiet"),
   ];
 }
