@@ -320,8 +320,10 @@ def _options_in(given: Counter[str], separator: str) -> dict[str, int]:
         shown |= keys
         first.update(list(keys)[:1])
         later.update(list(keys)[1:])
+        if len(shown) > _MOST_RARE:
+            return {}
     # In "Austin, TX" each part keeps its position. An option is first in some cells only.
-    if not first & later or len(shown) > _MOST_RARE:
+    if not first & later:
         return {}
     for cell, count in given.items():
         counts.update(dict.fromkeys(map(canonical, _split(cell, separator)), int(count)))

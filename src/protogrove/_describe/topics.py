@@ -74,20 +74,20 @@ class Keywords:
         self._text = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0))
         self._dense = np.array([bool(is_dense(name)) for name in self._names])
         self._seed, self._positions = self._seeds()
-        self._holds = _marked(self._text[self._seed >= 0], self._seed[self._seed >= 0], len(ends))
-        self._whole = self._holds.sum(axis=0)
-        self._focus = _focus(self._holds, vectors)
+        holds = _marked(self._text[self._seed >= 0], self._seed[self._seed >= 0], len(ends))
+        self._holders = holds.T.tocsr().astype(np.float32)  # the texts of each seed
+        self._focus = _focus(self._holders, vectors)
         self._is_stop = np.array(list(map(_is_stop_word, self._names)))
         self._focus[self._seed[self._is_stop[self._units] & (self._seed >= 0)]] = 0
 
     def of(self, inside: np.ndarray, rest: np.ndarray, limit: int) -> list[Keyword]:
         """The best first. Both groups are masks over the texts."""
-        if not (inside.any() and rest.any() and self._whole.size):
+        if not (inside.any() and rest.any() and self._focus.size):
             return []
-        own = self._holds[np.flatnonzero(inside)].sum(axis=0)
-        is_all = (inside | rest).all()
-        other = self._whole - own if is_all else self._holds[np.flatnonzero(rest)].sum(axis=0)
-        scores = _scores(own, inside.sum(), other, rest.sum())
+        own, other = (self._holders @ side.astype(np.float32) for side in (inside, rest))
+        size, n_rest, repeated = np.count_nonzero(inside), np.count_nonzero(rest), own > 1
+        scores = np.zeros(len(own))
+        scores[repeated] = _scores(own[repeated], size, other[repeated], n_rest)
         merit = scores * self._focus**2
         strong = np.flatnonzero(merit > _WEAKEST * merit.max())
         found: list[Keyword] = []
@@ -100,7 +100,7 @@ class Keywords:
             starts, length = self._grown(starts, inside, scores)
             phrase = self._spelled(self._units[starts[0] : starts[0] + length])
             holders = np.unique(self._text[starts])
-            shares = (float(side[holders].sum() / side.sum()) for side in (inside, rest))
+            shares = float(inside[holders].sum() / size), float(rest[holders].sum() / n_rest)
             found = _with(found, Keyword(phrase, *shares))
             within = starts[inside[self._text[starts]]]
             # A dense seed that starts one character earlier overlaps the phrase too.
@@ -159,13 +159,11 @@ def _scores(own: np.ndarray, size: int, other: np.ndarray, rest: int) -> np.ndar
     # Half a text more on each side, so that a word seen twice is not infinitely telling.
     doubt = 0.5 / size + 0.5 / rest
     ratio = (own / size + doubt) / (other / rest + doubt)
-    fit = (ratio >= _LEAST_RATIO) & (own > 1)
-    return fit * (own / size - other / rest) * np.log(ratio.clip(min=1)) ** 1.5
+    return (ratio >= _LEAST_RATIO) * (own / size - other / rest) * np.log(ratio.clip(min=1)) ** 1.5
 
 
-def _focus(holds: sparse.csr_array, vectors: np.ndarray) -> np.ndarray:
+def _focus(by_seed: sparse.csr_array, vectors: np.ndarray) -> np.ndarray:
     """The mean cosine between the texts that hold each seed. It is near 0 for "the" and "was"."""
-    by_seed = holds.T.tocsr().astype(np.float32)
     counts, squared = np.diff(by_seed.indptr), np.zeros(by_seed.shape[0])
     repeated = np.flatnonzero(counts > 1)
     for part in np.array_split(repeated, len(repeated) // _SEEDS_AT_ONCE + 1):
@@ -226,10 +224,10 @@ class Topics:
         prose = [frame[name] for name in beside if is_vector.any() and is_prose(frame[name])]
         return cls(prose, values, is_vector) if prose else None
 
-    def keywords(self, inside: np.ndarray, rest: np.ndarray) -> list[Trait]:
+    def keywords(self, inside: np.ndarray, rest: np.ndarray, limit: int = _KEYWORDS) -> list[Trait]:
         """What the texts of one group say more often than those of another; both are masks."""
         name, position = ", ".join(self.columns), int(self.is_vector.argmax())
-        found = self._keywords.of(inside & self._given, rest & self._given, _KEYWORDS)
+        found = self._keywords.of(inside & self._given, rest & self._given, min(limit, _KEYWORDS))
         return [
             Trait(
                 position, name, KEYWORD, phrase, share(own, 1), share(other, 1), own - other, phrase

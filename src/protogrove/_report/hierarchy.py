@@ -145,7 +145,7 @@ class NodeDescriber:
             traits = self._of_all.traits(_few(own, most), _few(other, most), limit)
         found: dict[str, Any] = {"traits": list(map(self._brief, traits))}
         if self._topics:
-            keywords = self._topics.keywords(own, other)[: 3 * limit]
+            keywords = self._topics.keywords(own, other, 3 * limit)
             found["keywords"] = [(short(k.phrase, 40), k.inside, k.outside) for k in keywords]
         return found
 
