@@ -2,7 +2,6 @@
 
 import warnings
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from common import (
@@ -13,7 +12,6 @@ from common import (
     paper_splits,
     read,
     run,
-    save,
     show,
     timed,
 )
@@ -172,13 +170,6 @@ def rounds(args):
         pd.concat(map(pd.Series, on_all_cores(over_rounds, jobs)), axis=1).mean(axis=1).unstack()
     )
     show(table, 1)
-    figure, ax = plt.subplots(figsize=(6.4, 3.8), layout="constrained")
-    for (name, errors), color in zip(table.iterrows(), ["#777777", "#e69f00", "#0072b2"]):
-        ax.plot(errors, marker="o", color=color, label=name)
-    ax.set(xlabel="Labels for each class", ylabel="Test error (%)", xticks=BUDGETS, ylim=0)
-    ax.spines[["top", "right"]].set_visible(False)
-    ax.legend(frameon=False)
-    save(figure, args, "labels-spent")
 
 
 def large(args):

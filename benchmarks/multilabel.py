@@ -14,15 +14,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.pipeline import make_union
 
-from protogrove import PrototypeClassifier, TableEncoder, suggest_rows
+from protogrove import PrototypeClassifier, TableEncoder, label, suggest, suggest_rows
 
 N_LABELLED, N_SEEDS = 200, 1
 
 
 def collections(data):
     for name in names_in(data, "tags"):
-        table, label = table_of(data, "tags", name, keep_default_na=False)
-        yield name, table, label.str.get_dummies("; ").drop(columns="none", errors="ignore").values
+        table, cells = table_of(data, "tags", name, keep_default_na=False)
+        yield name, table, cells.str.get_dummies("; ").drop(columns="none", errors="ignore").values
 
 
 def only(Y, rows):
@@ -43,9 +43,9 @@ def logistic(X, Y, seed):
     """On random rows, with the threshold that gives the labelled rows' number of labels."""
     rows, others = np.split(np.random.default_rng(seed).permutation(len(Y)), [N_LABELLED])
     scores = np.zeros((len(others), Y.shape[1]))
-    for label in np.flatnonzero(Y[rows].any(axis=0)):
-        model = LogisticRegression(C=10, class_weight="balanced").fit(X[rows], Y[rows, label])
-        scores[:, label] = model.predict_proba(X[others])[:, 1]
+    for one in np.flatnonzero(Y[rows].any(axis=0)):
+        model = LogisticRegression(C=10, class_weight="balanced").fit(X[rows], Y[rows, one])
+        scores[:, one] = model.predict_proba(X[others])[:, 1]
     return f1_score(Y[others], scores > np.quantile(scores, 1 - Y[rows].mean()), average="micro")
 
 
@@ -88,6 +88,27 @@ def minilm(args):
     tabulate(args, features)
 
 
+def one_audit(texts, cells, seed):
+    """For each label that was seen, whether its share's interval holds the truth."""
+    sheet = suggest(texts[["text"]], n=100, audit=100, random_state=seed).table
+    sheet["label"] = cells.where(sheet["suggested"] != "")
+    found = label(sheet, "label", n_jobs=1).shares
+    true = cells.str.get_dummies("; ").mean()[found["class"]].to_numpy().round(6)
+    return ((found["low"] <= true) & (true <= found["high"])).tolist()
+
+
+def shares(args):
+    """Intervals of a label's share, from 100 suggested and 100 audit rows of 1,500"""
+    table = {}
+    for name in names_in(args.data, "tags"):
+        texts, cells = table_of(args.data, "tags", name, keep_default_na=False)
+        samples = [texts.sample(min(len(texts), 1_500), random_state=seed) for seed in range(3)]
+        jobs = [(some, cells[some.index], seed) for seed, some in enumerate(samples)]
+        holds = np.concatenate(on_all_cores(one_audit, jobs))
+        table[name] = {"intervals": len(holds), "that hold the truth": holds.sum()}
+    show(pd.DataFrame(table).T)
+
+
 def speed(args):
     """CPU seconds of a fit with 40 labels, and with 40 classes on the same rows"""
     _, texts, Y = next(one for one in collections(args.data) if one[2].shape[1] == 40)
@@ -105,4 +126,4 @@ def speed(args):
 
 
 if __name__ == "__main__":
-    run(__doc__, words, minilm, speed)
+    run(__doc__, words, minilm, shares, speed)

@@ -72,7 +72,7 @@ def by_growth(first, months):
     """SCENT grows on each month in turn. A leaf takes the group of last month's nearest leaf."""
     encoder, tree = first.model[0], pg.SCENT(random_state=0)
     X = encoder.transform(months[0])
-    known = KNeighborsClassifier(1).fit(X, first.table["cluster"])
+    known = KNeighborsClassifier(1).fit(X, first.table["cluster"].fillna(-1))
     group = known.predict(tree.partial_fit(X).prototypes_)
     for rows in months[1:]:
         known = KNeighborsClassifier(1).fit(tree.prototypes_.copy(), group)
@@ -94,11 +94,11 @@ def months_of(table, truth, count):
     def kept(month):
         """Of rows of the old classes, by the first month's model and by that month's table."""
         old = truth[months[month].index].to_numpy() != late
-        then = pg.predict(results[0].model, months[month]).table["cluster"].to_numpy()
-        return (then == results[month].table["cluster"].to_numpy())[old].mean()
+        then = pg.predict(results[0].model, months[month]).table["cluster"].fillna(-1).to_numpy()
+        return (then == results[month].table["cluster"].fillna(-1).to_numpy())[old].mean()
 
     def score(labels):
-        return adjusted_rand_score(truth[months[1].index], labels)
+        return adjusted_rand_score(truth[months[1].index], pd.factorize(labels)[0])
 
     return {
         "keep their group after a month": kept(1),

@@ -62,7 +62,7 @@ def test_every_method_keeps_the_kinds_apart_and_predicts_them_again(shell, trees
     assert facts["n_clusters"] == labels["cluster"].nunique()
     assert method not in ("tree", "gas") or facts["n_clusters"] == 6
     shell.text("predict", "trees-cluster/model.npz", "trees.csv")
-    assert shell.cells("trees-predict/labels.csv").equals(labels)
+    assert shell.cells("trees-predict/labels.csv").drop(columns="unfamiliar").equals(labels)
 
 
 def test_a_messy_file_gives_the_clusters_of_its_clean_twin(shell, trees):

@@ -24,11 +24,12 @@ def test_every_method_fills_in_the_blanks(shell, trees, method):
     assert (facts["labelled"], facts["predicted"], facts["too_few_labels"]) == (38, 112, False)
     assert facts["accuracy"] > 0.9
     labels = shell.cells("some-label/labels.csv")
-    assert labels.iloc[:, :-2].equals(shell.cells("some.csv"))
+    assert labels.iloc[:, :-3].equals(shell.cells("some.csv"))
     assert labels["predicted"].tolist() == trees["kind"].tolist()
     assert labels["confidence"].astype(float).between(1 / 3, 1).all()
     shell.text("predict", "some-label/model.npz", "some.csv")
-    assert shell.cells("some-predict/labels.csv").equals(labels)
+    again = shell.cells("some-predict/labels.csv")
+    assert again.drop(columns="unfamiliar").equals(labels.drop(columns="suspect"))
 
 
 def test_a_wrong_label_is_listed_and_kept(shell, trees):

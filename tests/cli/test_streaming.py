@@ -40,7 +40,7 @@ def test_cluster_and_predict(shell, table):
     assert labels.iloc[:, :-3].equals(shell.cells("big.csv"))
     assert score("big-cluster/labels.csv", "cluster") == 1
     shell.text("predict", "big-cluster/model.npz", "big.csv")
-    assert shell.cells("big-predict/labels.csv").equals(labels)
+    assert shell.cells("big-predict/labels.csv").drop(columns="unfamiliar").equals(labels)
 
 
 def test_a_table_larger_than_the_sample_may_still_fit_in_memory(shell, table, monkeypatch):
