@@ -30,6 +30,8 @@ CLAIMS = {
     "clustering": lambda seen: seen["model"].n_clusters_ == 3,
     "columns": lambda seen: seen["encoder"].columns_ == ["lead", "site", "taken"],
     "data": lambda _: text_of(Path("iris.csv")).splitlines()[0].endswith(",label"),
+    "drafts": lambda seen: seen["accuracy"] > 0.95,
+    "find": lambda seen: seen["done"].summary["find"]["found"] >= 29,
     "labelling": lambda seen: seen["done"].table["predicted"].eq(seen["truth"]).mean() > 0.93,
     "methods": lambda seen: seen["model"].tree_.n_leaves > 2 and seen["search"].best_score_ > 0.9,
     "model-file": lambda seen: len(seen["clusters"]) == 178,

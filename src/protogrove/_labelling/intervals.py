@@ -89,7 +89,10 @@ def corrected_shares(
     errors = y - weight * p
     share = (weight * others.probability + errors.mean(axis=0)).clip(0, 1)
     expected = others.bernoulli_variance + (1 - weight) ** 2 * p.var(axis=0)
-    variance = (errors.var(axis=0, ddof=1) + expected) / 2 + _PSEUDO_ERRORS / n
+    observed = errors.var(axis=0, ddof=1)
+    if observed.sum() > expected.sum() > 0:  # The model is surer than the audit bears out.
+        expected = expected * observed.sum() / expected.sum()
+    variance = (observed + expected) / 2 + _PSEUDO_ERRORS / n
     sampling = p.var(axis=0) * max(1 / others.n_rows - 1 / n_others, 0)
     error = np.sqrt(variance * (1 / n + 1 / n_others) + sampling)
     half = stats.t.isf(_TAIL, n.filled(2) - 1) * error
