@@ -138,7 +138,7 @@ class Outline:
             cluster: Node(
                 f"{noun} {cluster}",
                 np.flatnonzero(self._owner == cluster),
-                float(found.strength[at]) if found else None,
+                float(found.strength[at]) if found and not found.by_hand else None,
                 None if not found or found.stability is None else float(found.stability[at]),
                 given_name=(given_names or {}).get(cluster),
             )
