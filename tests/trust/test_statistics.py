@@ -27,7 +27,7 @@ class Memory(BaseEstimator):
 @pytest.mark.parametrize("right", [0, 1, 37, 100])
 def test_the_interval_is_clopper_and_pearsons(right):
     found = Proportion.of(np.arange(100) < right)
-    assert found[2:] == pytest.approx(binomtest(right, 100).proportion_ci(0.95, "exact"), abs=1e-4)
+    assert found[2:4] == pytest.approx(binomtest(right, 100).proportion_ci(0.95, "exact"), abs=1e-4)
 
 
 @pytest.mark.parametrize("others", [4, 60, 5_000])
