@@ -73,7 +73,7 @@ def test_the_groups_on_screen_are_those_of_every_exported_file(tabs, server, tmp
     names, report = page.locator(".groups input[list]"), page.frame_locator("iframe")
     expect(names).to_have_count(3)
     assert re.search("height|mass|bark", page.locator(".groups .about").first.inner_text())
-    page.get_by_role("button", name="Redo").focus()
+    page.get_by_role("navigation").get_by_role("link").last.focus()
     page.keyboard.press("Tab")  # The work comes first.
     page.keyboard.type(MARKUP + "\nOops")
     page.keyboard.press("Escape")
@@ -198,7 +198,7 @@ def test_classes_are_renamed_merged_and_deleted_with_two_tabs_open(tabs):
     rename("ash", "elm")
     click(page, "Merge them")
     expect(page.locator("dialog li")).to_have_count(2)
-    assert classes_on(page) == ["2 elm 2", "3 oak 1"]
+    wait_for(lambda: classes_on(page) == ["2 elm 2", "3 oak 1"])
     rename("oak", "holm")
     page.get_by_label("Name of holm").wait_for()
     click(page, "Done")
@@ -207,7 +207,7 @@ def test_classes_are_renamed_merged_and_deleted_with_two_tabs_open(tabs):
     press(other, "3")
     page.keyboard.press("Control+z")
     page.get_by_text("Undid changing 'oak' to 'holm'").wait_for()
-    assert classes_on(page) == ["2 elm 2", "3 oak 2"]
+    wait_for(lambda: classes_on(page) == ["2 elm 2", "3 oak 2"])
     click(page, "Edit classes")
     page.get_by_label("Class to merge elm into").select_option("oak")
     click(page, "Merge elm")
@@ -350,11 +350,11 @@ def test_a_search_offers_the_likeliest_rows_and_says_when_to_stop(tabs):
     page.get_by_label("Class to find").fill("oak")
     page.keyboard.press("Enter")
     go(page, "Label")
-    page.get_by_text("1 row of 'oak' found").wait_for()
+    page.locator(".labelling").get_by_text("1 row of 'oak' found").wait_for()
     page.reload()
     read = [press(page, "1" if "oak" in row_on(page) else "2") for _ in range(29)]
     assert all("oak" in code for code in read)
-    page.get_by_text("Go on: to show a recall of 95%").wait_for()
+    page.locator(".labelling").get_by_text("Go on: to show a recall of 95%").wait_for()
     while len(read) < 29 + 48:
         read.append(press(page, "2"))
     go(page, "Progress")
@@ -370,7 +370,9 @@ def test_enter_confirms_a_draft_and_audit_rows_hide_theirs(tabs):
     drop(page := tabs(), "drafts.csv", table)
     page.get_by_label("Read label as").select_option("Draft labels")
     go(page, "Label")
-    page.get_by_text("The accuracy of the drafts in 'label' is unknown").wait_for()
+    page.locator(".labelling").get_by_text(
+        "The accuracy of the drafts in 'label' is unknown"
+    ).wait_for()
     page.reload()
     expect(page.locator(".row .guess")).to_have_text("elmdraft; the model says ash")
     assert {press(page, "1"), press(page, "1")} == {"ash-0", "ash-3"}

@@ -45,7 +45,9 @@ def test_the_commands_and_the_app_go_on_with_an_export(bench, format):
         bench.label(code, label, audit=label == "oak")
     bench.label("ash-3", None)
     bench.label("elm-4", None, audit=True)
+    export_to_label(bench.sheet(), bench.folder / "out", "csv")
     (path,) = export_to_label(bench.sheet(), bench.folder / "out", format).files
+    assert list(path.parent.glob("to-label.*")) == [path]
     assert bench.file.read_bytes() == before
     table = pd.read_csv(path) if format == "csv" else pd.read_excel(path, engine="openpyxl")
     assert table.set_index("code")["suggested"][["oak-2", "ash-3", "elm-4"]].tolist() == [

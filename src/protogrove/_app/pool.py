@@ -204,7 +204,9 @@ def _identified(
         known = KnownRows(preview.own)
     answers = answered(steps)
     in_file = np.isin(dataset.rounds.marks(dataset.sample.rows), own.AUDIT_MARKS).any()
-    has_audit = len(known.keys) and answers and (in_file or any(one.audit for one in answers.values()))
+    has_audit = (
+        len(known.keys) and answers and (in_file or any(one.audit for one in answers.values()))
+    )
     batch = int(known.batches.max()) + 1 if has_audit else 0
     return keys_of(dataset.table, known, answers.keys(), batch)
 

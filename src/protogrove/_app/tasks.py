@@ -17,6 +17,7 @@ from .._labelling.evaluation import Decisions
 from .._labelling.finding import likeliest
 from .._labelling.learners import Features
 from .._labelling.selection import is_labelled, most_useful
+from .._results.folder import Ledger
 from .._tables import cells
 from .._tables.own import AUDIT
 from .._tables.target import label_cells
@@ -112,7 +113,7 @@ class Export(NamedTuple):
 
 def export_labelled(sheet: Sheet, accept: float | None, out: Path, format: str) -> Export:
     result = _labelled(sheet, accept)
-    files, found = result.save(out, format=format, force=True).files, result.diagnostics
+    files, found = _save(result, out, format), result.diagnostics
     summary = f"{counted(len(sheet.labels), 'label')} and {counted(found.n_blank, 'prediction')}."
     return Export(files, summary + (" {}. {}".format(*found.on_acceptance()) if accept else ""))
 
@@ -120,7 +121,7 @@ def export_labelled(sheet: Sheet, accept: float | None, out: Path, format: str) 
 def export_to_label(sheet: Sheet, out: Path, format: str) -> Export:
     _, options, preview = sheet.spec
     result = suggest(LabelledTable(sheet), preview.label, n=ROUND, **options.keywords())
-    files, offered = result.save(out, format=format, force=True).files, result.summary["suggested"]
+    files, offered = _save(result, out, format), result.summary["suggested"]
     labels = counted(len(sheet.labels), "label")
     return Export(files, f"{labels}, and {counted(len(offered), 'row')} to label next.")
 
@@ -150,10 +151,20 @@ def export_groups(
     spec: TableSpec, segments: dict[str, Any], level: list[Group], out: Path, format: str
 ) -> Export:
     result = _clustered(spec, segments).with_groups(level)
-    files = result.save(out, format=format, force=True).files
+    files = _save(result, out, format)
     return Export(
         files, f"{counted(result.dataset.n_rows, 'row')} in {counted(len(level), 'group')}."
     )
+
+
+def _save(result: Result, out: Path, format: str) -> list[Path]:
+    """An earlier table in another format would look current, so it goes unless it was edited."""
+    ledger = Ledger.of(out)
+    earlier = [path for path in out.glob(f"{result.TABLE}.*") if not ledger.may_be_edited(path)]
+    files = result.save(out, format=format, force=True).files
+    for path in set(earlier) - set(files):
+        path.unlink(missing_ok=True)
+    return files
 
 
 def _labelled(sheet: Sheet, accept: float | None = None) -> LabelResult:
