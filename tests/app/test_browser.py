@@ -263,7 +263,9 @@ def test_rows_are_found_and_labelled_and_old_figures_say_so(tabs):
 
 
 def test_the_other_controls_do_what_they_say(tabs, home):
-    table = some_labels(orchard(), 45).assign(**{f"same {n}": 1 for n in range(100)})
+    table = some_labels(orchard(), 45).join(
+        pd.DataFrame(1, range(90), range(100)).add_prefix("same ")
+    )
     table.loc[[0, 1], "label"] = "oak", "elmm"
     text = "a title\n" + table.to_csv(index=False, sep=";")
     (page := tabs()).evaluate("location.hash = 'open'")

@@ -52,19 +52,7 @@ export function labelScreen() {
       (now) => statusOf(now, "learn"),
       (status) => LEARNING[status],
     ),
-    h(
-      "div.stack.sheet",
-      list,
-      card,
-      live(
-        "p.soft",
-        ({ table }) => table?.figures?.job && [table.figures.job.headline, table.figures.advice, table.figures.isStale],
-        ([headline, advice, isStale]) => [
-          `${headline.join("")}. `,
-          isStale ? "Your latest labels are not counted yet." : h("strong", advice),
-        ],
-      ),
-    ),
+    h("div.stack.sheet", list, card),
     h(
       "aside",
       { "aria-label": "Pick a class" },
@@ -74,6 +62,14 @@ export function labelScreen() {
         h("div.finder", picker.input, h("kbd", { "aria-hidden": true }, "/")),
         picker.list,
         actions,
+      ),
+      live(
+        "p.soft.job-state",
+        ({ table }) => table?.figures?.job && [table.figures.job.headline, table.figures.advice, table.figures.isStale],
+        ([headline, advice, isStale]) => [
+          `${headline.join("")}. `,
+          isStale ? "Your latest labels are not counted yet." : h("strong", advice),
+        ],
       ),
       live("div.recent", ({ table }) => table?.labeller && [table.labeller.recent, table.labeller.classes], drawRecent),
     ),
