@@ -250,7 +250,7 @@ def cards(session: Session, offers: list[Offer]) -> dict[str, Any]:
 
     return {
         "columns": list(pool.cells.columns),
-        "hidden": len(pool.spec.preview.own) - pool.cells.shape[1],
+        "hidden": len({*pool.spec.preview.own} - {*pool.cells, pool.spec.options.draft}),
         "rows": list(map(card, offers, neighbors)),
     }
 

@@ -130,7 +130,8 @@ class Tree:
 def regrouped(tree: Tree, leaf_groups: np.ndarray) -> Tree:
     """A binary tree on the same leaves, rearranged so that these groups are a cut of it.
 
-    The joins within groups come first, and then those between them, each in their old order.
+    The joins within groups come first, and then those between them, each in their old order. Inner
+    nodes take their position and radius from the leaves' prototypes, and not from the rows.
     """
     n_leaves, linkage = tree.n_leaves, tree.to_linkage()
     parent = np.full(2 * n_leaves - 1, -1)
