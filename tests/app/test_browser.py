@@ -441,7 +441,7 @@ def test_labels_outlast_two_tabs_a_full_disk_a_reload_and_a_kill(tabs, server, t
     page.keyboard.press("Control+Shift+Z")
     page.get_by_text("Redid changing 'oak' to").wait_for()
     go(page, "Progress")
-    page.get_by_text("95% interval").wait_for()
+    page.locator(".figure", has_text="95% interval").wait_for()
     page.get_by_text("every group under Explore has a label").wait_for()
     go(page, "Label")
     page.get_by_role("button", name="A screenful").click()
