@@ -1,6 +1,6 @@
 """Parts of a page that need no script: sections, tables and bar charts. All text is escaped."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from itertools import islice
 
@@ -15,6 +15,7 @@ from .._tables.vectors import vector_width
 from .columns import short
 from .data import ReportData
 
+_FITTED_COLUMNS = 6  # A table of fewer wraps its text, and needs no scrolling.
 _CHARTED_CLASSES, _COLUMNS, _CELL_CHARACTERS = 40, 16, 300
 
 
@@ -45,7 +46,13 @@ def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], layo
         for row in rows
     )
     whole = element("table", element("thead", element("tr", *head)), element("tbody", *lines))
-    return element("div.scroller", whole, tabindex="0", role="group", **{"aria-label": title})
+    return element(
+        "div.scroller" + ".fitted" * (len(header) < _FITTED_COLUMNS),
+        whole,
+        tabindex="0",
+        role="group",
+        **{"aria-label": title},
+    )
 
 
 def bar(length: float, low: float = np.nan, high: float = np.nan) -> Html:
@@ -118,7 +125,7 @@ def _ticks(most: float) -> range:
 
 
 def rows_table(
-    title: str, report: ReportData, rows: pd.DataFrame, extra: dict[str, Sequence[str]]
+    title: str, report: ReportData, rows: pd.DataFrame, extra: Mapping[str, Sequence[str]]
 ) -> Html:
     """Rows of the table: their number, the `extra` columns, and the cells that a page may hold."""
     assert report.reader
