@@ -99,7 +99,7 @@ def search(page, X):
     texts = [str(cell)[: 6 if at % 2 else 2] for at, cell in enumerate(abs(X[:, 0]).round(3))]
     times = [page.evaluate(SEARCH, text) for text in list(dict.fromkeys(texts))[:SEARCHES]]
     figures = " | ".join(f"{ms:.0f} ms" for ms in np.percentile(times, [50, 95, 100]))
-    print(f"| A search, with the pause for further typing | {SEARCHES} searches | | {figures} |")
+    print(f"| A search | {SEARCHES} searches | | {figures} |")
 
 
 if __name__ == "__main__":

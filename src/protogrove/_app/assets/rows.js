@@ -6,7 +6,6 @@ import { revisit } from "./label.js";
 import { act, announce, call, complain, live, state, watch } from "./link.js";
 import { classPicker } from "./picker.js";
 
-const TYPING_PAUSE = 80;
 const SHOWN_GROUPS = 12;
 const NO_FILTER = { text: "", status: null, label: null, group: null, confidence: null };
 const STATUSES = [
@@ -29,7 +28,7 @@ const search = h("input", { type: "search", placeholder: "Words, “a phrase”,
 const screen = h("section.listing");
 let page = null;
 let selected = new Set(); // of keys; or "all", for every row that the query finds
-let latestRequest = 0;
+let [isLoading, wantedStart] = [false, null];
 let editor;
 
 /** Other screens send people here. */
@@ -40,12 +39,8 @@ export function showRows(filter) {
 }
 
 export function rowsScreen() {
-  let timer;
   editor = labelEditor();
-  search.oninput = () => {
-    clearTimeout(timer);
-    timer = setTimeout(() => change({ text: search.value.replace(/[“”]/g, '"') }), TYPING_PAUSE);
-  };
+  search.oninput = () => change({ text: search.value.replace(/[“”]/g, '"') });
   const staleNote = live(
     "p.soft",
     ({ table }) => table?.figures?.isStale,
@@ -91,14 +86,18 @@ function change(changes) {
   selected = new Set();
   if (page) page.start = 0;
   drawFilters();
-  load();
+  load(0);
 }
 
-async function load(start = page?.start ?? 0) {
-  if (screen.hidden || !state.table?.labeller) return;
-  const request = ++latestRequest;
+/** One request at a time. Of those that are asked for meanwhile, only the last is sent and drawn. */
+async function load(start = wantedStart ?? page?.start ?? 0) {
+  wantedStart = isLoading ? start : null;
+  if (isLoading || screen.hidden || !state.table?.labeller) return;
+  isLoading = true;
   const found = await call("find_rows", { query, start }).catch((error) => complain(error.message));
-  if (!found || request !== latestRequest || !state.table?.labeller) return;
+  isLoading = false;
+  if (wantedStart !== null) return load();
+  if (!found || !state.table?.labeller) return;
   [page, screen.dataset.search] = [found, query.text];
   draw();
 }
