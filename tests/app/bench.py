@@ -35,7 +35,7 @@ class Bench:
 
     def audit(self, count):
         """Label so many audit rows by their codes, and return those."""
-        codes = [self.code(at) for at, _ in self.labeller.next_rows("tab", count, "audit")]
+        codes = [self.code(at) for at, *_ in self.labeller.next_rows("tab", count, "audit")]
         self.labeller.answer([Reply(self.key(code), code[:3], True) for code in codes])
         return codes
 

@@ -54,7 +54,10 @@ def test_every_row_is_offered_once_though_another_tab_holds_some(bench):
     while offers := labeller.next_rows("open", 8, None):
         seen += offers
         labeller.answer(
-            [Reply(labeller.pool.keys[at], None if at % 2 else "a", audit) for at, audit in offers]
+            [
+                Reply(labeller.pool.keys[at], None if at % 2 else "a", audit)
+                for at, audit, _ in offers
+            ]
         )
     assert sorted(offer.position for offer in seen) == list(range(90))
     assert 25 <= sum(offer.audit for offer in seen) <= 30
@@ -66,7 +69,7 @@ def test_suggested_rows_show_a_guess_and_neighbors_and_audit_rows_neither(bench)
         bench.label(code, code[:3])
     labeller.guesses = learn(labeller.pool_labels())
     offers = labeller.next_rows("tab", 6, None)
-    assert [at for at, audit in offers if not audit] == labeller.guesses.queue[:4]
+    assert [at for at, audit, _ in offers if not audit] == labeller.guesses.queue[:4]
     for row in cards(SimpleNamespace(ready=labeller, naming=None), offers)["rows"]:
         hints = [row["guess"] and row["guess"][0], *(near["label"] for near in row["neighbors"])]
         assert hints == ([None] if row["audit"] else [row["cells"][0][:3]] * 4)

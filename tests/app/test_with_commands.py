@@ -31,7 +31,7 @@ def test_the_app_goes_on_with_a_round_of_suggest(bench):
         (labeller.pool_labels().marks == "audit").sum(),
     ) == ("kind", {"ash": 2}, 1)
     offers = [
-        (labeller.pool.numbers[at], audit) for at, audit in labeller.next_rows("tab", 3, None)
+        (labeller.pool.numbers[at], audit) for at, audit, _ in labeller.next_rows("tab", 3, None)
     ]
     assert offers == list(zip(table["row"][[1, 2, 4]], [False, False, True]))
 
