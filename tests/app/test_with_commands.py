@@ -31,7 +31,7 @@ def test_the_app_goes_on_with_a_round_of_suggest(bench):
         (labeller.pool_labels().marks == "audit").sum(),
     ) == ("kind", {"ash": 2}, 1)
     offers = [
-        (labeller.pool.numbers[at], audit) for at, audit in labeller.next_rows("tab", 3, None)
+        (labeller.pool.numbers[at], audit) for at, audit, _ in labeller.next_rows("tab", 3, None)
     ]
     assert offers == list(zip(table["row"][[1, 2, 4]], [False, False, True]))
 
@@ -45,7 +45,9 @@ def test_the_commands_and_the_app_go_on_with_an_export(bench, format):
         bench.label(code, label, audit=label == "oak")
     bench.label("ash-3", None)
     bench.label("elm-4", None, audit=True)
+    export_to_label(bench.sheet(), bench.folder / "out", "csv")
     (path,) = export_to_label(bench.sheet(), bench.folder / "out", format).files
+    assert list(path.parent.glob("to-label.*")) == [path]
     assert bench.file.read_bytes() == before
     table = pd.read_csv(path) if format == "csv" else pd.read_excel(path, engine="openpyxl")
     assert table.set_index("code")["suggested"][["oak-2", "ash-3", "elm-4"]].tolist() == [
