@@ -11,8 +11,9 @@ from clustering import UNSEEN, ari, fit
 from common import run, show
 from families import clustering_families, encoded
 from generated import beside_unrelated, structureless
-from sklearn.datasets import make_blobs
+from sklearn.datasets import load_digits, make_blobs, make_moons
 
+from protogrove._geometry.partitions import silhouette
 from protogrove._groups import (
     consensus,
     density,
@@ -30,16 +31,16 @@ MODULES = preparation, graph, density, mixture, consensus, sample, leaves, segme
 OF_THE_VIEWS = {
     consensus: ["RESOLUTIONS", "SMALLEST_SHARES", "CATEGORICAL", "SAME", "P_VALUE"],
     density: ["DIP", "VALLEY", "FEW_DIMENSIONS", "ROWS_A_COLUMN", "WINDOW", "BALL_SHARE"],
-    mixture: ["MIXTURE_COMPONENTS", "FIT_ROWS", "SEEDS", "TOLERANCE"],
+    mixture: ["MIXTURE_COMPONENTS", "FIT_ROWS"],
+}
+OF_THE_GRAPH = {
+    mixture: ["STARTS", "TOLERANCE"],
     graph: ["SPARE_LINKS", "FEWEST_ROWS", "PATCH_ROWS", "CORE_NEIGHBORS"],
     preparation: ["RIDGE", "BLUR", "COMPONENTS", "LEADING"],
 }
-OF_HARD_CASES = {
-    preparation: ["OUTLYING", "MOST_CLUMPS", "CHANCE_DUPLICATES"],
-    sample: ["SAMPLE_ROWS", "SAMPLE_CELLS", "ROWS_A_GROUP", "LARGEST_SAMPLE"],
-    leaves: ["LEAVES", "LVQ_STEPS", "FAR_SHARE"],
+OF_SEGMENTS = {
+    segments: ["LARGEST_SHARE", "NEAR_BEST", "MOST_SEGMENTS", "FINEST", "STABLE", "FOLDS"]
 }
-OF_SEGMENTS = {segments: ["LARGEST_SHARE", "STARTS", "LLOYD_STEPS", "NEAR_BEST", "STABLE", "FOLDS"]}
 
 
 def variants(constants):
@@ -90,9 +91,24 @@ def views(args):
         "no groups": {n: (X, np.zeros(len(X), int)) for n, X in structureless(1).items()},
         "unrelated": beside_unrelated(1, 6),
     }
+    scores = _varied(OF_THE_VIEWS, real | generated, ROWS)
+    allowed = scores.loc["no groups"].mean() >= 0.9
+    print(f"\nCross-validated over sets: {cross_validated(scores.loc[list(real), allowed]):.3f}")
+
+
+def of_the_graph(args):
+    """The same where little can be reused, on 500 rows of up to six sets of each family"""
+    families = {
+        family: dict(list(sets.items())[:: -(-len(sets) // 6)])
+        for family, sets in clustering_families(args.data).items()
+    }
+    _varied(OF_THE_GRAPH, families, 500)
+
+
+def _varied(constants, families, rows):
     cases = {
-        (family, name): (X[:ROWS], y[:ROWS])
-        for family, sets in (real | generated).items()
+        (family, name): (X[:rows], y[:rows])
+        for family, sets in families.items()
         for name, (X, y) in sets.items()
     }
     slow = {
@@ -110,13 +126,11 @@ def views(args):
         patch.object(preparation.Prepared, "of", prepare),
         patch.object(graph.Graph, "communities", remembered(graph.Graph.communities, graph)),
     ):
-        for name in variants(OF_THE_VIEWS):
+        for name in variants(constants):
             table[name] = pd.Series({key: sample_score(*case) for key, case in cases.items()})
             means = table[name].groupby(level=0, sort=False).mean()
             print(f"- {name}:", *(f"{f} {v:.3f};" for f, v in means.items()), flush=True)
-    scores = pd.DataFrame(table)
-    allowed = scores.loc["no groups"].mean() >= 0.9
-    print(f"\nCross-validated over sets: {cross_validated(scores.loc[list(real), allowed]):.3f}")
+    return pd.DataFrame(table)
 
 
 def cross_validated(scores, folds=5, repeats=20):
@@ -138,38 +152,47 @@ def hard_cases(args):
     """The same for the sample and the leaves, on generated rows"""
     rng = np.random.default_rng(UNSEEN)
     X, y = make_blobs(150, centers=10 * np.eye(3), random_state=UNSEEN)
-    copies, rare = X.repeat(10, axis=0), np.arange(200_000) < 200
+    copies, rare = X.repeat(10, axis=0), np.arange(100_000) < 100
     tight = make_blobs(200, 3, centers=20, cluster_std=0.02, random_state=UNSEEN)
-    cases = {
-        "outliers": (np.vstack([X, 30 * rng.normal(size=(6, 3))]), np.append(y, [-1] * 6)),
-        "duplicates": (copies, y.repeat(10)),
-        "near duplicates": (copies + rng.normal(0, 0.02, copies.shape), y.repeat(10)),
-        "20 tight groups": tight,
-        "rare group": (rng.normal(size=(len(rare), 4)) + 5 * rare[:, None], rare * 1),
-        "500 groups": make_blobs(30_000, 8, centers=500, cluster_std=0.7, random_state=UNSEEN),
-    }
-    scores = {
-        name: {case: ari(y, fit(X).labels_) for case, (X, y) in cases.items()}
-        for name in variants(OF_HARD_CASES)
-    }
-    show(pd.DataFrame(scores).T)
+    many = make_blobs(12_000, 8, centers=300, cluster_std=0.7, random_state=UNSEEN)
+    moons = make_moons(30_000, noise=0.12, random_state=UNSEEN)
+    outliers = np.vstack([X, 30 * rng.normal(size=(6, 3))]), np.append(y, [-1] * 6)
+    cases = [
+        (outliers, {preparation: ["OUTLYING"]}),
+        ((copies, y.repeat(10)), {preparation: ["CHANCE_DUPLICATES"]}),
+        (tight, {preparation: ["MOST_CLUMPS"]}),
+        ((rng.normal(size=(len(rare), 4)) + 5 * rare[:, None], rare * 1), {leaves: ["FAR_SHARE"]}),
+        (many, {sample: ["SAMPLE_ROWS", "ROWS_A_GROUP", "LARGEST_SAMPLE"]}),
+        (moons, {sample: ["SAMPLE_CELLS"]}),
+        (load_digits(return_X_y=True), {leaves: ["LEAVES", "LVQ_STEPS"]}),
+    ]
+    for (X, y), constants in cases:
+        for name in variants(constants):
+            print(f"- {name}: {ari(y, fit(X).labels_):.3f}", flush=True)
 
 
 def of_segments(args):
-    """Agreement of four to eight segments when a tenth of the rows are dropped"""
-    tables = {
-        path.stem: encoded(pd.read_csv(path, sep=None, engine="python", encoding="latin-1"))
+    """Four to eight segments, as the means on 500 rows of five tables"""
+    tables = [
+        encoded(pd.read_csv(path, sep=None, engine="python", encoding="latin-1"))
         for path in sorted((args.data / "segments").glob("*.csv"))
-    }
+    ]
 
-    def agreement(X):
-        X = np.random.default_rng(0).permutation(X)[:ROWS]
+    def scores(X):
+        X = np.random.default_rng(0).permutation(X)[:500]
         fewer, asked = X[len(X) // 10 :], {"n_clusters": (4, 8), "min_cluster_size": 0.03}
-        return ari(fit(X, **asked).predict(fewer), fit(fewer, **asked).labels_)
+        model = fit(X, **asked)
+        return {
+            "agreement": ari(model.predict(fewer), fit(fewer, **asked).labels_),
+            "silhouette": silhouette(X, model.labels_),
+            "segments": model.n_clusters_,
+        }
 
-    scores = {name: {n: agreement(X) for n, X in tables.items()} for name in variants(OF_SEGMENTS)}
-    show(pd.DataFrame(scores).T)
+    natural = remembered(consensus.natural_groups)
+    with patch.object(sample, "natural_groups", natural):
+        table = {name: pd.DataFrame(map(scores, tables)).mean() for name in variants(OF_SEGMENTS)}
+    show(pd.DataFrame(table).T)
 
 
 if __name__ == "__main__":
-    run(__doc__, views, hard_cases, of_segments)
+    run(__doc__, views, of_the_graph, hard_cases, of_segments)

@@ -151,20 +151,20 @@ def no_false_groups(args):
         print(f"- {samples.__name__}: {found.count(right)} of {len(found)}", *wrong, sep="; ")
 
 
-def agreements(X, parameters):
+def agreements(X, parameters, dropped=0, n_draws=1):
+    """Of a fit with others that have another seed and order, less a share of the rows."""
     rng, first = np.random.default_rng(0), fit(X, **parameters)
-    order = rng.permutation(len(X))
-    others = {"another seed and order": order, "and a tenth fewer rows": order[len(X) // 10 :]}
-    return {
-        name: adjusted_rand_score(first.labels_[rows], fit(X[rows], 1, **parameters).labels_)
-        for name, rows in others.items()
-    }
+    draws = (rng.permutation(len(X))[int(dropped * len(X)) :] for _ in range(n_draws))
+    return [
+        adjusted_rand_score(first.labels_[rows], fit(X[rows], 1, **parameters).labels_)
+        for rows in draws
+    ]
 
 
 def steady(args):
     """Agreement between two fits, on the real family"""
     jobs = [(X, {}) for X, _ in clustering_families(args.data)["real"].values()]
-    show(pd.DataFrame(on_all_cores(agreements, jobs)).mean().to_frame("mean"))
+    show(pd.DataFrame(on_all_cores(agreements, jobs), columns=["ARI"]).describe())
 
 
 def segment_scores(path):
@@ -179,7 +179,9 @@ def segment_scores(path):
         "largest": shares.max(),
         "silhouette": silhouette_score(X, labels, sample_size=3_000, random_state=0),
         "of k-means": silhouette_score(X, theirs, sample_size=3_000, random_state=0),
-    } | agreements(X, asked)
+        "with a tenth fewer rows": np.mean(fewer := agreements(X, asked, 0.1, 4)),
+        "the lowest of four": min(fewer),
+    }
 
 
 def segments(args):

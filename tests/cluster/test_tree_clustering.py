@@ -90,6 +90,15 @@ def test_categories_that_depend_on_each_other_make_groups():
     assert adjusted_rand_score(y, fit(np.eye(3)[answers].reshape(600, -1)).labels_) > 0.9
 
 
+@pytest.mark.parametrize("n_categories", [1, 2])
+@pytest.mark.parametrize("count", [2, 3, 4, 5])
+def test_clear_groups_are_not_cut_along_an_unrelated_column(count, n_categories):
+    rng, y = np.random.default_rng(0), np.arange(300) % count
+    numbers = np.column_stack([y[:, None] + rng.normal(0, 0.14, (300, 2)), rng.random(300)])
+    X = np.hstack([scale(numbers), *[np.eye(count)[y]] * n_categories])
+    assert adjusted_rand_score(y, fit(X).labels_) > 0.99
+
+
 def test_two_groups_that_touch_stay_apart_among_many():
     rng, y = np.random.default_rng(0), np.arange(6_000) % 80
     centers = 20 * rng.normal(size=(40, 8)).repeat(2, axis=0)

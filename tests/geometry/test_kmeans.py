@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
 
-from protogrove._geometry.kmeans import kmeans, lloyd, polish
+from protogrove._geometry.kmeans import greedy_seeds, kmeans, lloyd, polish
 
 
 def error(X, points):
@@ -16,6 +16,18 @@ def test_a_lloyd_step_worked_by_hand():
     points, scatter = lloyd(np.float32([[0], [2], [10], [14]]), np.float32([[3], [9]]), 1)
     assert_allclose(points, [[1], [12]])
     assert scatter == pytest.approx(1 + 1 + 4 + 4)
+
+
+def test_rows_pull_by_their_weight_unless_a_fixed_center_is_nearer():
+    X = np.float32([[0], [4], [10]])
+    points, _ = lloyd(X, np.float32([[2]]), 1, np.array([3.0, 1, 1]), fixed=(X[:, 0] - 11) ** 2)
+    assert_allclose(points, [[1]])
+
+
+def test_greedy_seeds_go_where_no_fixed_center_is():
+    X = np.float32(np.repeat([-10, 0, 10], 5))[:, None]
+    found = greedy_seeds(X, 2, np.random.default_rng(0), 4, fixed=(X[:, 0] - 10) ** 2)
+    assert sorted(found[:, 0]) == [-10, 0]
 
 
 def test_relocation_leaves_a_minimum_that_lloyds_steps_cannot():

@@ -13,7 +13,7 @@ from .._core.estimator import PrototypeEstimator, PrototypeState
 from .._core.records import ABOVE_ZERO, Floats, Integers, Parts, require
 from .._kernels.moments import Moments
 from .._kernels.nearest import Codebook
-from .._rows.source import ArrayRows, Block, Rows, total
+from .._rows.source import ArrayRows, Rows, total
 from .._tree.tree import Tree
 from .view import ClustererView
 
@@ -77,25 +77,3 @@ def nearest_of(prototypes: np.ndarray) -> Assign:
 def moments_of(rows: Rows, assign: Assign, prototypes: np.ndarray) -> Moments:
     """The moments of each prototype's rows."""
     return total(rows, lambda block: Moments.of(block.X, block.weight, assign(block.X), prototypes))
-
-
-def moments_and_labels(
-    rows: Rows, assign: Assign, prototypes: np.ndarray
-) -> tuple[Moments, np.ndarray | None]:
-    """The moments of each prototype's rows and, for rows in memory, each row's prototype."""
-    owners = np.empty(rows.n_rows, np.intp) if isinstance(rows, ArrayRows) else None
-    moments, filled = None, 0
-    for part, owner in rows.map(partial(_count, assign, prototypes, owners is not None)):
-        moments = part if moments is None else moments + part
-        if owners is not None:
-            owners[filled : filled + len(owner)] = owner
-            filled += len(owner)
-    assert moments is not None
-    return moments, owners
-
-
-def _count(
-    assign: Assign, prototypes: np.ndarray, keep_owners: bool, block: Block
-) -> tuple[Moments, np.ndarray]:
-    owner = assign(block.X)
-    return Moments.of(block.X, block.weight, owner, prototypes), owner if keep_owners else owner[:0]

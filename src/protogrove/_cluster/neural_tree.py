@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from .._core import parameters
 from .._core.records import Floats, Inner, Record, Value, is_count
+from .._geometry.assignment import assigned
 from .._kernels.branch import descend
 from .._kernels.frame import Frame
 from .._rows.source import ArrayRows, Block, Rows
@@ -17,7 +18,7 @@ from .._tree.growth import EPOCH_ROWS, Grower, Rules
 from .._tree.nodes import flatten, from_tree, synthetic_rows, to_tree
 from .._tree.outliers import without_outliers
 from .._tree.tree import Tree
-from .base import Assign, Clusterer, TreeState, moments_and_labels
+from .base import Assign, Clusterer, TreeState
 from .view import ClustererView
 
 _SAMPLE_CELLS = 4_000_000
@@ -89,8 +90,8 @@ class NeuralTree(Clusterer):
             nodes, parent, position = flatten(root)
             position = frame.leave(position)
             n_leaves = len(root.leaves())
-            assign = partial(descend, parent=parent, position=position)
-            moments, labels = moments_and_labels(rows, assign, position[:n_leaves])
+            task = partial(_descended, parent, position)
+            moments, labels, _ = assigned(rows, task, position[:n_leaves])
             if moments.weight.all():
                 break
             nodes[int(moments.weight.argmin())].remove()
@@ -104,3 +105,9 @@ class NeuralTree(Clusterer):
 
     def _assigner(self) -> Assign:
         return partial(descend, parent=self.tree_.parent, position=self.tree_.prototype)
+
+
+def _descended(
+    parent: np.ndarray, position: np.ndarray, block: Block
+) -> tuple[np.ndarray, np.ndarray]:
+    return descend(block.X, parent, position), np.empty(0)

@@ -1,6 +1,7 @@
 """k-means: seeding, Lloyd's algorithm, and relocation of the least useful centers.
 
-X is C-ordered float32 of moderate size, as `Frame.enter` returns it.
+X is C-ordered float32 of moderate size, as `Frame.enter` returns it. Where rows may have a
+`weight`, `fixed` is each row's squared distance to the nearest of some centers that do not move.
 """
 
 import numpy as np
@@ -10,6 +11,7 @@ from .._kernels.nearest import nearest, neighbors
 
 # A relocated point lands this far along the way from its new neighbor to one of that one's rows.
 _LANDING = 0.7
+_FIRST_STEPS = 5
 
 
 def kmeans(
@@ -18,14 +20,13 @@ def kmeans(
     rng: np.random.Generator,
     *,
     starts: int = 1,
-    steps: int = 5,
     rounds: int = 0,
 ) -> np.ndarray:
     """Return `count` centers, or one for each distinct row, none of them without rows.
 
-    Each start gets `steps` of Lloyd's algorithm, and the best then gets `rounds` of relocation.
+    Each start gets a few of Lloyd's steps, and the best then gets `rounds` of relocation.
     """
-    runs = (lloyd(X, seeds(X, count, rng), steps) for _ in range(starts))
+    runs = (lloyd(X, seeds(X, count, rng), _FIRST_STEPS) for _ in range(starts))
     return polish(X, min(runs, key=lambda run: run[1])[0], rng, rounds)
 
 
@@ -41,6 +42,29 @@ def seeds(X: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
         draws = rng.random(min(len(chosen) // 16 + 1, count - len(chosen))) * reach[-1]
         new = np.unique(np.searchsorted(reach, draws, "right"))
         chosen, squared = np.append(chosen, new), np.minimum(squared, nearest(X, X[new]).squared)
+    return X[chosen]
+
+
+def greedy_seeds(
+    X: np.ndarray,
+    count: int,
+    rng: np.random.Generator,
+    n_trials: int,
+    weight: np.ndarray | None = None,
+    fixed: np.ndarray | None = None,
+) -> np.ndarray:
+    """Greedy k-means++, for centered rows: each seed is the best of `n_trials` draws."""
+    weight = np.ones(len(X)) if weight is None else weight
+    lengths = np.einsum("ij,ij->i", X, X)
+    squared = np.full(len(X), 4 * lengths.max()) if fixed is None else fixed
+    chosen = []
+    for _ in range(count):
+        edges = np.cumsum(weight * squared)
+        trials = np.searchsorted(edges, rng.random(n_trials) * edges[-1])
+        after = (lengths[trials, None] + lengths - 2 * (X @ X[trials].T).T).clip(0, squared)
+        best = (after @ weight).argmin()
+        chosen.append(trials[best])
+        squared = after[best]
     return X[chosen]
 
 
@@ -64,10 +88,18 @@ def polish(X: np.ndarray, points: np.ndarray, rng: np.random.Generator, rounds: 
     return points[np.unique(nearest(X, points).prototype)]
 
 
-def lloyd(X: np.ndarray, points: np.ndarray, steps: int) -> tuple[np.ndarray, float]:
+def lloyd(
+    X: np.ndarray,
+    points: np.ndarray,
+    steps: int,
+    weight: np.ndarray | None = None,
+    fixed: np.ndarray | None = None,
+) -> tuple[np.ndarray, float]:
     """Move each point to the mean of its rows, up to `steps` times. Returns the error too."""
     for _ in range(steps):
-        moments = Moments.of(X, None, nearest(X, points).prototype, points)
+        owner, squared = nearest(X, points)
+        won = weight if fixed is None else (squared <= fixed) * (1.0 if weight is None else weight)
+        moments = Moments.of(X, won, owner, points)
         points, before = (points + moments.shift).astype(np.float32), points
         if np.array_equal(points, before):
             break

@@ -13,7 +13,8 @@ from .graph import FEWEST_ROWS, Graph
 from .mixture import FIT_ROWS, copula_p_value, gaussian_mixture, kmeans_labels, leading
 from .preparation import COMPONENTS
 
-RESOLUTIONS = (0.2, 0.5, 1.25, 3, 8, 20)  # of modularity
+# Of modularity. Any positive one cuts a long group, so 0 gives the graph's connected components.
+RESOLUTIONS = (0.2, 0.5, 1.25, 3, 8, 20, 0)
 SMALLEST_SHARES = (0.02, 0.005)  # of the rows, for a cluster of HDBSCAN
 CATEGORICAL = 0.15  # With this share of the variance in categories, density is not consulted.
 SAME = 0.97  # If valleys and modularity agree this well, no other view is run.

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._geometry.assignment import assigned
 from .._geometry.kmeans import lloyd, means_of, seeds
 from .._kernels.frame import Frame
 from .._kernels.moments import Moments
 from .._kernels.nearest import Codebook, nearest, neighbors
-from .._rows.source import ArrayRows, Block, Rows
+from .._rows.source import Block, Rows
 from .density import merged_patches
 from .graph import FEWEST_ROWS
 from .mixture import FIT_ROWS
@@ -105,32 +106,24 @@ class Counted(NamedTuple):
 
 def counted(rows: Rows, leaves: Leaves, reach: np.ndarray | None = None) -> Counted:
     """Assign all rows to leaves in the units of X, and drop the leaves that get none."""
-    owners = np.empty(rows.n_rows, np.intp) if isinstance(rows, ArrayRows) else None
     limit = np.full(len(leaves.group), np.inf) if reach is None else reach**2
     stride = int(np.ceil(rows.n_rows * FAR_SHARE / FIT_ROWS))
-    count = partial(_count, Codebook(leaves.prototype), limit, stride, owners is not None)
-    moments, far, filled = None, [], 0
-    for part, owner, beyond in rows.map(count):
-        moments = part if moments is None else moments + part
-        far.append(beyond)
-        if owners is not None:
-            owners[filled : filled + len(owner)] = owner
-            filled += len(owner)
-    assert moments is not None
+    codebook = Codebook(leaves.prototype)
+    task = partial(_owners_and_far_rows, codebook, limit, stride)
+    moments, owners, far = assigned(rows, task, codebook.prototypes)
     if not (has_rows := moments.weight > 0).all():
-        return counted(rows, leaves.take(has_rows))._replace(far=np.concatenate(far))
-    return Counted(leaves, moments, owners, np.concatenate(far))
+        return counted(rows, leaves.take(has_rows))._replace(far=far)
+    return Counted(leaves, moments, owners, far)
 
 
-def _count(
-    codebook: Codebook, limit: np.ndarray, stride: int, keep_owners: bool, block: Block
-) -> tuple[Moments, np.ndarray, np.ndarray]:
+def _owners_and_far_rows(
+    codebook: Codebook, limit: np.ndarray, stride: int, block: Block
+) -> tuple[np.ndarray, np.ndarray]:
     owner, squared = codebook.nearest(block.X)
     is_far = (squared > limit[owner]) & (block.weight is None or block.weight > 0)
     # A chunk may hold fewer far rows than one stride, so each starts at an index of its own.
     far = np.flatnonzero(is_far)[zlib.crc32(block.X[-1].tobytes()) % stride :: stride]
-    moments = Moments.of(block.X, block.weight, owner, codebook.prototypes)
-    return moments, owner if keep_owners else owner[:0], block.X[far]
+    return owner, block.X[far]
 
 
 def with_rare_groups(

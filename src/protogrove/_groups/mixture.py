@@ -12,7 +12,7 @@ from .._kernels.nearest import nearest
 
 MIXTURE_COMPONENTS = 6  # the principal components that a mixture is fitted on
 FIT_ROWS = 2_000  # Mixtures and k-means are fitted on this many rows, and then assign all.
-SEEDS = 16  # that all starts of k-means draw together, if there are several
+STARTS = 16  # of k-means for segments. A view, which tries many k, gets this many over k.
 TOLERANCE = 1e-3  # EM's least gain a row, and the least variance as a share of the mean
 
 
@@ -30,7 +30,7 @@ def leading(X: np.ndarray) -> np.ndarray:
 def kmeans_labels(X: np.ndarray, count: int) -> np.ndarray:
     """With few centers, relocation cannot mend a bad start, so there are more starts."""
     X, rng = np.ascontiguousarray(X, np.float32), np.random.default_rng(0)
-    centers = kmeans(X[:FIT_ROWS], count, rng, starts=max(SEEDS // count, 1), rounds=2)
+    centers = kmeans(X[:FIT_ROWS], count, rng, starts=max(STARTS // count, 1), rounds=2)
     return nearest(X, centers).prototype
 
 

@@ -158,10 +158,16 @@ def regressed(X: np.ndarray, categories: list[list[int]], rng: np.random.Generat
     variance = covariance.diagonal()
     precision = np.linalg.inv(covariance + np.diag(np.where(variance > 0, RIDGE * variance, 1)))
     result, blur, projected = X.copy(), BLUR / np.sqrt(len(categories)), centered @ precision
+    is_discrete = _n_values(X) <= len(X) / 2
+    is_discrete[np.concatenate(categories)] = True
+    from_discrete = centered[:, is_discrete] @ precision[is_discrete]
     for own in categories:
-        residual = projected[:, own] @ np.linalg.inv(precision[np.ix_(own, own)])
+        inverse = np.linalg.inv(precision[np.ix_(own, own)])
+        residual = projected[:, own] @ inverse
         fitted = centered[:, own] - residual
-        noise = np.minimum(blur * residual.std(axis=0), 2 * fitted.std(axis=0))
+        # Only discrete columns make steps in the fit. More noise would blur true groups.
+        steps = centered[:, own] - from_discrete[:, own] @ inverse
+        noise = np.minimum(blur * residual.std(axis=0), 2 * steps.std(axis=0))
         result[:, own] = fitted + noise * rng.normal(size=fitted.shape)
     return result
 

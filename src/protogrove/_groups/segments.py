@@ -13,12 +13,10 @@ from .._kernels.nearest import nearest
 from .._tree.tree import Tree
 from .._tree.ward import ward_tree
 from .graph import Graph
-from .mixture import FIT_ROWS
+from .mixture import FIT_ROWS, STARTS
 from .sample import Sample
 
 LARGEST_SHARE = 0.7  # A segment with more of the rows is of little use.
-STARTS = 16  # of k-means
-LLOYD_STEPS = 20
 NEAR_BEST = 0.9  # Silhouettes this close to the best differ by chance.
 MOST_SEGMENTS = 32  # For more, a cut of the tree is as good as k-means, and much faster.
 FINEST = 10  # With no range given, divisions into up to this many clusters are compared.
@@ -119,10 +117,8 @@ def segments(X: np.ndarray, count: int, least: float) -> np.ndarray:
         return count - len(centers) + _misfits(np.bincount(owner), least), squared.sum()
 
     # Relocation finds the least error, but may spend a segment on a few far rows.
-    starts = [
-        kmeans(few, count, rng, steps=LLOYD_STEPS // 2, rounds=2 * (n % 2)) for n in range(STARTS)
-    ]
-    best = lloyd(X, min(starts, key=faults), LLOYD_STEPS)[0]
+    starts = [kmeans(few, count, rng, rounds=2 * (n % 2)) for n in range(STARTS)]
+    best = lloyd(X, min(starts, key=faults), len(X))[0]  # until no center moves
     return np.unique(nearest(X, best).prototype, return_inverse=True)[1]
 
 

@@ -8,10 +8,11 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.metrics.pairwise import euclidean_distances
 
 from ..._geometry.components import narrowed
+from ..._geometry.kmeans import greedy_seeds, lloyd
 from ..._geometry.neighbors import nearest_others
 from ..._kernels.flow import flow
+from ..._kernels.nearest import nearest
 from ..._rows.labels import duplicate_groups
-from .kmeans import kmeans
 
 N_NEIGHBORS = 10
 MAX_DIMENSIONS = 128
@@ -85,11 +86,12 @@ class Cells(NamedTuple):
     @classmethod
     def of(cls, graph: Graph, rng: np.random.Generator) -> Self:
         count = int(np.sqrt(len(graph.points)))
-        nearest = kmeans(graph.points, count, rng, n_steps=3, n_trials=4).labels
+        centers = lloyd(graph.points, greedy_seeds(graph.points, count, rng, n_trials=4), 2)[0]
+        owner = nearest(graph.points, centers).prototype
         # No cell spans two components of the graph, unless one of them is tiny.
         component = connected_components(graph.affinity, directed=False)[1]
         component[np.bincount(component)[component] < count / 2] = np.bincount(component).argmax()
-        cell = np.unique(component * count + nearest, return_inverse=True)[1]
+        cell = np.unique(component * count + owner, return_inverse=True)[1]
         members = csr_array((np.ones(len(cell)), (cell, np.arange(len(cell)))))
         links = (members @ graph.affinity @ members.T).toarray()
         volume = links.sum(axis=1)

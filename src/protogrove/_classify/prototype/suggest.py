@@ -10,13 +10,13 @@ from sklearn.utils.validation import check_array
 
 from ..._core import parameters
 from ..._core.estimator import Seed, advice_on_raw_tables
+from ..._geometry.kmeans import greedy_seeds, lloyd
 from ..._kernels.nearest import nearest
 from ..._rows import labels
 from ..._rows.sampling import subset, with_labels
 from ..._rows.source import FLOATS
 from ..._rows.threads import serial_blas
 from .graph import MIN_CLUSTER_ROWS, Cells, Graph
-from .kmeans import kmeans
 from .preprocessing import Reduction, best_scaling, candidate_scalings, weighted_scaling
 from .pseudo_labels import pseudo_labels
 
@@ -88,10 +88,17 @@ def _representatives(
     X: np.ndarray, labelled: np.ndarray, weight: np.ndarray, count: int, rng: np.random.Generator
 ) -> np.ndarray:
     """Rows at the centers of a weighted k-means, in which labelled rows are fixed centers."""
-    fixed = nearest(X, X[labelled]).squared if labelled.any() else None
+    beyond_all = np.full(len(X), 4 * np.einsum("ij,ij->i", X, X).max())
+    fixed = nearest(X, X[labelled]).squared if labelled.any() else beyond_all
     starts = int(np.clip(30 / np.sqrt(count), 1, 10))  # Few centers depend most on their start.
-    found = [kmeans(X, count, rng, 10, weight, fixed) for _ in range(starts)]
-    centers, _, gain = max(found, key=lambda one: one.gain.sum())
+
+    def run() -> tuple[np.ndarray, np.ndarray]:
+        """Centers, and by how much each lowers the squared error."""
+        centers = lloyd(X, greedy_seeds(X, count, rng, 8, weight, fixed), 10, weight, fixed)[0]
+        owner, squared = nearest(X, centers)
+        return centers, np.bincount(owner, weight * (fixed - squared).clip(min=0), count)
+
+    centers, gain = max((run() for _ in range(starts)), key=lambda found: found[1].sum())
     free, chosen = ~labelled, []
     for center in centers[np.argsort(-gain, kind="stable")]:
         chosen.append(_nearest_row(X, center, free))
