@@ -91,7 +91,7 @@ def polish(X: np.ndarray, points: np.ndarray, rng: np.random.Generator, rounds: 
 def lloyd(
     X: np.ndarray,
     points: np.ndarray,
-    steps: int,
+    steps: int = 300,
     weight: np.ndarray | None = None,
     fixed: np.ndarray | None = None,
 ) -> tuple[np.ndarray, float]:

@@ -118,7 +118,7 @@ def segments(X: np.ndarray, count: int, least: float) -> np.ndarray:
 
     # Relocation finds the least error, but may spend a segment on a few far rows.
     starts = [kmeans(few, count, rng, rounds=2 * (n % 2)) for n in range(STARTS)]
-    best = lloyd(X, min(starts, key=faults), len(X))[0]  # until no center moves
+    best = lloyd(X, min(starts, key=faults))[0]
     return np.unique(nearest(X, best).prototype, return_inverse=True)[1]
 
 
