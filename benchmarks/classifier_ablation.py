@@ -43,7 +43,7 @@ OF_TRAINING = {
     "Training of the metric": patch.object(
         mixture, "LEARNING_RATES", mixture.LEARNING_RATES * [0, 1, 1, 1]
     ),
-    "The model with few prototypes": patch.multiple(training, SPARSE=4.0, SPARSE_NOISE=1),
+    "The model with few prototypes": patch.multiple(training, FEW_PROTOTYPES=4.0, SMOOTH_NOISE=1),
 }
 
 

@@ -77,7 +77,7 @@ def intervals(X, model, truth):
         design = Design(audit, checked >= 0, y < 0, int(np.sum(y < 0)))
         final = Decisions.of(model.probabilities()[y < 0], None)
         sizes = np.bincount(y[y >= 0], minlength=count)
-        found = evaluate(model, X, y, sizes, design, final, 0, progress=False).shares
+        found = evaluate(model, X, y, sizes, design, final, 0, with_curve=False).shares
         true = np.bincount(truth[y < 0], minlength=count) / design.n_population
         shares.append(np.mean((found.low <= true) & (true <= found.high)))
         stated = DraftQuality("", np.arange(count), model.drafts, y, y, design).accuracy

@@ -49,7 +49,7 @@ def one_run(X, truth, seed, copies):
     model, counts = pg.PrototypeClassifier(random_state=seed, n_jobs=1), np.bincount(y[y >= 0])
     final = Decisions.of(model.fit(X, y).predict_proba(X[blank]), None)
     design = Design(audit, np.zeros_like(audit), blank, int(blank.sum()))
-    found = evaluate(model, X, y, counts, design, final, seed, progress=False)
+    found = evaluate(model, X, y, counts, design, final, seed, with_curve=False)
     right, confidence = final.chosen.argmax(axis=1) == truth[blank], final.confidence.round(4)
     # The looks take the first rows of the whole audit, each as its fold predicted it.
     order = np.random.default_rng(seed).permutation(np.flatnonzero(found.scored))

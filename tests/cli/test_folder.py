@@ -99,7 +99,7 @@ from pathlib import Path
 from protogrove._results.folder import open_folder
 
 with open_folder(Path("out"), ["labels.csv"], [], False) as folder:
-    (folder.drafts / "labels.csv").write_text("half")
+    (folder.staging / "labels.csv").write_text("half")
     print(flush=True)
     sys.stdin.read()
 """

@@ -89,7 +89,7 @@ def name(path: Path, file: Path, rows: Path | None, settings: Settings) -> None:
         files = _name_rows(model, rows, replace(settings, out=out, options=Options()), [file])
     else:
         with open_folder(out, [MODEL], [file], settings.force) as folder:
-            save(model, folder.drafts / MODEL)
+            save(model, folder.staging / MODEL)
             files = folder.publish([MODEL]).files
     names = dict(zip(map(str, numbers), notes_of(estimator_of(model)).names or []))
     unnamed, written = (
@@ -172,7 +172,7 @@ def _run(
         # The system's folder of temporary files may lie in memory.
         options = replace(settings.options, client=stack.enter_context(_client(settings)))
         stack.callback(setattr, tempfile, "tempdir", tempfile.tempdir)
-        tempfile.tempdir = str(folder.drafts)
+        tempfile.tempdir = str(folder.staging)
         result = function(table, **asked, **options.keywords())
         saved = result.save(folder, format=settings.format)
         return result, saved

@@ -85,7 +85,7 @@ class Keywords:
         if not (inside.any() and rest.any() and self._focus.size):
             return []
         own, other = (self._holders @ side.astype(np.float32) for side in (inside, rest))
-        size, n_rest, repeated = np.count_nonzero(inside), np.count_nonzero(rest), own > 1
+        size, n_rest, repeated = int(inside.sum()), int(rest.sum()), own > 1
         scores = np.zeros(len(own))
         scores[repeated] = _scores(own[repeated], size, other[repeated], n_rest)
         merit = scores * self._focus**2

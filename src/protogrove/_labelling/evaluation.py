@@ -222,7 +222,7 @@ class Evaluation:
 
 
 class Design(NamedTuple):
-    """How the rows came to be labelled. The arrays are masks."""
+    """How the rows came to be labelled. The first three are masks."""
 
     audit: np.ndarray
     recent: np.ndarray  # the last round's suggested rows
@@ -239,11 +239,11 @@ def evaluate(
     design: Design,
     final: Decisions,
     seed: int,
-    progress: bool = True,
+    with_curve: bool = True,
 ) -> Evaluation:
     """`final` is what the model, fitted on all labels, says of the unlabelled rows of X.
 
-    Without `progress`, it spares the fits that only say whether to go on.
+    Without `with_curve`, it spares the fits that only say whether to go on.
     """
     rng, labelled = np.random.default_rng(seed), is_labelled(y)
     rows = np.flatnonzero(labelled)
@@ -271,10 +271,10 @@ def evaluate(
     found = replace(found, shares=_shares(found, mean) if mean else None)
     assert found.accuracy
     found = replace(found, curve=[(len(rows), found.accuracy.share)])
-    if labelled.all() or len(rows) >= MANY_LABELS or not progress:
+    if labelled.all() or len(rows) >= MANY_LABELS or not with_curve:
         return found
     quarters, recent = split(np.arange(len(rows)), 4), rows[design.recent[rows]]
-    return _with_progress(found, hold_out, quarters, recent, np.flatnonzero(~labelled), final)
+    return _with_learning_curve(found, hold_out, quarters, recent, np.flatnonzero(~labelled), final)
 
 
 def _shares(found: Evaluation, mean: MeanPrediction) -> Estimate:
@@ -319,7 +319,7 @@ def _folds(
     return [rows[fold == number] for number in range(min(count, len(first)))]
 
 
-def _with_progress(
+def _with_learning_curve(
     found: Evaluation,
     hold_out: HidesLabels,
     quarters: list[np.ndarray],

@@ -17,7 +17,7 @@ from .._core.errors import Option, OptionError
 from .._core.progress import track
 from .formats import FORMATS
 
-LEDGER, _LOCK, _DRAFTS = ".protogrove.json", ".protogrove.lock", ".drafts"
+LEDGER, _LOCK, _STAGING = ".protogrove.json", ".protogrove.lock", ".drafts"
 _LEDGER_VERSION = 1
 _FOLDER = Option("folder")
 
@@ -57,29 +57,29 @@ class Ledger:
 
 
 class ResultsFolder:
-    """A locked folder. Files are written to `drafts`, and `publish` moves them into place."""
+    """A locked folder. Files are written to `staging`, and `publish` moves them into place."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.drafts = path, path / _DRAFTS
+        self.path, self.staging = path, path / _STAGING
 
     def publish(self, names: Sequence[str], target: str | None = None) -> Saved:
         """`target` goes into the ledger."""
         before, digests = Ledger.of(self.path), {}
         for name in track(names, "Saving"):
             # A full disk may show only now, before any file moves.
-            with (self.drafts / name).open("rb+") as file:
+            with (self.staging / name).open("rb+") as file:
                 os.fsync(file.fileno())
-            digests[name] = _digest(self.drafts / name)
-        Ledger(before.digests | digests, target or before.target).write(self.drafts)
+            digests[name] = _digest(self.staging / name)
+        Ledger(before.digests | digests, target or before.target).write(self.staging)
         kept = {
             path: _unused_name(path)
             for name, new in digests.items()
             if before.may_be_edited(path := self.path / name) and _digest(path) != new
         }
-        # An edited file is never among the drafts, which the next run would clear after a kill.
+        # An edited file is never in `staging`, which the next run would clear after a kill.
         self._move_into_place(
             {
-                self.path / name: kept.get(self.path / name, self.drafts / f"{name}.earlier")
+                self.path / name: kept.get(self.path / name, self.staging / f"{name}.earlier")
                 for name in [*sorted(names), LEDGER]
             }
         )
@@ -91,10 +91,10 @@ class ResultsFolder:
                 if path.exists():
                     _duplicate(path, backup)
             for path in backups:
-                _replace(self.drafts / path.name, path)
+                _replace(self.staging / path.name, path)
         except BaseException:
             for path, backup in backups.items():
-                if (self.drafts / path.name).exists():
+                if (self.staging / path.name).exists():
                     backup.unlink(missing_ok=True)
                 elif backup.exists():
                     backup.replace(path)
@@ -119,14 +119,14 @@ def open_folder(
         for name in names:
             _check_replaceable(path / name, force)
         folder = ResultsFolder(path)
-        for stale in [folder.drafts, *path.glob(f"{_DRAFTS}-{'?' * 8}")]:  # of killed runs
+        for stale in [folder.staging, *path.glob(f"{_STAGING}-{'?' * 8}")]:  # of killed runs
             shutil.rmtree(stale, ignore_errors=True)
         try:
             # Not by `tempfile`, whose private folders pass their permissions on to their files.
-            folder.drafts.mkdir()
+            folder.staging.mkdir()
             yield folder
         finally:
-            shutil.rmtree(folder.drafts, ignore_errors=True)
+            shutil.rmtree(folder.staging, ignore_errors=True)
 
 
 def check_outside(path: Path, inputs: Sequence[Path]) -> None:

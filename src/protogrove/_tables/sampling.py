@@ -18,7 +18,7 @@ _DRAW = np.dtype([("key", float), ("labelled", bool), ("early", bool)])
 class TableSample(NamedTuple):
     n_rows: int
     n_chunks: int
-    rows: pd.DataFrame  # the user's own cells, in the order of the file
+    rows: pd.DataFrame  # the user's own cells; the index gives their order in the file
     draws: np.ndarray  # one for each of those rows
     fair: np.ndarray  # which were drawn at random; the others are kept for their labels
 

@@ -18,6 +18,8 @@ from .._tables import names
 from .._tables.target import label_cells
 from .dataset import Dataset
 
+CONFIDENCE_DECIMALS = 4  # Acceptance goes by the figure that the table shows.
+
 
 @dataclass(frozen=True, eq=False)
 class ClassifiedRows:
@@ -42,7 +44,8 @@ class ClassifiedRows:
 
     @cached_property
     def confidence(self) -> np.ndarray:
-        return np.where(self.usable, self.decisions.belief_in(self.labels), np.nan).round(4)
+        belief = np.where(self.usable, self.decisions.belief_in(self.labels), np.nan)
+        return belief.round(CONFIDENCE_DECIMALS)
 
     def columns(self) -> dict[str, pa.Array]:
         texts = label_cells(self.labels, self.classes, self.decisions.multilabel)

@@ -235,10 +235,10 @@ class ClusterResult(Result):
             printer.heading("Since the earlier model")
             printer.sentences(change_sentences(self._earlier.changes))
 
-    def _write_others(self, drafts: Path, table_file: str) -> None:
-        write_csv([self.profile], drafts / PROFILE)
-        (drafts / REPORT).write_bytes(self.report.encode())
-        save(self.model, drafts / MODEL)
+    def _write_others(self, staging: Path, table_file: str) -> None:
+        write_csv([self.profile], staging / PROFILE)
+        (staging / REPORT).write_bytes(self.report.encode())
+        save(self.model, staging / MODEL)
 
 
 class _Totals:

@@ -150,13 +150,15 @@ class Dataset:
     def training_rows(self) -> Iterator[Rows]:
         """In memory if that is small, and otherwise read again whenever they are needed.
 
-        The features of a file wait in a temporary file, unless they take much more room than it.
+        With no target, a file's features wait in a temporary file, unless they are far larger.
         """
         if self.target and self.target.multilabel:  # The sample holds the labelled rows.
             yield ArrayRows(self.encode(self.sample.rows).block, None)
         elif not self.options.client and self.n_rows * self.encoding.width <= IN_MEMORY_CELLS:
             yield ArrayRows(self._whole(), None)
-        elif self.table.path and self.encoding.width <= 2 * len(self.table.names):
+        elif (
+            self.table.path and not self.target and self.encoding.width <= 2 * len(self.table.names)
+        ):
             with TemporaryFile() as scratch:
                 yield self._streamed(scratch)
         else:
@@ -185,7 +187,7 @@ class Dataset:
 
         reservoir = self.encode(self.sample.rows).block
         unusable = len(self.sample.rows) - len(reservoir.X)
-        again = Spill(blocks, scratch).blocks if scratch and not self.target else blocks
+        again = Spill(blocks, scratch).blocks if scratch else blocks
         return StreamedRows(reservoir, self.n_rows - unusable, again, self._block_map)
 
 

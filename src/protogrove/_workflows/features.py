@@ -189,6 +189,7 @@ def _in_canonical_order(
     labels = target.codes(rows).reshape(len(rows), -1).T
     order = np.lexsort((pd.util.hash_array(rounds.marks(rows)), *labels, hashes))
     draws = sample.draws[order]
+    # Keys stay in place, so a row's key depends on its hash and not on the file's order.
     draws["key"] = sample.draws["key"]
     return sample._replace(rows=rows.iloc[order], draws=draws)
 

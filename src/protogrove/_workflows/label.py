@@ -38,7 +38,7 @@ from .._summary.printer import Printer
 from .._tables import names
 from .._tables.output import write_csv
 from .._tables.own import AUDIT_MARKS
-from .classes import ClassifiedRows, classified
+from .classes import CONFIDENCE_DECIMALS, ClassifiedRows, classified
 from .dataset import as_table
 from .features import fit_dataset, target_of
 from .labelled_sample import LabelledSample
@@ -172,7 +172,8 @@ class LabelResult(Result):
         if self.dataset.options.find is not None:
             self._diagnostics = replace(self._diagnostics, search=search_of(self.dataset))
         # On the sample's unlabelled rows that the audit stands for
-        self._confidence = final.confidence[sample.population[~is_labelled(sample.y)]].round(4)
+        inside = sample.population[~is_labelled(sample.y)]
+        self._confidence = final.confidence[inside].round(CONFIDENCE_DECIMALS)
         self._rule = self.acceptance(level) if level else None
 
     @cached_property
@@ -231,6 +232,7 @@ class LabelResult(Result):
             columns[names.SUSPECT] = pa.array(
                 rival.reindex(cells.index, fill_value=""), pa.string()
             )
+            # Line in the output (the header is 1) less the row's index, kept where it changes
             shift = pd.Series(n_written + 1 + np.arange(len(cells)) - cells.index, cells.index)
             shifts.append(shift[shift.diff() != 0])
             n_written += len(cells)
@@ -294,10 +296,10 @@ class LabelResult(Result):
         output = OutputRows(table_file, self._shifts) if table_file else None
         return render(replace(data, labels=labels, output=output))
 
-    def _write_others(self, drafts: Path, table_file: str) -> None:
-        (drafts / REPORT).write_bytes(self._render(table_file).encode())
-        save(self.model, drafts / MODEL)
-        write_csv([self.shares], drafts / SHARES)
+    def _write_others(self, staging: Path, table_file: str) -> None:
+        (staging / REPORT).write_bytes(self._render(table_file).encode())
+        save(self.model, staging / MODEL)
+        write_csv([self.shares], staging / SHARES)
 
 
 def _tally(part: ClassifiedRows, inside: np.ndarray) -> RowCounts:

@@ -57,7 +57,9 @@ class LabelledSample:
         self.rows, self.marks = rows.iloc[kept], marks[kept]
         self.X, self.y = block.X[kept], block.labels[kept]
         self._is_blank = ~labelled[kept]
-        n_unusable = int(np.count_nonzero(~usable))
+        n_unusable = int(
+            np.count_nonzero(~usable & ~is_labelled(target.codes(dataset.marked_rows)))
+        )
         self.n_blank = max(dataset.n_rows - target.n_labelled - n_unusable, len(blank))
         self._find_unlabelled_clusters()
         everything = np.ones(len(kept), bool)

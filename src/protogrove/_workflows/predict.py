@@ -228,8 +228,8 @@ class PredictResult(Result):
             )
             printer.heading(f"{accepted} accepted at {100 * level:g}% accuracy", f", {why}")
 
-    def _write_others(self, drafts: Path, table_file: str) -> None:
-        (drafts / REPORT).write_bytes(self.report.encode())
+    def _write_others(self, staging: Path, table_file: str) -> None:
+        (staging / REPORT).write_bytes(self.report.encode())
 
 
 def _marks(mask: np.ndarray) -> pa.Array:

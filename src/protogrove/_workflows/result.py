@@ -43,7 +43,7 @@ class Result:
     table : DataFrame
         The input with the result's columns, and with its own index.
     summary : dict
-        What the command prints with `--json`.
+        What the command prints with JSON.
     model : Pipeline or None
         A fitted `TableEncoder` and estimator.
     report : str or None
@@ -149,11 +149,11 @@ class Result:
 
     def _save(self, folder: ResultsFolder, files: list[str]) -> Saved:
         chunks = map(self.dataset.table.for_file, self.chunks())
-        self.writer.write(chunks, folder.drafts / files[0])
-        self._write_others(folder.drafts, files[0])
+        self.writer.write(chunks, folder.staging / files[0])
+        self._write_others(folder.staging, files[0])
         return folder.publish(files)
 
-    def _write_others(self, drafts: Path, table_file: str) -> None:
+    def _write_others(self, staging: Path, table_file: str) -> None:
         """Write the `OTHER_FILES`."""
 
 

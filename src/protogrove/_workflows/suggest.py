@@ -349,9 +349,9 @@ class SuggestResult(Result):
             printer.line(f"  The labels of the last round, in {other!r}, play no part.")
 
     def _save(self, folder: ResultsFolder, files: list[str]) -> Saved:
-        dataset, label, path = self.dataset, self.columns.labels[0], folder.drafts / files[0]
+        dataset, label, path = self.dataset, self.columns.labels[0], folder.staging / files[0]
         _check_no_labels_are_lost(folder.path / files[0], label, dataset.target, dataset.options)
-        vectors = {} if path.suffix == ".parquet" else _save_vectors(dataset, folder.drafts)
+        vectors = {} if path.suffix == ".parquet" else _save_vectors(dataset, folder.staging)
 
         def for_file(rows: pd.DataFrame) -> pd.DataFrame:
             named = {

@@ -28,11 +28,12 @@ from .pseudo_labels import normalized, pseudo_labels
 
 SAMPLE_ROWS, SAMPLE_CELLS = 100_000, 2**24
 GRAPH_ROWS = 4_000
-MANY_LABELS = 2_000  # With more, unlabelled rows add nothing that can be measured.
+SEMI_SUPERVISED_LIMIT = 2_000  # With more, unlabelled rows add nothing that can be measured.
 STEPS = 600  # of gradient descent, for a table of usual size
 PSEUDO_LABEL_STEPS = 0.5  # as a share of that
-DENSE, SPARSE, MAX_PROTOTYPES = 4.0, 0.3, 400  # The first two multiply the root of the rows.
-SPARSE_NOISE = 1.7  # The model with few prototypes is the smooth one, and gets more noise.
+MANY_PROTOTYPES, FEW_PROTOTYPES = 4.0, 0.3  # times the root of the rows
+MAX_PROTOTYPES = 400
+SMOOTH_NOISE = 1.7  # The model with few prototypes is the smooth one, and gets more noise.
 MIN_LABEL_WEIGHT = 0.15  # of the given labels together, as a share of the rows
 SHARPENING = 1.5  # the power to which the pseudo-labels are raised
 CALIBRATION_ROWS = 500
@@ -97,7 +98,7 @@ def sample_indices(
 
 
 def has_few_labels(labelled: np.ndarray) -> bool:
-    return bool(labelled.sum() < min(MANY_LABELS, 2 * len(labelled) / 3))
+    return bool(labelled.sum() < min(SEMI_SUPERVISED_LIMIT, 2 * len(labelled) / 3))
 
 
 class Trainer(NamedTuple):
@@ -165,7 +166,7 @@ class Trainer(NamedTuple):
             guessed = (-applies).argsort(axis=0).argsort(axis=0) < applies.sum(axis=0).round()
         block = Block(block.X, weight, guessed.astype(np.intp))
         targets = probability if y.ndim > 1 else normalized(probability**SHARPENING)
-        estimate = self.train(block, DENSE / 2, PSEUDO_LABEL_STEPS, targets)
+        estimate = self.train(block, MANY_PROTOTYPES / 2, PSEUDO_LABEL_STEPS, targets)
         # The fewer the labels, the more often all learners share a mistake.
         error = (1 + 2 / given.sum()) * (1 - probability[unknown].max(axis=1).mean())
         logs = estimate.mixture.log_odds(block.X @ estimate.mixture.metric)[unknown]
@@ -178,10 +179,11 @@ class Trainer(NamedTuple):
         """Cross-validation chooses between many prototypes and few, and sets the temperature."""
         tests = folds(block.X, block.labels, 20 if block.n_rows >= LARGE else 5, self.rng)
         if block.n_rows >= LARGE and tests:  # One small test set is enough, with no second fit.
-            return self.validate(block, tests[:1], DENSE, 1)[1:]
+            return self.validate(block, tests[:1], MANY_PROTOTYPES, 1)[1:]
         tests = tests[: min(CALIBRATION_ROWS * 5 // block.n_rows + 1, 3)]
         densities = {
-            self.prototype_count(block.n_rows, density): density for density in (SPARSE, DENSE)
+            self.prototype_count(block.n_rows, density): density
+            for density in (FEW_PROTOTYPES, MANY_PROTOTYPES)
         }
         trials = {one: self.validate(block, tests, one, 0.6) for one in densities.values()}
         density = min(trials, key=lambda density: trials[density][0])
@@ -212,8 +214,8 @@ class Trainer(NamedTuple):
     ) -> Estimate:
         n_rows = block.n_rows
         start = initialize(block, self.prototype_count(n_rows, density), self.shape, self.rng)
-        if density == SPARSE:
-            start = start._replace(residual=SPARSE_NOISE * start.residual)
+        if density == FEW_PROTOTYPES:
+            start = start._replace(residual=SMOOTH_NOISE * start.residual)
         n_steps = int(effort * np.clip(n_rows / 16, min(100 + 4 * n_rows, STEPS), 5 * STEPS))
         return descend(start, block, n_steps, self.rng, self.verbose, targets)
 
