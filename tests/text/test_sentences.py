@@ -125,7 +125,8 @@ def test_commands_with_an_embedder(shell, toy, tickets):
     assert "--embedder" in shell.error("predict", "tickets-cluster/model.npz", "tickets.csv")
     shell.text("predict", "tickets-cluster/model.npz", "tickets.csv", "--embedder", "moved")
     first, again = (shell.cells(f"tickets-{step}/labels.csv") for step in ("cluster", "predict"))
-    assert first.equals(again) and (first.groupby("team").cluster.nunique() == 1).all()
+    assert first.equals(again.drop(columns="unfamiliar"))
+    assert (first.groupby("team").cluster.nunique() == 1).all()
 
 
 @pytest.mark.parametrize(

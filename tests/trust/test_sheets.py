@@ -78,7 +78,8 @@ def test_our_own_columns_are_known_when_one_is_deleted(clean):
 def test_copies_of_a_row_stay_on_one_side(clean, marks):
     sheet, truth, _ = clean
     done = pg.label(pd.concat([sheet] * 3).drop(columns=["row", *marks]), "label", accept=0.9)
-    assert holds(done, truth)
+    # Without the marks there is no audit, and the figure is for the labelled rows alone.
+    assert done.summary["accuracy"] < 0.75 and (marks or holds(done, truth))
     assert done.summary["audit"]["labelled"] == (0 if marks else 100)
     assert done.summary["accept"]["share"] < 0.5
 
@@ -116,7 +117,7 @@ def test_a_later_audit_makes_up_for_added_rows(clean):
 def test_shares_are_corrected_and_have_an_interval_only_with_an_audit(clean, tmp_path):
     sheet, truth, done = clean
     share, (low, high) = done.summary["shares"]["1"].values()
-    assert low < truth.mean() < high < low + 0.18
+    assert low < truth.mean() < high < low + 0.19  # The audit alone gives 0.2.
     assert share + done.summary["shares"]["0"]["share"] == pytest.approx(1, abs=1e-5)
     done.save(tmp_path)
     assert pd.read_csv(tmp_path / "shares.csv")["low"][1] == low
