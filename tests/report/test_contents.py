@@ -148,7 +148,7 @@ def test_a_classifier_is_judged_by_the_cross_validated_predictions(tmp_path):
     assert "%, cross-validated on 60 labels" in found.text
     blank = frame.drop(given.index)
     least = blank.index[model.predict_proba(encoder.transform(blank)).max(axis=1).argmin()]
-    assert found.data["uncertain"][0]["row"] == least
+    assert found.data["ids"][found.data["uncertain"][0]["row"]] == str(least + 1)
     assert 1_500 < min(found.data["prototypes"]["values"][0]) < 2_500
 
 

@@ -23,7 +23,7 @@ _CELLS, _ROWS = 2**19, (500, 2_000)  # of the reference sample
 _NOISE = 0.3  # its length, as a part of the usual distance to the nearest row
 _LARGEST = float(np.finfo(np.float32).max)
 _FALSE_MARKS = 0.01
-_ALARM, _STANDING_OUT = 0.06, 1e-3  # bounds on the chance of a false group
+_ALARM, _STANDING_OUT = 0.03, 1e-3  # bounds on the chance of a false group
 _TOO_MANY = 0.01  # the same for a false excess of unfamiliar rows
 _SIZES = np.array([3, 5, 8, 12, 17, 24, 34, 48])  # of the neighborhoods
 _VOTERS = 5
@@ -125,13 +125,17 @@ def _new_groups(notes: ModelNotes, model: ModelView, X: np.ndarray) -> NewGroups
 
 
 def _cores(X: np.ndarray, reference: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """The groups, less the rows of the old kind that their neighborhoods took in."""
+    """The groups, less the rows of the old kind that their neighborhoods took in.
+
+    One that is then too small is dropped.
+    """
     if (group < 0).all():
         return group
     near = Codebook(np.vstack([X, reference])).neighbors(X, _VOTERS + 1).prototype[:, 1:]
     for _ in range(2):
         votes = np.append(group, [-1] * len(reference))[near] >= 0
         group = np.where(votes.mean(axis=1) > 0.5, group, -1)
+    group[np.bincount(group + 1)[group + 1] <= max(_SIZES[0], _LEAST_SHARE * len(X))] = -1
     return np.where(
         group >= 0, np.unique(np.append(group, -1), return_inverse=True)[1][:-1] - 1, -1
     )
