@@ -7,9 +7,10 @@ from sklearn.base import BaseEstimator
 from sklearn.neighbors import KNeighborsClassifier
 
 from protogrove._labelling.acceptance import accept
-from protogrove._labelling.advice import Diagnostics, typos
+from protogrove._labelling.advice import Diagnostics
 from protogrove._labelling.evaluation import Decisions, Design, evaluate
 from protogrove._labelling.intervals import MeanPrediction, Proportion, corrected_shares
+from protogrove._labelling.typos import typos
 
 
 class Memory(BaseEstimator):

@@ -9,7 +9,8 @@ import numpy as np
 from .._core.errors import worded
 from .._core.wording import shortened
 from .._describe.colors import COLORS
-from .._labelling.advice import Diagnostics, typos
+from .._labelling.advice import Diagnostics
+from .._labelling.typos import typos
 from .._tables import names
 from .._tables.own import AUDIT, AUDIT_SKIPPED, DEFAULT_TARGET, SKIPPED
 from .folders import TOO_LARGE, UPLOAD_BYTES

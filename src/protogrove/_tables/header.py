@@ -427,11 +427,11 @@ def _filled_cells(row: list[str]) -> list[str]:
 
 
 def _spans(names: list[str], row: list[str]) -> bool:
-    return len(_filled_cells(names)) >= max(len(_filled_cells(row)) - 1, min(len(row), 2))
+    return count_filled(names) >= max(count_filled(row) - 1, min(len(row), 2))
 
 
 def _are_codes(row: list[str]) -> bool:
-    return len(_filled_cells(row)) > 1 and all(map(_CODE.fullmatch, _filled_cells(row)))
+    return count_filled(row) > 1 and all(map(_CODE.fullmatch, _filled_cells(row)))
 
 
 def _kind(cell: str) -> Kind | None:

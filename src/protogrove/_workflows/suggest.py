@@ -16,9 +16,9 @@ from .._columns.numeric import Vector
 from .._core.errors import Message, Option, OptionError
 from .._core.progress import track
 from .._core.wording import counted
-from .._labelling.advice import typo_warnings
 from .._labelling.drafts import most_doubtful
 from .._labelling.selection import audit_sample, is_labelled, most_useful, share_to_admit
+from .._labelling.typos import typo_warnings
 from .._results.folder import Ledger, ResultsFolder, Saved
 from .._results.formats import TO_LABEL
 from .._summary.labels import show_search
