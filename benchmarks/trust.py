@@ -54,7 +54,8 @@ def one_run(X, truth, seed, copies):
     # The looks take the first rows of the whole audit, each as its fold predicted it.
     order = np.random.default_rng(seed).permutation(np.flatnonzero(found.scored))
     looks = [order[:count] for count in range(10, len(order) + 10, 10)]
-    rules = [accept(found.held_out.confidence[a], found.right[a], confidence, LEVEL) for a in looks]
+    audit, n_others = (found.held_out.confidence, found.right), found.distinct(found.n_others)
+    rules = [accept(*(own[a] for own in audit), confidence, LEVEL, n_others) for a in looks]
     taken = [rule.takes(confidence) for rule in rules]
     return {
         "true accuracy": right.mean(),
@@ -104,7 +105,7 @@ def audit(args):
 
 def copies(args):
     """The same, with each of 500 rows three times (percent)"""
-    summarize(args, 2, True, 500)
+    summarize(args, SEEDS, True, 500)
 
 
 def habits(args):

@@ -84,6 +84,15 @@ def test_copies_of_a_row_stay_on_one_side(clean, marks):
     assert done.summary["accept"]["share"] < 0.5
 
 
+def test_copies_make_no_interval_narrower(clean):
+    """With few rows left, chance among those is a large part of an interval."""
+    sheet = clean[0].sort_values("suggested", ascending=False).head(150)
+    once, often = (pg.label(pd.concat([sheet] * n), "label").summary for n in (1, 5))
+    assert np.ptp(often["accuracy_interval"]) > 0.9 * np.ptp(once["accuracy_interval"])
+    widths = [np.ptp(one["shares"]["0"]["interval"]) for one in (once, often)]
+    assert widths[1] > 0.9 * widths[0]
+
+
 @pytest.mark.parametrize("numbers", ["blank", "continued", "none"])
 def test_an_audit_stands_only_for_the_rows_that_it_was_drawn_from(numbers):
     table, truth = rows()

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import zip_longest
+from math import ceil
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
@@ -146,6 +147,11 @@ class Evaluation:
     curve: Sequence[tuple[int, float]] = ()  # accuracy by number of labels
     changed: LastRound | None = None
     later: np.ndarray | float = 0.0  # how far the audit stands for each row that was chosen since
+    copies: float = 1.0  # how often the table holds a scored row, on average
+
+    def distinct(self, n_rows: float) -> int:
+        """Copies are right or wrong together, so an interval must take them for one row."""
+        return ceil(round(n_rows) / self.copies)
 
     @cached_property
     def right(self) -> np.ndarray:
@@ -157,9 +163,9 @@ class Evaluation:
         if not self.scored.any():
             return None
         if not (self.n_others and (n_later := float(np.sum(self.later)))):
-            return Proportion.of(self.right[self.scored], self.n_others)
+            return Proportion.of(self.right[self.scored], self.distinct(self.n_others))
         # The audit was drawn from the rows that were chosen since as well, and those are known.
-        both = Proportion.of(self.right[self.scored], round(self.n_others + n_later))
+        both = Proportion.of(self.right[self.scored], self.distinct(self.n_others + n_later))
         known = float(np.sum(self.later * self.right))
         return both.scaled(1 + n_later / self.n_others, -known / self.n_others)
 
@@ -177,7 +183,7 @@ class Evaluation:
 
     def interval(self, right: int, tried: int) -> Proportion | None:
         """For one entry of `recall` or `precision`."""
-        others = round(self.n_others * tried / max(self.scored.sum(), 1))
+        others = self.distinct(self.n_others * tried / max(self.scored.sum(), 1))
         return Proportion.of(np.arange(tried) < right, others) if tried else None
 
     @property
@@ -267,7 +273,8 @@ def evaluate(
     found = Evaluation(
         counts, rows, given, held_out, scored, audited, design.n_population * audited
     )
-    found = replace(found, later=0.0 if design.later is None else design.later[rows])
+    later = 0.0 if design.later is None else design.later[rows]
+    found = replace(found, later=later, copies=float(with_scored.sum() / scored.sum()))
     found = replace(found, shares=_shares(found, mean) if mean else None)
     assert found.accuracy
     found = replace(found, curve=[(len(rows), found.accuracy.share)])
@@ -284,9 +291,10 @@ def _shares(found: Evaluation, mean: MeanPrediction) -> Estimate:
     both = MeanPrediction(
         (n * mean.probability + later @ p) / n_all,
         (n * mean.bernoulli_variance + later @ (p * (1 - p))) / n_all,
-        round(mean.n_rows + later.sum()),
+        found.distinct(mean.n_rows + later.sum()),
     )
-    shares = corrected_shares(found.given[found.scored], p[found.scored], both, round(n_all))
+    audit = found.given[found.scored], p[found.scored]
+    shares = corrected_shares(*audit, both, found.distinct(n_all))
     known = later @ (found.given > 0)
     return Estimate(*(((one * n_all - known) / n).clip(0, 1) for one in shares))
 

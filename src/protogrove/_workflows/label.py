@@ -207,7 +207,7 @@ class LabelResult(Result):
         found = self._diagnostics.evaluation
         audit = found.scored & found.audited
         confidence, right = found.held_out.confidence[audit], found.right[audit]
-        return accept(confidence, right, self._confidence, level, self._sample.n_population)
+        return accept(confidence, right, self._confidence, level, found.distinct(found.n_others))
 
     def accepted_share(self, rule: Acceptance) -> float:
         """Of the unlabelled rows."""
