@@ -83,15 +83,15 @@ def _hashes(chunk: pd.DataFrame) -> list[int]:
     return [int.from_bytes(digest) >> 2 for digest in digests]
 
 
-def _contents(column: pd.Series) -> tuple[np.ndarray, Iterator[str]]:
+def _contents(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Numbers count by value, since a spreadsheet saves 1.50 as 1.5. Other cells count as text."""
     if (vectors := _vectors(column)) is not None:
-        return vectors, iter([""] * len(column))
+        return vectors, [""] * len(column)
     read = cells.numbers(column)
     is_number = (np.abs(read.values) < _EXACT) & ~read.invalid
     words = np.full(len(column), "", object)
-    words[~is_number] = cells.as_text(column[~is_number]).to_pylist()
-    return np.where(is_number, read.values, np.nan), (" ".join(word.split()) for word in words)
+    words[~is_number] = [" ".join(w.split()) for w in cells.as_text(column[~is_number]).to_pylist()]
+    return np.where(is_number, read.values, np.nan), words.tolist()
 
 
 def _vectors(column: pd.Series) -> np.ndarray | None:

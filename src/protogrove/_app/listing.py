@@ -17,7 +17,7 @@ from .labeller import Labeller, Reply
 from .pool import searchable
 from .tasks import Figures
 
-PAGE = 50
+PAGE = 25
 
 
 class Query(NamedTuple):

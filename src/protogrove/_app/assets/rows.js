@@ -85,8 +85,8 @@ function change(changes) {
   Object.assign(query, changes);
   selected = new Set();
   if (page) page.start = 0;
-  drawFilters();
   load(0);
+  drawFilters();
 }
 
 /** One request at a time. Of those that are asked for meanwhile, only the last is sent and drawn. */
@@ -202,7 +202,7 @@ function drawTable(level) {
         button(row.number, () => revisit([row.key]), ".quiet", { title: "Show the whole row" }),
       ),
       h(
-        "td",
+        "td.given",
         button(drawLabel(row), () => editor.open([row.key], row), ".cell", {
           "data-name": `label ${row.key}`,
           "aria-label": `Label of row ${row.number}: ${row.label ?? "none yet"}`,
