@@ -3,6 +3,8 @@ PYTHON ?= python3
 DATA ?= ../shared/data
 # The tests already take every core, and idle BLAS threads would spin.
 TEST_ENV = OPENBLAS_NUM_THREADS=1 OMP_WAIT_POLICY=passive
+# Python compiles what is imported, once. To have pip compile all that it installs takes far longer.
+unexport PYTHONDONTWRITEBYTECODE
 
 # Biome checks the JavaScript. Unless it is on the PATH, micromamba installs it from conda-forge.
 BIOME ?= $(or $(shell command -v biome),.venv-biome/bin/biome)
@@ -22,7 +24,6 @@ test: .venv/ready $(BIOME)
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
-	.venv/bin/python -m compileall -q src  # for the tests that start the command
 	$(TEST_ENV) .venv/bin/pytest --numprocesses auto --dist worksteal
 
 test-oldest: .venv-oldest/ready
@@ -37,6 +38,7 @@ bench: .venv-bench/ready
 
 .venv-demo/ready: EXTRAS =
 .venv/ready: EXTRAS = [dev]
+.venv/ready: OPTIONS = --no-compile
 .venv-bench/ready: EXTRAS = [bench]
 .venv-oldest/ready: EXTRAS = [dev]
 # Each "name>=version" of pyproject.toml, as name==version.
@@ -44,5 +46,5 @@ bench: .venv-bench/ready
 
 %/ready: pyproject.toml
 	$(PYTHON) -m venv $*
-	$*/bin/pip install --quiet --editable '.$(EXTRAS)' $(PINS)
+	$*/bin/pip install --quiet $(OPTIONS) --editable '.$(EXTRAS)' $(PINS)
 	touch $@

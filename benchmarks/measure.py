@@ -19,7 +19,10 @@ def blobs(rows=1_000_000, columns=16):
 
 
 def measured(contender, data, repeats=3):
-    """`contender(data)` gives the work, as a function, and a judge of its result."""
+    """`contender(data)` gives the work, as a function, and a judge of its result.
+
+    With no `repeats`, it is timed once and with no warm-up.
+    """
     with ProcessPoolExecutor(1) as pool:
         return pool.submit(_measure, contender, data, repeats).result()
 
@@ -27,7 +30,8 @@ def measured(contender, data, repeats=3):
 def _measure(contender, data, repeats):
     with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
         work, judge = contender(data)
-        work()  # A warm-up, which may compile.
+        if repeats:
+            work()  # A warm-up, which may compile.
         first = _once(work, judge)
         runs = [first, *(_once(work, judge) for _ in range((repeats - 1) * (first[0] < 10)))]
     seconds, peak, quality = (float(np.median(column)) for column in zip(*runs))

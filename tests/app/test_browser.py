@@ -5,6 +5,7 @@ import resource
 
 import numpy as np
 import pandas as pd
+import psutil
 from playwright.sync_api import expect
 
 import protogrove
@@ -221,7 +222,7 @@ def test_rows_are_found_and_labelled_and_old_figures_say_so(tabs):
     go(page, "Rows")
     found, codes = page.locator(".selection strong"), page.locator(".all tbody td:nth-child(5)")
     click(page, "Next")
-    expect(codes.first).to_have_text("oak-50")
+    expect(codes.first).to_have_text("elm-25")
     for code in (table["mass"].idxmin(), table["mass"].idxmax()):
         click(page.locator(".all"), re.compile("^mass"))
         expect(codes.first).to_have_text(table["code"][code])
@@ -250,6 +251,7 @@ def test_rows_are_found_and_labelled_and_old_figures_say_so(tabs):
     assert exported(page, "The labelled table")["label"]["ash-0"] == "ash"
     page.get_by_text("45 labels and 45 predictions. No prediction accepted at 80%").wait_for()
     go(page, "Rows")
+    page.get_by_label("Search").fill("oak-89")
     page.get_by_label("Select row 90", exact=True).check()
     click(page, "Label the selection")
     page.locator("dialog .classes button", has_text="oak").click()
@@ -286,7 +288,7 @@ def test_the_other_controls_do_what_they_say(tabs, home):
     expect(page.locator(".selection strong")).to_have_text("1 row")
     click(page, "Clear the filters")
     page.get_by_label("Select this page").check()
-    page.get_by_text("90 rows, 50 selected").wait_for()
+    page.get_by_text("90 rows, 25 selected").wait_for()
     click(page, "Select none")
     click(page, "Next")
     click(page, "Previous")
@@ -313,6 +315,89 @@ def test_the_other_controls_do_what_they_say(tabs, home):
     offer = page.locator(".offer", has_text="A table to go on with")
     offer.get_by_label("Format").select_option("CSV")
     assert len(pd.read_csv(download(page, "A table to go on with", "to-label.csv"))) == 80
+
+
+def test_each_reading_option_changes_how_the_file_is_read(tabs, tmp_path):
+    rows = pd.DataFrame({"höhe": [f"{n},{n}25" for n in range(1, 10)], "age": 77})
+    rows["seen"] = [f"0{n}/0{10 - n}/2024" for n in range(1, 10)]
+    text = "x;y;z\n" + rows.to_csv(index=False, sep=";")
+    with pd.ExcelWriter(book := tmp_path / "book.xlsx", engine="openpyxl") as writer:
+        orchard(30).to_excel(writer, sheet_name="North", index=False)
+        orchard(45).to_excel(writer, sheet_name="South", index=False)
+    (page := tabs()).locator("main section:visible").wait_for()
+
+    def enter(label, text):
+        page.get_by_label(label).fill(text)
+        page.keyboard.press("Enter")
+
+    def asks_for(control):
+        page.locator(".notice.bad:visible", has_text=f'"{control}"').wait_for()
+
+    def column(name):
+        return page.locator(".columns tr", has_text=name)
+
+    (file := tmp_path / "odd.csv").write_bytes(text.encode("cp1252"))
+    page.locator("[type=file]").set_input_files(file)
+    page.get_by_role("heading", name="odd.csv").wait_for()
+    asks_for("Decimal mark")
+    enter("Header line", "2")
+    page.locator(".notice.bad:visible", has_text="höhe").wait_for()
+    page.get_by_label("Decimal mark").select_option("Comma")
+    asks_for("Dates")
+    page.locator("[data-name=dates]").select_option("Day first")
+    expect(column("seen").locator(".pill")).to_have_text("Date")
+    expect(column("höhe").locator(".pill")).to_have_text("Number")
+    page.get_by_label("Encoding").select_option("Cyrillic")
+    column("hцhe").wait_for()
+    expect(column("age")).to_contain_text("constant")
+    enter("Codes for missing", "77; -1")
+    expect(column("age")).to_contain_text("empty")
+    page.get_by_label("Use categories and dates too").uncheck()
+    expect(column("seen")).to_contain_text("Left out")
+
+    page.locator("[type=file]").set_input_files(book)
+    asks_for("Sheet")
+    enter("Sheet", "South")
+    page.get_by_text("45 rows from").wait_for()
+
+
+def test_work_is_cancelled_and_started_again_and_a_group_with_no_label_is_offered(tabs, server):
+    table = orchard()
+    label = table["code"].str[:3].where(table.index % 3 < 2)  # No oak has one.
+    drop(page := tabs(), "reach.csv", table.assign(label=label))
+    page.get_by_role("link", name="Explore the groups").click()
+    expect(page.locator(".groups input[list]")).to_have_count(3)
+    workers = psutil.Process(server.process.pid).children()
+    for worker in workers:  # so that the work cannot end before it is cancelled
+        worker.suspend()
+    try:
+        page.locator(".segmenting input").first.fill("3-4")
+        click(page, "Find them")
+        click(page, "Cancel")
+        page.get_by_text("Finding the groups was cancelled.").wait_for()
+    finally:
+        for worker in workers:
+            worker.resume()
+    click(page, "Start again")
+    expect(page.locator(".groups input[list]")).to_have_count(3)
+
+    go(page, "Progress")
+    click(page, "Label its rows")
+    skipped = {press(page, "s") for _ in range(3)}
+    assert all(code.startswith("oak") for code in skipped)
+
+
+def test_skipped_rows_are_offered_when_no_other_is_left(tabs):
+    drop(page := tabs(), "last.csv", some_labels(orchard(30), 29))
+    page.get_by_role("link", name="Label rows").click()
+    assert row_on(page) == "oak-29"
+    page.keyboard.press("s")
+    click(page, "Label skipped rows")
+    assert row_on(page) == "oak-29"
+    page.keyboard.press("3")
+    click(page, "Label other rows")
+    page.get_by_role("link", name="Check the labels").click()
+    page.locator(".progress").get_by_text("100%").first.wait_for()
 
 
 def test_keys_toggle_several_labels_and_enter_goes_on(tabs):

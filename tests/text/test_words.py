@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -150,3 +152,12 @@ def test_what_looks_like_prose(tickets):
     assert not is_prose(tickets.team)
     assert not is_prose(pd.Series([f"Ann Lee {n}" for n in range(30)]))
     assert not is_prose(pd.Series(["I do not agree at all", "I agree with all of it"] * 20))
+
+
+def test_texts_that_come_again_get_the_same_vectors_and_no_pickle_holds_them():
+    texts = pd.DataFrame({"text": [f"parcel {n % 7} came late to room {n}" for n in range(60)]})
+    encoder = TableEncoder(text="text").fit(texts)
+    stored = pickle.dumps(encoder)
+    assert b"came late" not in stored
+    again = texts[::-3]
+    assert np.array_equal(encoder.transform(again), pickle.loads(stored).transform(again))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,10 @@ _NO_ANSWER = re.compile(
     r"no(ne|pe|thing)?( (comments?|idea|opinion|thanks|answer|else|really|to (add|say)))?!?"
     r"|not (sure|really|applicable)|(i )?don'?t know|idk"
 )
+_KEPT_BYTES = 2**25
+# A job reads its texts for the fit, the table and the report. They stand apart from the codec, so
+# that no copy or pickle of a model holds them.
+_last_embedded: WeakKeyDictionary["Words", tuple[Any, np.ndarray]] = WeakKeyDictionary()
 
 
 class FreeText(Elements):
@@ -129,6 +134,16 @@ class Words(FreeText):
         return self.vectors.shape[1] + bool(self.stock_answers)
 
     def embed(self, texts: Any) -> np.ndarray:
+        if self in _last_embedded:
+            known, vectors = _last_embedded[self]
+            if not (at := pc.index_in(texts, known)).null_count:
+                return vectors[at.to_numpy()]
+        vectors = self._embed(texts)
+        if vectors.nbytes + texts.nbytes <= _KEPT_BYTES:
+            _last_embedded[self] = texts, vectors.copy()
+        return vectors
+
+    def _embed(self, texts: Any) -> np.ndarray:
         found = np.zeros((len(texts), self.width), np.float32)
         batch = np.cumsum(_lengths(texts)) // _BATCH_CHARACTERS
         for rows in np.split(np.arange(len(texts)), np.flatnonzero(np.diff(batch)) + 1):
