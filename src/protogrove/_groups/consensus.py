@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from .._geometry.partitions import adjusted_rand, silhouette
+from .._rows.threads import in_threads
 from .density import hdbscan, merged_patches
 from .graph import FEWEST_ROWS, Graph
 from .mixture import FIT_ROWS, copula_p_value, gaussian_mixture, kmeans_labels, leading
@@ -28,29 +30,33 @@ class Candidate(NamedTuple):
     method: Method  # what gave it, with its resolution or number of clusters
 
 
-def natural_groups(graph: Graph, categorical_share: float) -> Candidate | None:
+def natural_groups(graph: Graph, categorical_share: float, n_jobs: int | None) -> Candidate | None:
     """The candidate that agrees most with the views, or None if the rows are one cloud."""
     merged = _run(merged_patches, graph)
     if len(graph.X) < 2 * FEWEST_ROWS or not (
         merged.label.any() or copula_p_value(graph.X) < P_VALUE
     ):
         return None
-    return _most_agreed(graph, merged, categorical_share > CATEGORICAL)
+    return _most_agreed(graph, merged, categorical_share > CATEGORICAL, n_jobs)
 
 
-def _most_agreed(graph: Graph, merged: Candidate, is_categorical: bool) -> Candidate | None:
+def _most_agreed(
+    graph: Graph, merged: Candidate, is_categorical: bool, n_jobs: int | None
+) -> Candidate | None:
     """A view is a list of candidates. Its vote is the adjusted Rand index of the closest one."""
-    views = [[_run(partial(Graph.communities, resolution=r), graph) for r in RESOLUTIONS]]
+    communities = [partial(Graph.communities, resolution=r) for r in RESOLUTIONS]
+    views = [list(in_threads(partial(_run, graph=graph), communities, n_jobs))]
     if not is_categorical:
         if merged.label.any() and _agreement(merged, views[0]) > SAME:
             return merged
         views += [[_run(partial(hdbscan, share=s), graph) for s in SMALLEST_SHARES], [merged]]
-    icl, others = map(list, zip(*_mixtures(graph)))
-    views.append([others[np.argmax(icl)]])
+    searches = [_mixtures]
     if is_categorical or graph.X.shape[1] >= COMPONENTS:  # The mixture sees little of such rows.
-        own = [_run(partial(_kmeans, count=count), graph) for count in _counts(graph)]
-        views.append([max(own, key=lambda c: silhouette(graph.X[:FIT_ROWS], c.label[:FIT_ROWS]))])
-        others += own
+        searches.append(_kmeans_partitions)
+    others: list[Candidate] = []
+    for scored in in_threads(lambda search: list(search(graph)), searches, n_jobs):
+        views.append([max(scored, key=itemgetter(0))[1]])
+        others += map(itemgetter(1), scored)
     # A partition with one cluster neither stands nor votes.
     *views, others = ([own for own in view if own.label.any()] for view in (*views, others))
     standing = chain(*views, others)
@@ -85,6 +91,13 @@ def _mixtures(graph: Graph) -> Iterator[tuple[float, Candidate]]:
             yield icl, Candidate(label, partial(_mixture, count=count, tied=tied))
         if count > 2 * best[1] + 2:
             return
+
+
+def _kmeans_partitions(graph: Graph) -> Iterator[tuple[float, Candidate]]:
+    """Each with its silhouette."""
+    for count in _counts(graph):
+        candidate = _run(partial(_kmeans, count=count), graph)
+        yield silhouette(graph.X[:FIT_ROWS], candidate.label[:FIT_ROWS]), candidate
 
 
 def _mixture(graph: Graph, count: int, tied: bool) -> np.ndarray:

@@ -32,7 +32,7 @@ def sample_of(
         drawn = _in_a_fixed_order(rows.sample(size, rng).X)
         frame = Frame.around(drawn)
         graph, kept, clumped, share = Prepared.of(drawn := frame.enter(drawn), n_jobs)
-        natural = natural_groups(graph, share)
+        natural = natural_groups(graph, share, n_jobs)
         # What looks like near duplicates may be a few rows from each of very many groups.
         crowded = clumped or (natural and size < ROWS_A_GROUP * natural.label.max())
         if not (crowded and len(drawn) == size < LARGEST_SAMPLE):
