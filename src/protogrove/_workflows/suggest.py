@@ -1,25 +1,19 @@
 """`suggest`: mark the rows that are most worth labelling, and a random sample for an audit."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from numbers import Integral
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from .._columns.codec import ParseOptions
-from .._columns.numeric import Vector
 from .._core.errors import Message, Option, OptionError
-from .._core.progress import track
 from .._core.wording import counted
 from .._labelling.drafts import most_doubtful
 from .._labelling.selection import audit_sample, is_labelled, most_useful, share_to_admit
 from .._labelling.typos import typo_warnings
-from .._results.folder import Ledger, ResultsFolder, Saved
+from .._results.folder import ResultsFolder, Saved
 from .._results.formats import TO_LABEL
 from .._summary.labels import show_search
 from .._summary.printer import Printer
@@ -28,7 +22,6 @@ from .._tables.own import ADDED, AUDIT, CHOSEN, SKIPPED
 from .._tables.sheet import Form
 from .._tables.table import Table
 from .._tables.target import Target
-from .._tables.vectors import references, save_vectors, vector_width
 from .dataset import Dataset, as_table
 from .features import fit_dataset, new_target, target_of
 from .options import Options
@@ -43,9 +36,7 @@ from .ranking import (
 )
 from .result import Result
 from .rounds import round_columns
-
-# Vectors with more numbers than this, in a column or in a cell, go into a file of their own.
-_INLINE_NUMBERS, _INLINE_LENGTH = 100_000, 1_000
+from .sheet_file import check_no_labels_are_lost, save_large_vectors
 
 
 def suggest(
@@ -350,8 +341,8 @@ class SuggestResult(Result):
 
     def _save(self, folder: ResultsFolder, files: list[str]) -> Saved:
         dataset, label, path = self.dataset, self.columns.labels[0], folder.staging / files[0]
-        _check_no_labels_are_lost(folder.path / files[0], label, dataset.target, dataset.options)
-        vectors = {} if path.suffix == ".parquet" else _save_vectors(dataset, folder.staging)
+        check_no_labels_are_lost(folder.path / files[0], label, dataset.target, dataset.options)
+        vectors = {} if path.suffix == ".parquet" else save_large_vectors(dataset, folder.staging)
 
         def for_file(rows: pd.DataFrame) -> pd.DataFrame:
             named = {
@@ -364,62 +355,3 @@ class SuggestResult(Result):
         form = Form(label, classes, [str(self._draft)] * self._hides_draft)
         self.writer.write(map(for_file, self.chunks()), path, form)
         return folder.publish([*files, *{file: 0 for file, _ in vectors.values()}], label)
-
-
-def _check_no_labels_are_lost(
-    earlier: Path, name: str, target: Target | None, options: Options
-) -> None:
-    """An edited file is kept in any case. But a round that overlooks labels is a mistake."""
-    if not Ledger.of(earlier.parent).may_be_edited(earlier):
-        return
-    elsewhere = Option("folder"), ", or delete it."
-    try:
-        table = as_table(earlier, Options(decimal="."))  # Only the labels matter.
-        column = round_columns(table).label or names.lookup(name, table.names)
-        columns = [one for one in target.columns if one in table.names] if target else []
-        typed = Target(columns if column in columns else column or "", labels=options.labels)
-        for chunk in table.chunks() if column else ():
-            typed.count(chunk)
-    except ValueError as error:
-        raise OptionError(
-            f"{earlier} cannot be read, and may hold labels. Choose another ", *elsewhere
-        ) from error
-    if _by_class(typed) - _by_class(target):
-        raise OptionError(
-            f"{earlier} holds labels that the input lacks. Give it to `suggest` for another round, "
-            "choose another ",
-            *elsewhere,
-        )
-
-
-def _by_class(target: Target | None) -> Counter[str]:
-    pairs = zip(target.classes, target.counts) if target else ()
-    return Counter({names.folded(str(name)): count for name, count in pairs})
-
-
-# The name of a file of vectors, and the function from the rows' index to their references.
-_VectorFile = tuple[str, Callable[[pd.Index], list[str]]]
-
-
-def _save_vectors(dataset: Dataset, folder: Path) -> dict[str, _VectorFile]:
-    """Of each column whose vectors would make the table unwieldy."""
-    found = {}
-    for name, column in dataset.sample.rows.items():
-        length = vector_width(column)
-        if length > _INLINE_LENGTH or length * dataset.n_rows > _INLINE_NUMBERS:
-            with suppress(ValueError):  # Lists of several lengths stay where they are.
-                found[name] = _save_column(dataset, Vector(name=name, length=length), folder)
-    return found
-
-
-def _save_column(dataset: Dataset, codec: Vector, folder: Path) -> _VectorFile:
-    indexes = []
-
-    def blocks() -> Iterator[np.ndarray]:
-        for chunk in track(dataset.chunks(), "Saving vectors"):
-            indexes.append(chunk.index)
-            yield codec.read(chunk[codec.name], ParseOptions()).values
-
-    file = save_vectors(blocks(), (dataset.n_rows, codec.length), folder)
-    order = np.concatenate(indexes)
-    return file, lambda index: references(file, np.searchsorted(order, index))
