@@ -1,6 +1,10 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, and its links lead somewhere.
+
+`python -m tests.test_docs` prints the table of public names for docs/api.md.
+"""
 
 import doctest
+import inspect
 import re
 import shlex
 from pathlib import Path
@@ -14,10 +18,16 @@ from tests.test_public_api import MODULES
 ROOT = Path(__file__).parents[1]
 PAGES = {page.stem: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 PUBLIC = {
-    name: thing
+    f"{module.__name__}.{name}".removeprefix("protogrove."): thing
     for module in MODULES
     for name in module.__all__
     if callable(thing := getattr(module, name))
+}
+# Parameters and members that docs/api.md explains once, for all estimators.
+SHARED = {
+    *("random_state", "verbose", "n_jobs", "unlabeled", "options"),
+    *("fit", "predict", "fit_predict", "predict_proba", "n_features_in_", "feature_names_in_"),
+    *("prototypes_", "labels_", "classes_", "prototype_labels_", "transduction_", "unlabeled_"),
 }
 # What the text around the examples claims of them.
 CLAIMS = {
@@ -31,7 +41,7 @@ CLAIMS = {
     "columns": lambda seen: seen["encoder"].columns_ == ["lead", "site", "taken"],
     "data": lambda _: text_of(Path("iris.csv")).splitlines()[0].endswith(",label"),
     "drafts": lambda seen: seen["accuracy"] > 0.95,
-    "find": lambda seen: seen["done"].summary["find"]["found"] >= 29,
+    "find": lambda seen: seen["done"].summary["find"]["found"] == 28,
     "labelling": lambda seen: seen["done"].table["predicted"].eq(seen["truth"]).mean() > 0.93,
     "methods": lambda seen: seen["model"].tree_.n_leaves > 2 and seen["search"].best_score_ > 0.9,
     "model-file": lambda seen: len(seen["clusters"]) == 178,
@@ -42,7 +52,7 @@ CLAIMS = {
         seen["new_groups"] and seen["changes"]["new"] and 0 in seen["changes"]["kept"]
     ),
     "themes": lambda seen: seen["accuracy"] > 0.9,
-    "topics": lambda seen: len(seen["keywords"]) >= 3 and all(seen["keywords"]),
+    "topics": lambda seen: {"matrix", "filter"} <= {w for own in seen["keywords"] for w in own},
 }
 
 
@@ -100,8 +110,31 @@ def test_the_readme_lists_every_page():
     }
 
 
-def test_every_public_name_and_flag_is_documented():
-    api, manual = text_of(PAGES["api"]), "".join(map(text_of, PAGES.values()))
-    assert [name for module in MODULES for name in module.__all__ if name not in api] == []
+def reference():
+    """The last two tables of docs/api.md."""
+    pinned = text_of(ROOT / "tests" / "public_api.txt").splitlines()
+    classes = ["| Class | Is | Also has |", "|---|---|---|"]
+    functions = ["| Function | Does |", "|---|---|"]
+    for name, thing in PUBLIC.items():
+        given = [one for one in inspect.signature(thing).parameters if one not in SHARED]
+        row = f"| `{name}({', '.join(given)})` | {thing.__doc__.splitlines()[0]} |"
+        own = (re.split(r"[.(]", line)[1] for line in pinned if line.startswith(f"{name}."))
+        if inspect.isclass(thing):
+            classes.append(f"{row} {', '.join(f'`{one}`' for one in own if one not in SHARED)} |")
+        else:
+            functions.append(row)
+    return [*classes, "", *functions]
+
+
+def test_the_reference_is_that_of_the_docstrings():
+    assert text_of(PAGES["api"]).endswith("\n".join([*reference(), ""]))
+
+
+def test_every_flag_is_documented():
+    manual = "".join(map(text_of, PAGES.values()))
     flags = {flag for command in main.commands.values() for p in command.params for flag in p.opts}
     assert [flag for flag in flags if flag.startswith("-") and f"`{flag}" not in manual] == []
+
+
+if __name__ == "__main__":
+    print(*reference(), sep="\n")

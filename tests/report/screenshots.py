@@ -21,9 +21,11 @@ PICTURES = {
     "report-neighbors": (None, "cluster digits.csv --scale none", "#explore", "#tree"),
     "report-map": (None, "cluster wine.csv --method som", "#umatrix", "#umatrix"),
     "report-labels": (None, "label sheet.csv --target label --accept 0.9", "#shares", "#trust"),
-    "report-topics": ("topics", "cluster tickets.csv", "header", "#cards"),
+    "report-topics": ("topics", "cluster manual.csv", "header", "#cards"),
     "report-themes": ("themes", "label reviews.csv --target themes", "header", "#labels"),
     "report-months": ("months", "predict may/model.npz june.csv", "header", "#groups"),
+    "find": (None, "label search.csv --target label --find malignant", "header", "#search"),
+    "drafts": (None, "label checked.csv --target label --draft machine", "header", "#shares"),
 }
 
 
@@ -38,6 +40,11 @@ def write_tables() -> None:
     for guide, *_ in PICTURES.values():
         exec(examples(PAGES[guide])[0] if guide else "", {})
     protogrove.cluster("may.csv", scale="none").save("may")
+    for guide, file in [("find", "search.csv"), ("drafts", "checked.csv")]:
+        seen = {}
+        for block in filter(lambda one: isinstance(one, str), examples(PAGES[guide])):
+            exec(block, seen)
+        seen["sheet"].to_csv(file, index=False)
 
 
 def photograph(page, name: str, first: str, last: str) -> None:
