@@ -25,6 +25,9 @@ from .selection import is_labelled
 _FOLDS, _FEWER_FOLDS = 5, 3  # The latter are for many labels, and for those beside an audit.
 MANY_LABELS = 10_000
 _COMMON_ROWS, _COMMON_SHARE = 10, 0.02  # Equal rows past both are a common case, and no copies.
+# Of each side of a 95% interval. The folds' errors are correlated, and their models are not the
+# final one, so with 2.5% the interval holds the truth too seldom.
+_TAIL = 0.02
 _ANCHORS = 0.5  # On this most confident share of the rows, an error counts as a wrong label.
 _FEW_LABELS = 15  # of one class
 _SURE_OF_ONE = 0.9  # The doubt from which one of several labels is suspect
@@ -163,9 +166,9 @@ class Evaluation:
         if not self.scored.any():
             return None
         if not (self.n_others and (n_later := float(np.sum(self.later)))):
-            return Proportion.of(self.right[self.scored], self.distinct(self.n_others))
+            return self._proportion(self.right[self.scored], self.n_others)
         # The audit was drawn from the rows that were chosen since as well, and those are known.
-        both = Proportion.of(self.right[self.scored], self.distinct(self.n_others + n_later))
+        both = self._proportion(self.right[self.scored], self.n_others + n_later)
         known = float(np.sum(self.later * self.right))
         return both.scaled(1 + n_later / self.n_others, -known / self.n_others)
 
@@ -183,8 +186,11 @@ class Evaluation:
 
     def interval(self, right: int, tried: int) -> Proportion | None:
         """For one entry of `recall` or `precision`."""
-        others = self.distinct(self.n_others * tried / max(self.scored.sum(), 1))
-        return Proportion.of(np.arange(tried) < right, others) if tried else None
+        others = self.n_others * tried / max(self.scored.sum(), 1)
+        return self._proportion(np.arange(tried) < right, others) if tried else None
+
+    def _proportion(self, right: np.ndarray, n_others: float) -> Proportion:
+        return Proportion.of(right, self.distinct(n_others), _TAIL)
 
     @property
     def largest_share(self) -> float:

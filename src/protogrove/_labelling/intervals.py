@@ -21,20 +21,20 @@ class Proportion(NamedTuple):
     corrected: float | None = None  # the estimate, where that is not the sample's own share
 
     @classmethod
-    def of(cls, right: np.ndarray, others: int = 0) -> Self:
+    def of(cls, right: np.ndarray, others: int = 0, tail: float = _TAIL) -> Self:
         """From a random sample, for `others` further rows; or with 0, for endlessly many.
 
         The interval is exact: Clopper and Pearson's, or the inverse of the hypergeometric test.
         """
         k, n = int(right.sum()), len(right)
         if not others:
-            return cls(k, n, *map(float, stats.binomtest(k, n).proportion_ci(1 - 2 * _TAIL)))
+            return cls(k, n, *map(float, stats.binomtest(k, n).proportion_ci(1 - 2 * tail)))
 
         def fewest(count: int) -> float:
             """The least share of the others with which so many in the sample are plausible."""
 
             def is_plausible(more: int) -> bool:
-                return stats.hypergeom.sf(count - 1, n + others, count + more, n) > _TAIL
+                return stats.hypergeom.sf(count - 1, n + others, count + more, n) > tail
 
             return bisect_left(range(others), True, key=is_plausible) / others
 
