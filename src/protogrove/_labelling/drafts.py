@@ -21,7 +21,7 @@ from scipy.special import expit, log_softmax, logit, softmax
 from .._core.errors import Message, Option
 from .._core.progress import track
 from .._core.wording import counted, share
-from .._rows.threads import serial_blas
+from .._rows.threads import in_threads, serial_blas
 from .evaluation import Decisions, Design
 from .intervals import Proportion
 from .learners import Features
@@ -107,16 +107,20 @@ def _out_of_fold(features: Features, y: np.ndarray, n_classes: int, seed: int) -
     """Each learner's score for each row and class."""
     fold = np.random.default_rng(seed).permutation(len(y)) % _FOLDS
     scores = np.zeros((1 + features.suits_forest, len(y), n_classes))
-    for number in track(range(_FOLDS), "Learning from the drafts", total=_FOLDS):
+
+    def score(number: int) -> None:
         train, test = np.flatnonzero((fold != number) & (y >= 0)), np.flatnonzero(fold == number)
-        if len(train) and len(test):
-            ridge = features.ridge(train, y[train, None] == np.arange(n_classes))
-            scores[0, test] = ridge.predict(features.linear[test]).reshape(len(test), -1)
-            if features.suits_forest:
-                forest = features.forest(train, y[train], seed)
-                scores[1][np.ix_(test, forest.classes_)] = forest.predict_proba(
-                    features.dense[test]
-                )
+        if not (len(train) and len(test)):
+            return
+        ridge = features.ridge(train, y[train, None] == np.arange(n_classes))
+        scores[0, test] = ridge.predict(features.linear[test]).reshape(len(test), -1)
+        if features.suits_forest:
+            forest = features.forest(train, y[train], seed)
+            scores[1][np.ix_(test, forest.classes_)] = forest.predict_proba(features.dense[test])
+
+    folds = in_threads(score, list(range(_FOLDS)), None)
+    with serial_blas():
+        list(track(folds, "Learning from the drafts", total=_FOLDS))
     return scores
 
 

@@ -6,9 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.linear_model import Ridge
 
 from .._columns.text.tokens import tokens_of
 from .._rows.threads import serial_blas
@@ -40,15 +38,19 @@ class Features(NamedTuple):
 
     def ridge(
         self, train: np.ndarray, targets: np.ndarray, weight: np.ndarray | None = None
-    ) -> Ridge:
+    ) -> Any:
         """Fitted to the rows `train` of `linear`."""
+        from sklearn.linear_model import Ridge  # Most runs are spared this import, and the next.
+
         with serial_blas():
             return Ridge(_PENALTY, tol=1e-3).fit(self.linear[train], targets, weight)
 
     def forest(
         self, train: np.ndarray, y: np.ndarray, seed: int, weight: np.ndarray | None = None
-    ) -> RandomForestClassifier:
+    ) -> Any:
         """Fitted to the rows `train` of `dense`."""
+        from sklearn.ensemble import RandomForestClassifier
+
         size = _TREE_ROWS if len(train) > _TREE_ROWS else None
         forest = RandomForestClassifier(_TREES, max_samples=size, random_state=seed)
         return forest.fit(self.dense[train], y, weight)

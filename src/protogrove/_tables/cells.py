@@ -103,6 +103,12 @@ def is_missing(text: Any, also: Iterable[Any] = (), usual: Iterable[str] = MISSI
     return found.to_numpy(zero_copy_only=False)
 
 
+def is_filled(column: pd.Series) -> np.ndarray:
+    if pd.api.types.is_numeric_dtype(column):  # To spell them out would take long.
+        return ~np.isnan(column.to_numpy(np.float64, na_value=np.nan))
+    return ~is_missing(as_text(column))
+
+
 def numbers(column: pd.Series, na_values: Iterable[Any] = ()) -> Numbers:
     """Read a column as numbers with a decimal point. `na_values` are further missing codes."""
     invalid = np.zeros(len(column), bool)

@@ -101,7 +101,7 @@ def _repeats(frame: pd.DataFrame, name: str) -> bool:
     frame = frame.head(_COMPARED_ROWS)
     own = spelled(frame[name])
     for _, column in frame.loc[:, :name].iloc[:, :-1].items():
-        given = ~cells.is_missing(cells.as_text(column))
+        given = cells.is_filled(column)
         has_gaps = 0 < given.sum() < np.count_nonzero(own != "")
         if has_gaps and np.mean(spelled(column[given]) == own[given]) >= _UNCHANGED:
             return True
@@ -136,7 +136,7 @@ def _label_column(
     others = [name for name in frame if name not in ours and not _UNNAMED.fullmatch(name)]
     present, marked = list(frame.columns), marks_of(frame[mark]) != ""
     beside = next((n for n in present[present.index(mark) :] if n in others), None)
-    filled = {name: ~cells.is_missing(cells.as_text(frame[name])) for name in others}
+    filled = {name: cells.is_filled(frame[name]) for name in others}
 
     def typed(name: str) -> float:
         if marked.all() or not marked.any():

@@ -61,8 +61,12 @@ class GaussianMixture(NamedTuple):
         by_output -= by_output.max(axis=2, keepdims=True)
         np.exp(np.maximum(scores, -80 if scores.itemsize > 4 else -40, out=scores), out=scores)
         starts = np.concatenate([[True], self.codes[1:] != self.codes[:-1]]).nonzero()[0]
-        odds = np.zeros((len(scores), self.shape[0] * self.shape[1]), scores.dtype)
-        odds[:, self.codes[starts]] = np.add.reduceat(scores, starts, axis=1)
+        is_single = len(starts) == len(self.codes)  # as with very many classes
+        sums = scores if is_single else np.add.reduceat(scores, starts, axis=1)
+        place = np.full(self.shape[0] * self.shape[1], -1)
+        place[self.codes[starts]] = np.arange(len(starts))
+        odds = sums.take(place, axis=1)
+        odds[:, place < 0] = 0
         return odds.reshape(-1, *self.shape)
 
     def log_odds(self, Z: np.ndarray) -> np.ndarray:
