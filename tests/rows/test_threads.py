@@ -1,7 +1,10 @@
 import threading
+import time
 
+import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from protogrove._core.progress import track, track_in_threads
 from protogrove._rows.threads import serial_blas
 
 
@@ -30,3 +33,21 @@ def test_fits_that_overlap_leave_blas_as_it_was():
     threadpool_limits(max(found, default=1), "blas")
     assert during <= {1}
     assert after == before
+
+
+def test_an_interrupt_ends_the_tasks_that_are_under_way():
+    began, finished = threading.Event(), []
+
+    def task(number):
+        if number == 0:
+            began.wait()
+            raise KeyboardInterrupt
+        for _ in track(range(6_000), "Waiting"):
+            began.set()
+            time.sleep(0.01)
+        finished.append(number)
+
+    with pytest.raises(KeyboardInterrupt):
+        list(track_in_threads(task, [0, 1, 2], "Working", 2))
+    assert began.is_set() and not finished
+    assert list(track_in_threads(abs, [-1, -2, 3], "Working", 2)) == [1, 2, 3]

@@ -9,9 +9,10 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from .._core.progress import Watcher
+if TYPE_CHECKING:
+    from .._core.progress import Watcher
 
 _STOPS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 _asked: list[int] = []
@@ -35,7 +36,7 @@ def interruptible() -> Iterator[None]:
         _stop_if_asked()
 
 
-def checking_for_interrupts(watcher: Watcher) -> Watcher:
+def checking_for_interrupts(watcher: "Watcher") -> "Watcher":
     def watch(items: Iterable[Any], what: str, total: int | None) -> Iterator[Any]:
         for item in watcher(items, what, total):
             _stop_if_asked()

@@ -1,10 +1,14 @@
 """How far long work has come, for whoever watches."""
 
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import CancelledError
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
+
+from .._rows.threads import in_threads
 
 T = TypeVar("T")
 # Given the items, a name for the work and their number if known, it yields the items.
@@ -21,6 +25,26 @@ def track(
     watcher = _watcher.get() or (Bars() if verbose else None)
     total = len(items) if isinstance(items, range) else total
     return watcher(items, what, total) if watcher else iter(items)
+
+
+def track_in_threads(
+    task: Callable[[Any], T], items: list[Any], what: str, n_jobs: int | None
+) -> Iterator[T]:
+    """The tasks' results. If the caller is interrupted, each task ends at its next tracked step."""
+    is_over = threading.Event()
+
+    def until_over(steps: Iterable[Any], *_: Any) -> Iterator[Any]:
+        for step in steps:
+            if is_over.is_set():
+                raise CancelledError
+            yield step
+
+    def run(item: Any) -> T:
+        with watched_by(until_over):
+            return task(item)
+
+    with closing(in_threads(run, items, n_jobs, is_over.set)) as results:
+        yield from track(results, what, total=len(items))
 
 
 @contextmanager
@@ -42,10 +66,16 @@ class Bars:
         self._console = Console(stderr=True)
         self._progress = Progress(console=self._console, transient=True, redirect_stdout=False)
         self._said: set[str] = set()
+        self._first: float | None = None  # when the first piece of work began
 
     def __call__(self, items: Iterable[T], what: str, total: int | None) -> Iterator[T]:
         started, bar = time.monotonic(), None
+        self._first = self._first or started
         try:
+            # The first item may take long, so a run that is slow already gets its bar at once.
+            if self._console.is_terminal and started - self._first > _PATIENCE:
+                bar = self._progress.add_task(what, total=total)
+                self._show(what)
             for done, item in enumerate(items):
                 if bar is not None:
                     self._progress.update(bar, completed=done)

@@ -19,9 +19,9 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, logit, softmax
 
 from .._core.errors import Message, Option
-from .._core.progress import track
+from .._core.progress import track, track_in_threads
 from .._core.wording import counted, share
-from .._rows.threads import in_threads, serial_blas
+from .._rows.threads import serial_blas
 from .evaluation import Decisions, Design
 from .intervals import Proportion
 from .learners import Features
@@ -118,9 +118,8 @@ def _out_of_fold(features: Features, y: np.ndarray, n_classes: int, seed: int) -
             forest = features.forest(train, y[train], seed)
             scores[1][np.ix_(test, forest.classes_)] = forest.predict_proba(features.dense[test])
 
-    folds = in_threads(score, list(range(_FOLDS)), None)
     with serial_blas():
-        list(track(folds, "Learning from the drafts", total=_FOLDS))
+        list(track_in_threads(score, list(range(_FOLDS)), "Learning from the drafts", None))
     return scores
 
 

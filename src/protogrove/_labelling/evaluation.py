@@ -16,9 +16,9 @@ from sklearn.base import clone
 
 from .._classify.prototype.classifier import CrossFitter, PrototypeClassifier
 from .._classify.prototype.pseudo_labels import without
-from .._core.progress import track
+from .._core.progress import track_in_threads
 from .._rows.labels import duplicate_groups, strata
-from .._rows.threads import in_threads, serial_blas
+from .._rows.threads import serial_blas
 from .intervals import Estimate, MeanPrediction, Proportion, corrected_shares
 from .selection import is_labelled
 
@@ -105,7 +105,7 @@ class HoldOut:
     ) -> Iterator[Decisions]:
         """Each trial has the rows whose labels are hidden, and the rows to predict."""
         with serial_blas():
-            yield from track(in_threads(self._one, trials, self._n_jobs), what, total=len(trials))
+            yield from track_in_threads(self._one, trials, what, self._n_jobs)
 
     def _one(self, trial: tuple[np.ndarray, np.ndarray]) -> Decisions:
         hidden, rows = trial

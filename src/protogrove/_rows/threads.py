@@ -1,7 +1,7 @@
 """How many threads work on the chunks."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
@@ -13,13 +13,22 @@ from threadpoolctl import ThreadpoolController
 T = TypeVar("T")
 
 
-def in_threads(task: Callable[[Any], T], items: list[Any], n_jobs: int | None) -> Iterator[T]:
+def in_threads(
+    task: Callable[[Any], T],
+    items: list[Any],
+    n_jobs: int | None,
+    stop: Callable[[], None] = lambda: None,
+) -> Generator[T, None, None]:
+    """`stop` is called before the last wait for the threads, which it can shorten."""
     threads = min(thread_count(n_jobs), len(items)) if len(items) > 1 else 1
     if threads == 1:
         yield from map(task, items)
         return
     with ThreadPoolExecutor(threads) as pool:
-        yield from pool.map(task, items)  # Closing it cancels what has not started.
+        try:
+            yield from pool.map(task, items)  # Closing it cancels what has not started.
+        finally:
+            stop()
 
 
 def prefetch(items: Iterable[T]) -> Iterator[T]:
