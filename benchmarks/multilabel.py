@@ -16,7 +16,7 @@ from sklearn.pipeline import make_union
 
 from protogrove import PrototypeClassifier, TableEncoder, label, suggest, suggest_rows
 
-N_LABELLED, N_SEEDS = 200, 1
+N_LABELLED, N_SEEDS = 200, 3
 
 
 def collections(data):
