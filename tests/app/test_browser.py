@@ -145,6 +145,9 @@ def test_segments_are_asked_for_and_turned_into_classes(tabs):
     expect(page.locator("aside .classes button")).to_have_count(len(sizes))
     go(page, "Explore")
     page.get_by_role("button", name="Label rows of").first.click()
+    expect(page.get_by_label("Which rows to label").locator(":checked")).to_have_text(
+        "Rows of Largest"
+    )
     expect(page.locator(".row .guess")).to_have_text("Largestits group")
     press(page, "Enter")
     assert classes_on(page)[0].startswith("1 Largest") and classes_on(page)[0].endswith("1")
