@@ -62,7 +62,7 @@ def centers_for(X: np.ndarray) -> np.ndarray:
     with serial_blas():
         for _ in range(_STEPS):
             owner = _distances(X, _completed(centers, whole)).argmin(axis=1)
-            members = (np.unique(owner)[:, None] == owner).astype(np.float64)
+            members = sparse.csr_array(np.unique(owner)[:, None] == owner, dtype=np.float64)
             with np.errstate(invalid="ignore"):
                 centers = members @ zeroed / (members @ known)
         return _completed(centers, whole)
@@ -84,7 +84,9 @@ def _distances(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
     """Squared, over each row's known features, and less a constant for the row."""
     offset, size = centers[0], np.ptp(centers, axis=0).max() or 1
     X, centers = ((X - offset) / size).clip(-_FARTHEST, _FARTHEST), (centers - offset) / size
-    squared = ~np.isnan(X) @ (centers**2).T - 2 * np.nan_to_num(X) @ centers.T
+    known = ~np.isnan(X)
+    lengths = (centers**2).sum(axis=1) if known.all() else known @ (centers**2).T
+    squared = lengths - 2 * np.where(known, X, 0) @ centers.T
     return squared.round(9)  # So that a tie goes one way, whichever rows come along.
 
 

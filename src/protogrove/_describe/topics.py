@@ -85,23 +85,25 @@ class Keywords:
         if not (inside.any() and rest.any() and self._focus.size):
             return []
         own, other = (self._holders @ side.astype(np.float32) for side in (inside, rest))
-        size, n_rest, repeated = int(inside.sum()), int(rest.sum()), own > 1
+        size, n_rest = np.count_nonzero(inside), np.count_nonzero(rest)
+        repeated = np.flatnonzero(own > 1)
         scores = np.zeros(len(own))
         scores[repeated] = _scores(own[repeated], size, other[repeated], n_rest)
-        merit = scores * self._focus**2
-        strong = np.flatnonzero(merit > _WEAKEST * merit.max())
+        merit = scores[repeated] * self._focus[repeated] ** 2
+        best = np.argsort(-merit, kind="stable")[:_TRIED]
         found: list[Keyword] = []
         taken: set[int] = set()
-        for seed in strong[np.argsort(-merit[strong], kind="stable")[:_TRIED]]:
+        for seed in repeated[best[merit[best] > _WEAKEST * merit.max(initial=0)]]:
             starts = self._positions.indices[slice(*self._positions.indptr[seed : seed + 2])]
             within = starts[inside[self._text[starts]]]
             if 2 * len(taken.intersection(within.tolist())) >= len(within):
                 continue
             starts, length = self._grown(starts, inside, scores)
             phrase = self._spelled(self._units[starts[0] : starts[0] + length])
-            holders = np.unique(self._text[starts])
-            shares = float(inside[holders].sum() / size), float(rest[holders].sum() / n_rest)
-            found = _with(found, Keyword(phrase, *shares))
+            holds = np.zeros_like(inside)
+            holds[self._text[starts]] = True
+            here, there = np.count_nonzero(holds & inside), np.count_nonzero(holds & rest)
+            found = _with(found, Keyword(phrase, float(here / size), float(there / n_rest)))
             within = starts[inside[self._text[starts]]]
             # A dense seed that starts one character earlier overlaps the phrase too.
             reach = np.arange(-int(self._dense[self._units[starts[0]]]), length)
@@ -130,20 +132,23 @@ class Keywords:
             while length < (_MOST_DENSE if dense else _MOST_WORDS):
                 beside = starts - 1 if backward else starts + length
                 own = beside[inside[self._text[starts]]]
-                units, first, counts = np.unique(self._units[own], True, return_counts=True)
-                unit, seed = units[counts.argmax()], self._seed[own[first[counts.argmax()]]]
+                units = self._units[own]
+                middle = units.argsort()[len(own) // 2]  # A majority includes the median.
+                unit, seed = units[middle], self._seed[own[middle]]
+                if np.count_nonzero(units == unit) < _BOUND * len(own):
+                    break
                 # "the" stands before many a keyword, so a word must be the group's own as well.
                 fits = self._dense[unit] if dense else seed >= 0 and scores[seed] > 0
                 fits &= not self._is_stop[unit] or (
                     not backward and self._names[unit] in _PARTICLES
                 )
-                if not fits or self._dense[unit] != dense or counts.max() < _BOUND * len(own):
+                if not fits or self._dense[unit] != dense:
                     break
                 starts, length = starts[self._units[beside] == unit] - backward, length + 1
         return starts, length
 
     def _spelled(self, units: np.ndarray) -> str:
-        return ("" if self._dense[units[0]] else " ").join(self._names[unit] for unit in units)
+        return ("" if self._dense[units[0]] else " ").join([self._names[u] for u in units.tolist()])
 
 
 def _can_seed(unit: str) -> bool:

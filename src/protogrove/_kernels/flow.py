@@ -13,7 +13,8 @@ def flow(
     n_rows, n_columns = sources.shape
     given, values, after = (aligned((n_rows, padded(n_columns)), np.float32) for _ in range(3))
     given[:, :n_columns] = values[:, :n_columns] = sources
-    graph = readonly(starts, np.intp), readonly(others, np.intp), readonly(weight, np.float32)
+    # Unsigned, so that numba need not allow for indices that count from the end.
+    graph = readonly(starts, np.uintp), readonly(others, np.uint32), readonly(weight, np.float32)
     for _ in range(steps):
         _step(*graph, given, values, after)
         values, after = after, values

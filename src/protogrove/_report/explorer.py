@@ -125,26 +125,26 @@ class Explorer:
             )
         ]
         sample = self.sample.take(counted)
-        places = tree.places(sample.leaf)
+        places, gaps = tree.places(sample.leaf), np.isnan(sample.values).sum(axis=1)
         is_group = np.isin(np.arange(len(nodes)), tree.groups)
         is_root = tree.parent < 0
         for node in np.lexsort((-tree.sizes, ~is_group, ~is_root))[:_DESCRIBED_NODES]:
             nodes[node] |= self._describer.of(node)
-            if (inside := tree.holds(node, places)).any():
-                nodes[node]["typical"] = counted[_typical(sample, inside)].tolist()
+            if len(rows := np.flatnonzero(tree.holds(node, places))):
+                typical = rows[_typical(sample.X[rows], gaps[rows])]
+                nodes[node]["typical"] = counted[typical].tolist()
         return nodes
 
 
-def _typical(sample: PredictedRows, inside: np.ndarray) -> np.ndarray:
+def _typical(X: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     """The rows nearest to the middle. Filled gaps would make a row look more typical than it is."""
-    rows = np.flatnonzero(inside)
-    X = sample.X[rows]
-    distance = ((X - np.median(X[:: len(X) // 200 + 1], axis=0)) ** 2).sum(axis=1)
-    gaps = np.isnan(sample.values[rows]).sum(axis=1)
+    ordered = np.sort(X[:: len(X) // 200 + 1].T.copy())  # `np.median` takes five times as long.
+    median = (ordered[:, (ordered.shape[1] - 1) // 2] + ordered[:, ordered.shape[1] // 2]) / 2
+    distance = ((X - median) ** 2).sum(axis=1)
     order = np.lexsort((distance, gaps > np.median(gaps)))
     # Copies of a row, which are common among texts, come last.
     is_copy = np.diff(distance[order], prepend=-1) == 0
-    return rows[order[np.argsort(is_copy, kind="stable")[:_TYPICAL_ROWS]]]
+    return order[np.argsort(is_copy, kind="stable")[:_TYPICAL_ROWS]]
 
 
 class Projections:

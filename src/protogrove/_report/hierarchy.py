@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from scipy.cluster.hierarchy import ward
 
 from .._cluster.view import ClustererView
 from .._columns.codec import Variable
@@ -35,6 +34,8 @@ class Hierarchy:
     def of_clusterer(cls, model: ClustererView, sizes: np.ndarray) -> Self:
         if model.tree:
             return cls(model.tree.parent, sizes, model.leaf_groups)
+        from scipy.cluster.hierarchy import ward  # The default method is spared this import.
+
         # These methods have no tree, so their prototypes are joined by similarity. One with no
         # rows goes with the nearest that has some, or it might become a region of its own.
         held = model.prototypes[sizes > 0]

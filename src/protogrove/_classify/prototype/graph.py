@@ -5,7 +5,6 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.csgraph import connected_components
-from sklearn.metrics.pairwise import euclidean_distances
 
 from ..._geometry.components import narrowed
 from ..._geometry.kmeans import greedy_seeds, lloyd
@@ -106,6 +105,8 @@ class Cells(NamedTuple):
 
 def _touching(X: np.ndarray, cell: np.ndarray, members: csr_array) -> np.ndarray:
     """For each two cells, whether the gap along the line between their means is small."""
+    from sklearn.metrics.pairwise import euclidean_distances  # `cluster` is spared this import.
+
     means = members @ X / np.bincount(cell)[:, None]
     squared = euclidean_distances(X, means, squared=True)
     lead = squared - squared[np.arange(len(X)), cell, None]

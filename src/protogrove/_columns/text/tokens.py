@@ -76,7 +76,9 @@ def tokens_of(texts: Any) -> Tokens:
     stretches = pc.utf8_split_whitespace(without_markup(texts))
     distinct, stretch = _encoded(stretches)
     folded = pc.replace_substring(pc.utf8_lower(_composed(distinct)), "\u2019", "'")
-    marked = pc.replace_substring_regex(folded, rf"(?s){_WORD}|.", r"\1 ")
+    mixed = pc.invert(pc.ascii_is_alnum(folded))  # Any other is one word as it stands.
+    parted = pc.replace_substring_regex(folded.filter(mixed), rf"(?s){_WORD}|.", r"\1 ")
+    marked = pc.replace_with_mask(folded, mixed, parted)
     split = pc.split_pattern(marked, " ")
     words, word = _encoded(split)
     is_word = cells.matches(words, ".")
