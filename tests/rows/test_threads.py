@@ -5,7 +5,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from protogrove._core.progress import track, track_in_threads
-from protogrove._rows.threads import serial_blas
+from protogrove._rows.threads import in_background, serial_blas
 
 
 def blas_threads():
@@ -51,3 +51,19 @@ def test_an_interrupt_ends_the_tasks_that_are_under_way():
         list(track_in_threads(task, [0, 1, 2], "Working", 2))
     assert began.is_set() and not finished
     assert list(track_in_threads(abs, [-1, -2, 3], "Working", 2)) == [1, 2, 3]
+
+
+@pytest.mark.parametrize(("n_jobs", "is_elsewhere"), [(1, False), (2, True)])
+def test_a_background_task_runs_once_and_only_where_threads_are_allowed(n_jobs, is_elsewhere):
+    runs = []
+
+    def task():
+        runs.append(threading.get_ident())
+        return "done"
+
+    with in_background(task, n_jobs) as result:
+        assert result() == "done"
+    assert result() == "done"
+    assert [thread != threading.get_ident() for thread in runs] == [is_elsewhere]
+    with pytest.raises(ZeroDivisionError), in_background(lambda: 1 / 0, n_jobs) as result:
+        result()

@@ -85,7 +85,7 @@ class Keywords:
         if not (inside.any() and rest.any() and self._focus.size):
             return []
         own, other = (self._holders @ side.astype(np.float32) for side in (inside, rest))
-        size, n_rest = np.count_nonzero(inside), np.count_nonzero(rest)
+        size, n_rest = int(np.count_nonzero(inside)), int(np.count_nonzero(rest))
         repeated = np.flatnonzero(own > 1)
         scores = np.zeros(len(own))
         scores[repeated] = _scores(own[repeated], size, other[repeated], n_rest)

@@ -1,5 +1,6 @@
 """The data behind the linked tree, scatter plot and profile, which every report has."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from .._geometry.layout import Layout
 from .._geometry.neighbors import nearest_others
 from .._geometry.projection import Projection
 from .._kernels.frame import Frame
+from .._rows.threads import in_background, serial_blas
 from .columns import as_feature, as_json, chosen_features, other_columns, rounded, short, title
 from .data import PredictedRows, ReportData, highest, topics_of, variables_of
 from .hierarchy import Hierarchy, NodeDescriber
@@ -53,8 +55,9 @@ class Explorer:
             if excess <= 1 or count == 1:
                 break
             count = max(int(count / excess * 0.95), 1)
-        self._overview = Projections(self.sample)
-        self.sample = self.sample.without_noise()
+        with serial_blas(), in_background(partial(Projections, self.sample), None) as overview:
+            self.sample = self.sample.without_noise()
+            self._nodes, self._overview = self._described_nodes(), overview()
 
     def data(self) -> dict[str, Any]:
         sample, tree = self.sample, self.hierarchy
@@ -69,7 +72,7 @@ class Explorer:
             "mapFirst": self._overview.needs_map(tree.leaf_groups[sample.leaf]),
             "everyRow": _every_row(self.report.predicted.every_row),
             "axes": self._axes(),
-            "nodes": self._nodes(),
+            "nodes": self._nodes,
             "groups": tree.groups,
         }
 
@@ -116,7 +119,7 @@ class Explorer:
         leaders = ([int(f) for f in highest(own, 2) if own[f] >= 0.1] for own in loads)
         return list(zip(projection.titles, leaders))
 
-    def _nodes(self) -> list[dict[str, Any]]:
+    def _described_nodes(self) -> list[dict[str, Any]]:
         tree, counted = self.hierarchy, np.flatnonzero(self.sample.fair)
         nodes = [
             {"parent": parent, "size": size, "span": span}

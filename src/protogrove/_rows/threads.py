@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
@@ -29,6 +29,16 @@ def in_threads(
             yield from pool.map(task, items)  # Closing it cancels what has not started.
         finally:
             stop()
+
+
+@contextmanager
+def in_background(task: Callable[[], T], n_jobs: int | None) -> Iterator[Callable[[], T]]:
+    """Another thread runs the task during the block. The block's value returns its result."""
+    if thread_count(n_jobs) == 1:
+        yield cache(task)
+        return
+    with ThreadPoolExecutor(1) as pool:
+        yield pool.submit(task).result
 
 
 def prefetch(items: Iterable[T]) -> Iterator[T]:

@@ -1,5 +1,6 @@
 """The steps from a source of rows to a fitted model: sample, scale, train, calibrate, refine."""
 
+import threading
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from scipy.special import log_softmax, softmax
 from ..._rows.labels import folds, strata
 from ..._rows.sampling import subset, with_labels
 from ..._rows.source import ArrayRows, Block, Rows, joined
+from ..._rows.threads import in_background, thread_count
 from .graph import Cells, Graph
 from .mixture import LARGE, Estimate, GaussianMixture, descend, initialize
 from .novelty import Support
@@ -56,13 +58,14 @@ class Sample:
     """A bounded sample of the rows. It keeps what does not depend on the labels between fits."""
 
     def __init__(self, rows: Rows, n_columns: int, rng: np.random.Generator, n_jobs: int | None):
-        self.block, self.n_jobs = _draw(rows, n_columns, rng), n_jobs
+        self.block, self.n_jobs = _draw(rows, n_columns, rng), thread_count(n_jobs)
         self.reduction = Reduction.of(self.block.X, rng)
         self.X = self.reduction.transform(self.block.X)
         self.scalings = candidate_scalings(self.X, rng, self.reduction.axes is not None)
         self._seed = rng.integers(2**32)
         self._graph_rows = np.zeros(0, np.intp)
         self._structures: dict[bytes, tuple[Graph, Cells]] = {}
+        self._building = threading.Lock()
 
     def graph_rows(self, labelled: np.ndarray) -> np.ndarray:
         """The indices of the graph's rows. They include all labelled rows, if those are few."""
@@ -74,10 +77,18 @@ class Sample:
 
     def structure(self, scaling: Scaling) -> tuple[Graph, Cells]:
         """Of the last `graph_rows`, under one of `scalings`."""
-        if (key := scaling.unit.tobytes()) not in self._structures:
-            graph = Graph.of(scaling.transform(self.X[self._graph_rows]), self.n_jobs)
-            self._structures[key] = graph, Cells.of(graph, np.random.default_rng(self._seed))
+        with self._building:
+            if (key := scaling.unit.tobytes()) not in self._structures:
+                graph = Graph.of(scaling.transform(self.X[self._graph_rows]), self.n_jobs)
+                self._structures[key] = graph, Cells.of(graph, np.random.default_rng(self._seed))
         return self._structures[key]
+
+    def support(self, scaling: Scaling, limits: np.ndarray, labelled: np.ndarray) -> Support:
+        """Of the last `graph_rows`, in the table's own columns."""
+        some, cells = self._graph_rows, self.structure(scaling)[1]
+        if self.reduction.axes is None:
+            return Support.of(self.X[some].clip(*limits), scaling.unit, labelled[some], cells)
+        return Support.of(self.block.X[some], self.reduction.unit, labelled[some], cells)
 
 
 def _draw(rows: Rows, n_columns: int, rng: np.random.Generator) -> Block:
@@ -114,27 +125,27 @@ class Trainer(NamedTuple):
         unweighted = best_scaling(sample.scalings, sample.X, codes, self.rng)
         scaling = weighted_scaling(unweighted, sample.X, codes, self.rng)
         some = sample.graph_rows(labelled)
-        graph, cells = sample.structure(unweighted)
         if reduction.axes is None:
-            limits, unit = np.array([scaling.low, scaling.high]), unweighted.unit
-            seen = sample.X[some].clip(*limits)
+            limits = np.array([scaling.low, scaling.high])
         else:
-            limits, unit = np.outer([-1e150, 1e150], np.ones(len(reduction.unit))), reduction.unit
-            seen = sample.block.X[some]
-        support = Support.of(seen, unit, labelled[some], cells)
+            limits = np.outer([-1e150, 1e150], np.ones(len(reduction.unit)))
 
         has_few, block = has_few_labels(labelled), Block(sample.X, sample.block.weight, y)
-        if has_few or not labelled.all():
-            block = block.take(some if has_few else labelled)
-        block = block._replace(X=scaling.transform(block.X))
-        if has_few:
-            graph = graph if scaling is unweighted else Graph.of(block.X, sample.n_jobs)
-            estimate, temperature = self.semi_supervised(block, graph)
-        else:
-            estimate, temperature = self.supervised(block)
-            if rows is not None and len(y) < rows.n_rows:
-                transform = partial(_transform, reduction, scaling)
-                estimate = self.refine(estimate, block, rows, transform)
+        measure_support = partial(sample.support, unweighted, limits, labelled)
+        with in_background(measure_support, sample.n_jobs) as support:
+            if has_few or not labelled.all():
+                block = block.take(some if has_few else labelled)
+            block = block._replace(X=scaling.transform(block.X))
+            if has_few and scaling is unweighted:
+                estimate, temperature = self.semi_supervised(block, sample.structure(scaling)[0])
+            elif has_few:
+                estimate, temperature = self.semi_supervised(
+                    block, Graph.of(block.X, sample.n_jobs)
+                )
+            else:
+                estimate, temperature = self.supervised(block)
+        if not has_few and rows is not None and len(y) < rows.n_rows:
+            estimate = self.refine(estimate, block, rows, partial(_transform, reduction, scaling))
 
         mixture, X = estimate.mixture, block.X[subset(block.n_rows, GRAPH_ROWS, self.rng)]
         return Fitted(
@@ -147,7 +158,7 @@ class Trainer(NamedTuple):
             reduction.inverse_transform(scaling.center),
             limits,
             temperature,
-            support,
+            support(),
             None
             if y.ndim == 1
             else _f1_threshold(mixture.log_odds(X @ mixture.metric) / temperature),
