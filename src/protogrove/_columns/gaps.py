@@ -14,6 +14,7 @@ from .._rows.threads import serial_blas
 _ROWS = 4_000
 _ROWS_A_CENTER, _MOST_CENTERS, _MOST_CELLS = 8, 256, 2**19
 _STEPS = 5
+_FILLED_AT_ONCE = 1_024  # rows, whose distances then stay in the processor's cache
 _FARTHEST = 1e6
 _FALSE_ALARMS = 0.01  # the chance that any column's random gaps are taken as informative
 _LEAST_EXPLAINED = 0.2  # of the entropy of a column's gaps, by the values of one other column
@@ -72,8 +73,8 @@ def fill(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
     """In place."""
     rows = np.flatnonzero(np.isnan(X).any(axis=1))
     with serial_blas():
-        for start in range(0, len(rows), _ROWS):
-            own = X[part := rows[start : start + _ROWS]]
+        for start in range(0, len(rows), _FILLED_AT_ONCE):
+            own = X[part := rows[start : start + _FILLED_AT_ONCE]]
             nearest = centers[_distances(own, centers).argmin(axis=1)]
             nearest[np.isnan(own).all(axis=1)] = centers.mean(axis=0)
             X[part] = np.where(np.isnan(own), nearest, own)
@@ -85,9 +86,8 @@ def _distances(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
     offset, size = centers[0], np.ptp(centers, axis=0).max() or 1
     X, centers = ((X - offset) / size).clip(-_FARTHEST, _FARTHEST), (centers - offset) / size
     known = ~np.isnan(X)
-    lengths = (centers**2).sum(axis=1) if known.all() else known @ (centers**2).T
-    squared = lengths - 2 * np.where(known, X, 0) @ centers.T
-    return squared.round(9)  # So that a tie goes one way, whichever rows come along.
+    squared = np.hstack([known, np.where(known, X, 0)]) @ np.hstack([centers**2, -2 * centers]).T
+    return squared.round(9, squared)  # So that a tie goes one way, whichever rows come along.
 
 
 def _completed(centers: np.ndarray, whole: np.ndarray) -> np.ndarray:
