@@ -60,13 +60,15 @@ class GaussianMixture(NamedTuple):
         by_output = scores.reshape(len(scores), self.shape[0], -1)
         by_output -= by_output.max(axis=2, keepdims=True)
         np.exp(np.maximum(scores, -80 if scores.itemsize > 4 else -40, out=scores), out=scores)
-        starts = np.concatenate([[True], self.codes[1:] != self.codes[:-1]]).nonzero()[0]
-        is_single = len(starts) == len(self.codes)  # as with very many classes
-        sums = scores if is_single else np.add.reduceat(scores, starts, axis=1)
-        place = np.full(self.shape[0] * self.shape[1], -1)
-        place[self.codes[starts]] = np.arange(len(starts))
-        odds = sums.take(place, axis=1)
-        odds[:, place < 0] = 0
+        count = np.bincount(self.codes, minlength=self.shape[0] * self.shape[1])
+        first = count.cumsum() - count
+        if count.min() > 1:
+            return np.add.reduceat(scores, first, axis=1).reshape(-1, *self.shape)
+        # Of very many classes most have one prototype, on which `reduceat` is slow.
+        odds, several = scores.take(first, axis=1, mode="clip"), count[count > 1]
+        odds[:, count == 0] = 0
+        shared = scores.compress(count[self.codes] > 1, axis=1)
+        odds[:, count > 1] = np.add.reduceat(shared, several.cumsum() - several, axis=1)
         return odds.reshape(-1, *self.shape)
 
     def log_odds(self, Z: np.ndarray) -> np.ndarray:
@@ -239,7 +241,9 @@ def _initial_metric(X: np.ndarray, targets: np.ndarray) -> np.ndarray:
 
 def one_hot(y: np.ndarray, n_classes: int) -> np.ndarray:
     """With one more axis, which is all zero for -1."""
-    return (y[..., None] == np.arange(n_classes)).astype(np.float32)
+    hot = np.zeros((y.size, n_classes), np.float32)
+    hot[np.arange(y.size), y.ravel()] = y.ravel() >= 0
+    return hot.reshape(*y.shape, n_classes)
 
 
 def class_means(X: np.ndarray, membership: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
