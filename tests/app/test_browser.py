@@ -447,6 +447,7 @@ def test_a_search_offers_the_likeliest_rows_and_says_when_to_stop(tabs):
     page.locator(".labelling").get_by_text("Go on: to show a recall of 95%").wait_for()
     while len(read) < 29 + 48:
         read.append(press(page, "2"))
+    expect(page.locator(".job-state")).to_contain_text("80 of 90 rows. You can stop")
     go(page, "Progress")
     page.get_by_role("img", name="30 finds in 80 rows").wait_for()
     expect(page.locator(".progress .lead")).to_contain_text("You can stop")

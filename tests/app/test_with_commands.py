@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from protogrove._app.tasks import export_to_label
+from protogrove._app.tasks import export_to_label, learn
 from tests.cli.conftest import Shell
 
 
@@ -65,3 +65,17 @@ def test_the_commands_and_the_app_go_on_with_an_export(bench, format):
     bench.file = path
     assert bench.open().lost_rows() == []
     assert bench.labels() == given
+
+
+def test_a_search_says_after_each_label_what_label_would(bench):
+    labeller = bench.open(find="oak")
+    bench.audit(3)
+    for turn in range(12):
+        ((at, _, _),) = labeller.next_rows("tab", 1, None)
+        code = bench.code(at)
+        bench.label(code, None if turn == 5 else code[:3], in_order=True)
+        said = learn(labeller.pool_labels(), bench.sheet()).search
+        assert f"after reading {len(labeller.state.labels)} of" in said["headline"][1]
+    search = bench.figures().diagnostics.search
+    assert search.n_passed_over == 1
+    assert said == {"headline": search.headline(), "advice": search.advice}

@@ -103,7 +103,7 @@ class Labeller:
         self._take(Step(old_class=old, new_class=new))
 
     def guess(self, index: int) -> tuple[str, float] | None:
-        _, labels, guess, confidence = self.guesses
+        _, labels, guess, confidence, _ = self.guesses
         if guess is None or confidence is None or index >= len(guess):
             return None
         label = self.state.current(labels[guess[index]])

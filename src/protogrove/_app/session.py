@@ -49,7 +49,7 @@ class Session:
     naming: Naming | None
     figures: tasks.Figures | None
     # The revisions of the labels that the guesses and the figures are of.
-    _learned: int
+    learned: int
     evaluated: int
 
     def __init__(
@@ -110,8 +110,10 @@ class Session:
         if "learn" in self.jobs and self.jobs["learn"].status == "running":
             return
         self._cancel("evaluate")
-        if self._learned < labeller.revision:
-            learn = partial(tasks.learn, labeller.pool_labels())
+        if self.learned < labeller.revision:
+            is_searching = labeller.sought and labeller.state.labels
+            sheet = labeller.pool.sheet(labeller.state) if is_searching else None
+            learn = partial(tasks.learn, labeller.pool_labels(), sheet)
             self._start("learn", learner, learn, partial(self._guessed, labeller.revision))
         elif labeller.state.labels or labeller.state.given.drafts:
             pool = labeller.pool
@@ -179,7 +181,7 @@ class Session:
             job.cancel()
         self.jobs, self.edition = {}, next(_editions)
         self.preview = self.labeller = self.naming = self.figures = None
-        self._learned = self.evaluated = -1
+        self.learned = self.evaluated = -1
         self.exports: dict[str, tuple[int, tasks.Export]] = {}  # each with its revision
 
     def _start(self, name: str, worker: Worker, task: Callable[[], Any], then: Any) -> None:
@@ -210,14 +212,14 @@ class Session:
         self.explore()
 
     def _guessed(self, revision: int, guesses: tasks.Guesses) -> None:
-        self.ready.guesses, self._learned = guesses, revision
+        self.ready.guesses, self.learned = guesses, revision
         del self.jobs["learn"]
         self.learn()
 
     def _evaluated(self, revision: int, figures: tasks.Figures) -> None:
         self.figures, self.evaluated, labeller = figures, revision, self.ready
         if (pool := labeller.pool.without(figures.left_out)) is not labeller.pool:
-            labeller.pool, labeller.guesses, self._learned = pool, tasks.Guesses([], []), -1
+            labeller.pool, labeller.guesses, self.learned = pool, tasks.Guesses([], []), -1
             self.learn()
 
     def _explored(self, explored: Explored) -> None:

@@ -61,6 +61,7 @@ def _table(session: Session) -> dict[str, Any]:
         "canRedo": bool(redoable),
         "segments": session.segments,
         "groups": groups and groups | {"report": session.reports},
+        "search": labeller and _search(labeller, session),
         "figures": _figures(figures, session) if figures else None,
         "exports": {
             kind: {
@@ -126,6 +127,12 @@ def _groups(naming: Naming, labeller: Labeller) -> dict[str, Any]:
         "names": [group._asdict() for group in naming.names],
         "everUsed": naming.ever_used(),
     }
+
+
+def _search(labeller: Labeller, session: Session) -> dict[str, Any] | None:
+    """It keeps up with a reader, who may leave no pause for the other figures."""
+    search = labeller.guesses.search
+    return search and search | {"isStale": session.learned != labeller.revision}
 
 
 def _figures(figures: Figures, session: Session) -> dict[str, Any]:

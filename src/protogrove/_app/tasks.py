@@ -22,7 +22,10 @@ from .._tables import cells
 from .._tables.own import AUDIT
 from .._tables.target import label_cells
 from .._workflows.cluster import ClusterResult, cluster
+from .._workflows.dataset import as_table
+from .._workflows.features import target_of
 from .._workflows.label import LabelResult, label
+from .._workflows.ranking import search_in
 from .._workflows.result import Result
 from .._workflows.suggest import suggest
 from .groups import Explored, Group
@@ -51,10 +54,11 @@ class Guesses(NamedTuple):
     labels: list[str]
     guess: np.ndarray | None = None  # indices of `labels`; None until two labels differ
     confidence: np.ndarray | None = None
+    search: dict[str, Any] | None = None  # its `headline` and `advice`
 
 
-def learn(pool: PoolLabels) -> Guesses:
-    """Quick enough to follow each answer."""
+def learn(pool: PoolLabels, sheet: Sheet | None = None) -> Guesses:
+    """Quick enough to follow each answer. With its `sheet`, a search also says whether to stop."""
     is_free = ~is_labelled(pool.y) & (pool.marks == "")
     if pool.features and pool.drafts is not None:
         is_audit = pool.marks == AUDIT
@@ -65,9 +69,8 @@ def learn(pool: PoolLabels) -> Guesses:
         return Guesses(queue, pool.classes, p.argmax(axis=1), p.max(axis=1))
     if pool.features and pool.finds is not None:
         # No guess is shown, since a reader who trusts it would miss the finds that it misses.
-        return Guesses(
-            likeliest(pool.features, pool.finds, is_free, _QUEUE, pool.seed).tolist(), []
-        )
+        queue = likeliest(pool.features, pool.finds, is_free, _QUEUE, pool.seed).tolist()
+        return Guesses(queue, [], search=_search_so_far(sheet) if sheet else None)
     queue = most_useful(pool.X, pool.y, pool.marks, _QUEUE, pool.seed).tolist()
     if len(np.unique(pool.y[is_labelled(pool.y)], axis=0)) < 2:
         return Guesses(queue, [])
@@ -77,6 +80,13 @@ def learn(pool: PoolLabels) -> Guesses:
     labels = label_cells(said.chosen, np.array(pool.classes, object), said.multilabel)
     guess, distinct = pd.factorize(labels)
     return Guesses(queue, distinct.tolist(), guess, said.confidence)
+
+
+def _search_so_far(sheet: Sheet) -> dict[str, Any]:
+    _, options, preview = sheet.spec
+    table = as_table(LabelledTable(sheet), options)
+    search = search_in(table, options, target_of(table, preview.label, options))
+    return {"headline": search.headline(), "advice": search.advice}
 
 
 class Figures(NamedTuple):

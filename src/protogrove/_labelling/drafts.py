@@ -254,7 +254,12 @@ class DraftQuality:
             [str(self.classes[draft]), str(self.classes[label]), f"{count:,}", in_audit(rate)]
             for draft, label, count, rate in self.confusions
         ]
-        header = ["draft", "checked label", "rows", "of such drafts in the audit (95% interval)"]
+        header = [
+            "draft",
+            "checked label",
+            "corrected",
+            "of such drafts in the audit (95% interval)",
+        ]
         return pd.DataFrame(lines, columns=header).iloc[:, : 3 + int(self._audit.any())]
 
     @property

@@ -27,7 +27,7 @@ def render_drafts(
     if len(pairs := quality.confusion_table()):
         header = [name.capitalize() for name in pairs]
         listed = table("Confusions", header, pairs.map(short, most=60).to_numpy().tolist(), "llrr")
-        explanation = "The commonest corrections among the checked rows."
+        explanation = "The corrections so far. Those that are commonest in the audit come first."
         sections.append(section("confusions", "What the drafts confuse", explanation, listed))
     sections.append(shares_section(found))
     accuracy = [f"{''.join(found.headline())}.", *found.on_accuracy()] * found.evaluation.audited

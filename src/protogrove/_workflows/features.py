@@ -38,6 +38,19 @@ def fit_dataset(
     table: Table, options: Options, target: Target | None = None
 ) -> tuple[Dataset, TableEncoder]:
     """Sample the table, and choose and scale its columns by that sample."""
+    sample, rounds, leaks = first_pass(table, options, target)
+    encoder = _fitted(table, options, sample, rounds, leaks)
+    dataset = Dataset(table, options, sample, reader := reader_of(encoder), rounds)
+    if encoder.use == "numeric":
+        rows = sample.fair_rows.iloc[:: len(sample.fair_rows) // _HINT_ROWS + 1]
+        dataset.further = further_columns(rows, reader.encoding.ignored, reader.parsing)
+    return dataset, encoder
+
+
+def first_pass(
+    table: Table, options: Options, target: Target | None
+) -> tuple[TableSample, Rounds, dict[str, str]]:
+    """The sample, the marks of earlier rounds, and the columns that give the labels away."""
     ignored = encoder_for(table, options, target)[0].ignore or []  # A mistyped name shows at once.
     sample = sample_of(table, options, target)
     rounds, leaks = Rounds(), {}
@@ -48,13 +61,7 @@ def fit_dataset(
         others = sample.rows.columns.difference([*own.added(sample.rows, target.columns), *ignored])
         leaks = _leaks(table, sample, target, rounds, others, options.find is not None)
         sample = _in_canonical_order(sample, table, target, rounds, others.difference(list(leaks)))
-    rounds = rounds._replace(ordered_by=order_column(table, options))
-    encoder = _fitted(table, options, sample, rounds, leaks)
-    dataset = Dataset(table, options, sample, reader := reader_of(encoder), rounds)
-    if encoder.use == "numeric":
-        rows = sample.fair_rows.iloc[:: len(sample.fair_rows) // _HINT_ROWS + 1]
-        dataset.further = further_columns(rows, reader.encoding.ignored, reader.parsing)
-    return dataset, encoder
+    return sample, rounds._replace(ordered_by=order_column(table, options)), leaks
 
 
 def encoder_for(

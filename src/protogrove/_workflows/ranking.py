@@ -10,8 +10,12 @@ from .._labelling.drafts import DraftModel
 from .._labelling.finding import Search, likeliest, passed_over
 from .._labelling.learners import Features
 from .._tables import own
+from .._tables.table import Table
+from .._tables.target import Target
 from .dataset import Dataset
+from .features import first_pass
 from .options import Options
+from .rounds import Rounds
 
 _PROBABILITIES = 2**24  # rows times classes
 
@@ -32,24 +36,33 @@ def features_of(dataset: Dataset, rows: pd.DataFrame, X: np.ndarray) -> Features
     return Features.of(X, [encoding.column_of(text, rows) for text in encoding.texts])
 
 
-def finds_in(dataset: Dataset, rows: pd.DataFrame) -> np.ndarray:
+def finds_in(rounds: Rounds, options: Options, rows: pd.DataFrame) -> np.ndarray:
     """1 for a find, 0 for another label and -1 for an unread row."""
-    if not (target := dataset.target):
+    if not (target := rounds.target):
         return np.full(len(rows), -1)
-    y, sought = target.codes(rows), target.index_of(dataset.options.find)
+    y, sought = target.codes(rows), target.index_of(options.find)
     if y.ndim == 2:
         return y.max(axis=1).clip(max=0) if sought is None else y[:, sought]
     return np.where(y < 0, -1, y == sought)
 
 
 def search_of(dataset: Dataset) -> Search:
-    rows, target, options = dataset.marked_rows, dataset.target, dataset.options
-    if not target:
-        return Search(str(options.find), np.zeros(0, bool), dataset.n_rows, options.recall)
-    y, order = finds_in(dataset, rows), dataset.rounds.order(rows)
-    n_passed_over = int(skipped_in(dataset, rows).sum())
+    return _search(dataset.rounds, dataset.options, dataset.marked_rows, dataset.n_rows)
+
+
+def search_in(table: Table, options: Options, target: Target) -> Search:
+    """The same for a table that fits in memory, without the wait for its features."""
+    sample, rounds, _ = first_pass(table, options, target)
+    return _search(rounds, options, sample.rows, sample.n_rows)
+
+
+def _search(rounds: Rounds, options: Options, rows: pd.DataFrame, n_rows: int) -> Search:
+    if not (target := rounds.target):
+        return Search(str(options.find), np.zeros(0, bool), n_rows, options.recall)
+    y, order = finds_in(rounds, options, rows), rounds.order(rows)
+    n_passed_over = int(skipped_in(rounds, options, rows).sum())
     # An audit from before the search is a random sample, in whatever order it was read.
-    is_early_audit = np.isnan(order) & (dataset.rounds.marks(rows) == own.AUDIT)
+    is_early_audit = np.isnan(order) & (rounds.marks(rows) == own.AUDIT)
     order[is_early_audit] = -np.random.default_rng(0).random(is_early_audit.sum())
     read = np.flatnonzero((y >= 0) & ~np.isnan(order))
     sequence = y[read[np.argsort(order[read], kind="stable")]] > 0
@@ -58,7 +71,7 @@ def search_of(dataset: Dataset) -> Search:
     return Search(
         str(options.find if sought is None else target.classes[sought]),
         sequence,
-        dataset.n_rows - n_read - n_passed_over,
+        n_rows - n_read - n_passed_over,
         options.recall,
         n_read - len(sequence),
         found - int(sequence.sum()),
@@ -67,18 +80,18 @@ def search_of(dataset: Dataset) -> Search:
     )
 
 
-def skipped_in(dataset: Dataset, rows: pd.DataFrame) -> np.ndarray:
+def skipped_in(rounds: Rounds, options: Options, rows: pd.DataFrame) -> np.ndarray:
     """Of rows that include all marked ones, those that the search offered and a person passed."""
-    is_drawn = np.isin(dataset.rounds.marks(rows), own.AUDIT_MARKS)
-    order = np.where(is_drawn, np.nan, dataset.rounds.order(rows))
-    return passed_over(order, finds_in(dataset, rows) >= 0)
+    is_drawn = np.isin(rounds.marks(rows), own.AUDIT_MARKS)
+    order = np.where(is_drawn, np.nan, rounds.order(rows))
+    return passed_over(order, finds_in(rounds, options, rows) >= 0)
 
 
 def likeliest_rows(dataset: Dataset, count: int) -> pd.Index:
     """Of a long table, they are the likeliest of its sample."""
     rows, usable, block, _ = dataset.encode(dataset.marked_rows)
-    y, seed = finds_in(dataset, rows), dataset.options.random_state
-    free = (y < 0) & ~skipped_in(dataset, rows)
+    y, seed = finds_in(dataset.rounds, dataset.options, rows), dataset.options.random_state
+    free = (y < 0) & ~skipped_in(dataset.rounds, dataset.options, rows)
     free &= ~np.isin(dataset.rounds.marks(rows), own.AUDIT_MARKS)
     features = features_of(dataset, rows[usable], block.X)
     ranked = rows.index[usable][likeliest(features, y[usable], free[usable], count, seed)]

@@ -207,7 +207,8 @@ def _reading_order(dataset: Dataset, offers: pd.Series) -> pd.Series:
     known = pd.Series(dataset.rounds.order(rows), rows.index)
     if options.find is not None:
         is_drawn = np.isin(dataset.rounds.marks(rows), own.AUDIT_MARKS)
-        known = known[(finds_in(dataset, rows) >= 0) | skipped_in(dataset, rows) | is_drawn]
+        search = dataset.rounds, dataset.options, rows
+        known = known[(finds_in(*search) >= 0) | skipped_in(*search) | is_drawn]
     elif options.draft is None:
         offers = offers[offers == AUDIT]
     known = known.dropna().drop(offers.index, errors="ignore").round()

@@ -16,6 +16,9 @@ const LEARNING = {
 const keyed = (text, key, onclick, more) =>
   h("button", { type: "button", onclick, "data-name": text, ...more }, text, h("kbd", { "aria-hidden": true }, key));
 
+const draftsChecked = (figures) =>
+  figures?.job?.confusions && { headline: figures.job.headline, advice: figures.advice, isStale: figures.isStale };
+
 /** Other screens send people here: to a group, to audit rows, or to rows that have a label. */
 export function labelOnly(name, leaves) {
   batch.start({ only: leaves ? { name, leaves } : name });
@@ -65,8 +68,8 @@ export function labelScreen() {
       ),
       live(
         "p.soft.job-state",
-        ({ table }) => table?.figures?.job && [table.figures.job.headline, table.figures.advice, table.figures.isStale],
-        ([headline, advice, isStale]) => [
+        ({ table }) => table?.search ?? draftsChecked(table?.figures),
+        ({ headline, advice, isStale }) => [
           `${headline.join("")}. `,
           isStale ? "Your latest labels are not counted yet." : h("strong", advice),
         ],
@@ -150,7 +153,7 @@ function drawTools() {
       null,
       state.table.labeller.sought ? `Likeliest “${state.table.labeller.sought}” first` : "Suggested and audit rows",
     ],
-    ["audit", "Audit rows only"],
+    ...(state.table.labeller.sought ? [] : [["audit", "Audit rows only"]]),
     ["skipped", "Skipped rows"],
     ...group,
   ];

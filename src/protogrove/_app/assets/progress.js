@@ -197,7 +197,7 @@ function drawGroups(groups) {
       button("Label its rows", () => labelOnly(name, leaves), "", { "data-name": name }),
     );
   const note = !groups
-    ? ["The groups have not been found yet. See ", h("a", { href: "#explore" }, "Explore"), "."]
+    ? ["The groups are not ready yet. See ", h("a", { href: "#explore" }, "Explore"), "."]
     : unlabelled.length
       ? "Each may be a class that you have not met."
       : "None: every group under Explore has a label.";
