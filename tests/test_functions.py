@@ -55,7 +55,9 @@ def test_a_result_is_what_the_command_prints_and_writes(trees):
     assert Shell().text("cluster", "trees.csv").startswith(str(result).split("Also worth")[0])
     for file in result.save("b").files:
         assert file.read_bytes() == Path("a", file.name).read_bytes()
-    pd.testing.assert_frame_equal(result.table, pd.read_csv("a/labels.csv", dtype={"path": "str"}))
+    written = pd.read_csv("a/labels.csv", dtype={"path": "str"})
+    # Before version 3, pandas reads text as objects.
+    pd.testing.assert_frame_equal(result.table, written, check_dtype=pd.__version__ >= "3")
     with pytest.raises(ValueError, match="Replace it with force=True"):
         result.save("b")
 
