@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import protogrove as pg
+from protogrove._tables.cells import TEXT
 from protogrove._workflows import dataset
 from tests.cli.conftest import Shell
 
@@ -56,8 +57,8 @@ def test_a_result_is_what_the_command_prints_and_writes(trees):
     for file in result.save("b").files:
         assert file.read_bytes() == Path("a", file.name).read_bytes()
     written = pd.read_csv("a/labels.csv", dtype={"path": "str"})
-    # Before version 3, pandas reads text as objects.
-    pd.testing.assert_frame_equal(result.table, written, check_dtype=pd.__version__ >= "3")
+    objects = written.columns[written.dtypes == np.object_]  # as pandas 2 reads text
+    pd.testing.assert_frame_equal(result.table, written.astype(dict.fromkeys(objects, TEXT)))
     with pytest.raises(ValueError, match="Replace it with force=True"):
         result.save("b")
 
