@@ -52,11 +52,11 @@ def is_mostly(read: ParsedColumn) -> bool:
 def first_cells(column: pd.Series) -> pd.Series:
     """Enough filled cells to tell the column's kind."""
     head = column.head(100)
-    return head if not cells.is_missing(cells.as_text(head)).any() else _filled(column).head(100)
+    return head if cells.is_filled(head).all() else _filled(column).head(100)
 
 
 def _filled(column: pd.Series) -> pd.Series:
-    return column[~cells.is_missing(cells.as_text(column))]
+    return column[cells.is_filled(column)]
 
 
 def day_orders(text: Any) -> tuple[set[bool], str | None]:

@@ -141,9 +141,7 @@ class Explorer:
 
 def _typical(X: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     """The rows nearest to the middle. Filled gaps would make a row look more typical than it is."""
-    ordered = np.sort(X[:: len(X) // 200 + 1].T.copy())  # `np.median` takes five times as long.
-    median = (ordered[:, (ordered.shape[1] - 1) // 2] + ordered[:, ordered.shape[1] // 2]) / 2
-    distance = ((X - median) ** 2).sum(axis=1)
+    distance = ((X - np.median(X[:: len(X) // 200 + 1], axis=0)) ** 2).sum(axis=1)
     order = np.lexsort((distance, gaps > np.median(gaps)))
     # Copies of a row, which are common among texts, come last.
     is_copy = np.diff(distance[order], prepend=-1) == 0

@@ -136,12 +136,10 @@ class Trainer(NamedTuple):
             if has_few or not labelled.all():
                 block = block.take(some if has_few else labelled)
             block = block._replace(X=scaling.transform(block.X))
-            if has_few and scaling is unweighted:
-                estimate, temperature = self.semi_supervised(block, sample.structure(scaling)[0])
-            elif has_few:
-                estimate, temperature = self.semi_supervised(
-                    block, Graph.of(block.X, sample.n_jobs)
-                )
+            if has_few:
+                kept = scaling is unweighted
+                graph = sample.structure(scaling)[0] if kept else Graph.of(block.X, sample.n_jobs)
+                estimate, temperature = self.semi_supervised(block, graph)
             else:
                 estimate, temperature = self.supervised(block)
         if not has_few and rows is not None and len(y) < rows.n_rows:
